@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug")
+endif()
+
+project(takens VERSION 0.1.0 DESCRIPTION "Online forecasts for sensor streams" LANGUAGES CXX)
+
+option(TAKENS_TESTS "Build the tests" OFF)
+set(TAKENS_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+include(GNUInstallDirs)
+include(cmake/Toolchain.cmake)
+include(cmake/Targets.cmake)
+
+# In order of dependency: a folder links only those above it.
+add_subdirectory(daemon/archive)
+add_subdirectory(daemon/numerics)
+
+add_subdirectory(daemon/models)
+add_subdirectory(daemon/forecast)
+
+if(TAKENS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

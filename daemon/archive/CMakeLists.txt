@@ -1,0 +1,1 @@
+takens_library(archive SOURCES archive.cc)

@@ -1,0 +1,1 @@
+takens_library(forecast SOURCES forecaster.cc PUBLIC takens_models)

@@ -1,0 +1,72 @@
+#include "models/history.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "archive/archive.h"
+
+namespace takens {
+
+void History::Append(double value, Slot slot) {
+  if (values_.size() == values_.capacity()) {
+    // A sixteenth to spare makes the roll cost sixteen moves a sample, at memmove's speed.
+    DiscardExpired();
+    const size_t room = std::min(2 * values_.size() + 64, capacity_ + capacity_ / 16 + 1);
+    values_.reserve(room);
+    slots_.reserve(room);
+  }
+  values_.push_back(slot == Slot::kMissing ? NAN : value);
+  slots_.push_back(slot);
+  ++end_;
+  if (size() > capacity_) ++expired_;
+}
+
+void History::AppendMissing(uint64_t count) {
+  const uint64_t kept = std::min<uint64_t>(count, capacity_);
+  for (uint64_t i = 0; i < kept; ++i) Append(NAN, Slot::kMissing);
+  end_ += count - kept;
+}
+
+void History::Revise(uint64_t index, double value, Slot slot) {
+  if (index < first() || index >= end_) return;
+  const size_t position = expired_ + (index - first());
+  values_[position] = slot == Slot::kMissing ? NAN : value;
+  slots_[position] = slot;
+}
+
+void History::SetCapacity(size_t capacity) {
+  capacity_ = capacity;
+  if (size() > capacity) expired_ += size() - capacity;
+  DiscardExpired();
+  values_.shrink_to_fit();
+  slots_.shrink_to_fit();
+}
+
+void History::DiscardExpired() {
+  values_.erase(values_.begin(), values_.begin() + expired_);
+  slots_.erase(slots_.begin(), slots_.begin() + expired_);
+  expired_ = 0;
+}
+
+void History::Transfer(Archive& archive) {
+  std::vector<double> kept_values(values().begin(), values().end());
+  std::vector<Slot> kept_slots(slots().begin(), slots().end());
+  archive(capacity_, end_, kept_values, kept_slots);
+  if (!archive.loading()) return;
+
+  archive.Require(capacity_ > 0 && capacity_ < (1U << 31) && end_ < (1ULL << 62) &&
+                      kept_values.size() == kept_slots.size() &&
+                      kept_values.size() <= std::min<uint64_t>(capacity_, end_),
+                  "the history's sizes disagree");
+  for (size_t i = 0; i < kept_slots.size(); ++i) {
+    const bool valid = kept_slots[i] == Slot::kMissing
+                           ? std::isnan(kept_values[i])
+                           : kept_slots[i] < Slot::kMissing && std::abs(kept_values[i]) <= kLargestValue;
+    archive.Require(valid, "the history holds an invalid slot");
+  }
+  expired_ = 0;
+  values_ = std::move(kept_values);
+  slots_ = std::move(kept_slots);
+}
+
+}  // namespace takens

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace takens {
+
+class Archive;
+
+enum class Slot : uint8_t {
+  kObserved,  // Measured: an input and a training target.
+  kFilled,    // A stand-in for a short gap or a glitch: an input, never a target.
+  kMissing,   // Part of a long gap. Its value is NaN, and no delay vector spans it.
+};
+
+// Values beyond this would overflow when squared and summed; a stream treats them as missing.
+inline constexpr double kLargestValue = 1e100;
+
+// The rolling delay buffer: the latest `capacity` slots of an even grid, contiguous and oldest first.
+// Slots are numbered from the start of the stream, so the kept ones are [first(), end()).
+class History {
+ public:
+  History() = default;
+  explicit History(size_t capacity, uint64_t end = 0) : capacity_(capacity), end_(end) {}
+
+  void Append(double value, Slot slot);
+  // Costs no more than the capacity, however large the count.
+  void AppendMissing(uint64_t count);
+  // Does nothing unless the slot is kept.
+  void Revise(uint64_t index, double value, Slot slot);
+  void SetCapacity(size_t capacity);
+
+  size_t capacity() const { return capacity_; }
+  size_t size() const { return values_.size() - expired_; }
+  uint64_t first() const { return end_ - size(); }
+  uint64_t end() const { return end_; }
+  std::span<const double> values() const { return std::span(values_).subspan(expired_); }
+  std::span<const Slot> slots() const { return std::span(slots_).subspan(expired_); }
+
+  void Transfer(Archive& archive);
+
+ private:
+  void DiscardExpired();
+
+  size_t capacity_ = 1;
+  uint64_t end_ = 0;
+  size_t expired_ = 0;  // Slots at the front that have rolled out, discarded many at a time.
+  std::vector<double> values_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace takens

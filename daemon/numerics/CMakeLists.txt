@@ -1,0 +1,26 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+
+set(sources level.cc)
+
+# Eigen fixes its vector width at compile time, so the library is built once for each instruction level.
+# glibc's loader looks in glibc-hwcaps/LEVEL/ first, and takes the best level that the processor has.
+function(add_numerics target folder)
+  add_library(${target} SHARED ${sources})
+  takens_expose_folder(${target} numerics)
+  target_link_libraries(${target} PRIVATE Eigen3::Eigen)
+  target_compile_options(${target} PRIVATE -fno-math-errno -fopenmp-simd ${ARGN})
+  # Standard templates stay private too, or the program could bind to a copy that uses wider vectors.
+  target_link_options(${target} PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME takens_numerics LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/${folder} UNITY_BUILD_BATCH_SIZE 0)
+  install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/takens/${folder})
+endfunction()
+
+add_numerics(takens_numerics "")
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  set(TAKENS_LEVELS "x86-64-v3;x86-64-v4" CACHE STRING "Instruction levels to build beside the baseline")
+  foreach(level IN LISTS TAKENS_LEVELS)
+    add_numerics(takens_numerics_${level} glibc-hwcaps/${level} -march=${level})
+  endforeach()
+endif()

@@ -1,0 +1,53 @@
+# Sourced by the scripts: installs what is missing, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+cd "$root"
+
+# Debian 12's default Boost predates C++20 and Boost.JSON; later releases need no version.
+boost=$([ "$(cut -d. -f1 /etc/debian_version)" = 12 ] && echo 1.81 || true)
+
+build_packages=(
+  ccache cmake g++ ninja-build pkg-config tzdata
+  cppzmq-dev "libboost$boost-dev" "libboost-json$boost-dev" libcctz-dev libcli11-dev libcsv-dev libeigen3-dev
+  libfmt-dev libprotobuf-dev libspdlog-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev libzmq3-dev
+  protobuf-compiler
+)
+test_packages=(libgmock-dev libgtest-dev python3-venv systemd)
+
+# Lets checkouts in different folders share compiled objects.
+export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+
+install_packages() {
+  local package missing=() sudo=()
+  for package; do
+    [ "$(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -eq 0 ] && return
+  echo "Installing missing packages: ${missing[*]}" >&2
+  [ "$(id -u)" -eq 0 ] || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+install_python_tools() {
+  cmp -s tests/requirements.txt .venv/requirements.txt && return
+  echo "Installing the Python test tools into .venv" >&2
+  /usr/bin/python3 -m venv .venv
+  .venv/bin/pip install --quiet --requirement tests/requirements.txt >&2
+  cp tests/requirements.txt .venv/requirements.txt
+}
+
+# One job for each core, but no more than one for each 1.5 GiB of available memory.
+job_count() {
+  awk -v cores="$(nproc)" '/^MemAvailable/ { n = int($2 / 1572864); print (n < 1 ? 1 : n > cores ? cores : n) }' \
+    /proc/meminfo
+}
+
+# build FOLDER [CMAKE_OPTION...]
+build() {
+  local folder=$1 generator=(-G Ninja)
+  shift
+  [ -f "$folder/CMakeCache.txt" ] && generator=()
+  cmake -S . -B "$folder" "${generator[@]}" --log-level=WARNING "$@" >&2
+  cmake --build "$folder" --parallel "$(job_count)" >&2
+}

@@ -1,0 +1,1 @@
+takens_unit_test(archive SOURCES archive_test.cc LIBRARIES takens_archive)
