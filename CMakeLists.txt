@@ -14,6 +14,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
 # In order of dependency: a folder links only those above it.
+add_subdirectory(daemon/text)
 add_subdirectory(daemon/archive)
 add_subdirectory(daemon/numerics)
 
