@@ -20,6 +20,8 @@ add_subdirectory(daemon/numerics)
 
 add_subdirectory(daemon/models)
 add_subdirectory(daemon/forecast)
+add_subdirectory(daemon/stream)
+add_subdirectory(daemon/analysis)
 
 if(TAKENS_TESTS)
   enable_testing()

@@ -2,17 +2,28 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <vector>
 
 #include "models/options.h"
 
 namespace takens {
 
+class Archive;
+
+inline constexpr int64_t kMaxHorizonSteps = 10'000;
+inline constexpr int64_t kMaxHistorySteps = 10'000'000;
+inline constexpr int64_t kMinHistoryHorizons = 4;
+inline constexpr int64_t kMaxStepNs = 400LL * 86'400 * 1'000'000'000;
+
 // A length along the grid: a number of steps or, when `duration_ns` is positive, a duration.
 struct Extent {
   int64_t steps = 0;
   int64_t duration_ns = 0;
 
+  bool is_duration() const { return duration_ns > 0; }
+  // Rounds a duration up to whole steps.
+  int64_t StepsOf(int64_t step_ns) const { return is_duration() ? (duration_ns - 1) / step_ns + 1 : steps; }
   bool operator==(const Extent&) const = default;
 };
 
@@ -38,6 +49,16 @@ struct StreamSettings {
   double alarm_probability = 0.5;
 
   bool operator==(const StreamSettings&) const = default;
+  void Transfer(Archive& archive);
 };
+
+// Its message is one line that names the setting, by its flag, and the fix.
+class InvalidSettings : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+// Throws InvalidSettings.
+void Validate(const StreamSettings& settings);
 
 }  // namespace takens

@@ -1,0 +1,1 @@
+takens_library(stream SOURCES settings.cc step_choice.cc stream.cc PUBLIC takens_forecast PRIVATE fmt::fmt)

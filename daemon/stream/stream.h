@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "forecast/training_job.h"
+#include "models/history.h"
+#include "stream/event.h"
+#include "stream/forecast.h"
+#include "stream/samples.h"
+#include "stream/settings.h"
+#include "stream/status.h"
+
+namespace takens {
+
+enum class Training : uint8_t {
+  kByJobs,    // The caller takes jobs, runs them elsewhere and brings them back.
+  kLockstep,  // The stream trains itself after each step, so that batching changes nothing but `sequence`.
+};
+
+// One sensor: samples in, forecasts and events out. It is a pure function of the calls made on it, and
+// no input makes it throw. Calls that raise events append them to `events`.
+class Stream {
+ public:
+  // The settings must have passed Validate.
+  explicit Stream(StreamSettings settings, Training training = Training::kByJobs);
+  Stream(Stream&&) noexcept;
+  Stream& operator=(Stream&&) noexcept;
+  ~Stream();
+
+  // Returns whether a forecast fell due, which `sequence` counts whether or not it is asked for.
+  bool Add(const Samples& samples, std::vector<Event>& events);
+  // Tells the time, for staleness and `hold`, and returns as Add does. A tick that returns false and
+  // raises no event has changed nothing. Under lockstep it never does.
+  bool Tick(int64_t now_ns, std::vector<Event>& events);
+  // Puts old samples beneath the history, raising no event. Rows with times may come in any order and in
+  // several calls. Rows without go directly before the oldest slot, so send the newest part first.
+  BackfillReport Backfill(const Samples& samples);
+  // Forgets everything but the settings and `sequence`, and ends the open events.
+  void Reset(std::vector<Event>& events);
+  // Keeps the history, resampled if the step changes, and the models if they still apply.
+  void Configure(const StreamSettings& settings, std::vector<Event>& events);
+
+  // False until a reading has reached the grid.
+  bool can_predict() const;
+  // Needs can_predict(). Changes nothing, and allocates nothing once `out` has been used.
+  void Predict(Forecast& out) const;
+  // Walks the history: for a person's request, not for each sample.
+  StreamStatus status() const;
+  // Whether it has ever been ready since its last reset.
+  bool warmed_up() const;
+  uint64_t origin() const;
+  uint64_t sequence() const;
+  const StreamSettings& settings() const;
+  // The slots that the models learn from. For a counter they are its increments.
+  const History& history() const;
+
+  // As in Forecaster. A job taken before a reset or a change of step is ignored, and another falls due.
+  bool JobDue(JobCost cost) const;
+  std::unique_ptr<TrainingJob> TakeJob(JobCost cost);
+  void Adopt(TrainingJob& job);
+
+  // State is saved in two parts, taken at the same moment, so that losing the models keeps the rest.
+  // The series is the settings, grid, history, counters, sequence and open events.
+  std::string SaveSeries() const;
+  std::string SaveModels() const;
+  // An untrained stream under the saved settings; Configure brings in new ones. Throws DamagedState.
+  static Stream LoadSeries(std::string_view bytes, Training training);
+  // Call directly after LoadSeries. Throws DamagedState, and then the stream is as it was and retrains.
+  void LoadModels(std::string_view bytes);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace takens
