@@ -37,7 +37,8 @@ Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
 
-bool Stream::Add(const Samples& samples, std::vector<Event>& events) {
+bool Stream::Add(const Samples& samples, std::vector<Event>& events,
+                 const std::function<bool()>& /*proceed*/) {
   if (samples.reset) Reset(events);
   State& s = *state_;
   for (size_t i = 0; i < samples.values.size(); ++i) {
@@ -60,6 +61,7 @@ bool Stream::Add(const Samples& samples, std::vector<Event>& events) {
 }
 
 bool Stream::Tick(int64_t /*now_ns*/, std::vector<Event>& /*events*/) { return false; }
+std::optional<int64_t> Stream::next_tick_ns() const { return std::nullopt; }
 BackfillReport Stream::Backfill(const Samples& samples) { return {.unusable = samples.values.size()}; }
 
 void Stream::Reset(std::vector<Event>& /*events*/) {

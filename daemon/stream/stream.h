@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -31,10 +32,14 @@ class Stream {
   ~Stream();
 
   // Returns whether a forecast fell due, which `sequence` counts whether or not it is asked for.
-  bool Add(const Samples& samples, std::vector<Event>& events);
+  // Lockstep training calls `proceed` as TrainingJob::Run does. Once that returns false, Add returns
+  // promptly and the stream is fit only to be destroyed.
+  bool Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed = {});
   // Tells the time, for staleness and `hold`, and returns as Add does. A tick that returns false and
   // raises no event has changed nothing. Under lockstep it never does.
   bool Tick(int64_t now_ns, std::vector<Event>& events);
+  // The earliest time at which Tick would do anything, unless samples come first.
+  std::optional<int64_t> next_tick_ns() const;
   // Puts old samples beneath the history, raising no event. Rows with times may come in any order and in
   // several calls. Rows without go directly before the oldest slot, so send the newest part first.
   BackfillReport Backfill(const Samples& samples);
