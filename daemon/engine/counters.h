@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+namespace takens {
+
+struct EngineCounters {
+  // At present.
+  uint64_t streams = 0;
+  uint64_t queued_inputs = 0;
+  uint64_t waiting_jobs = 0;
+  uint64_t running_jobs = 0;
+
+  // Since the start.
+  uint64_t samples = 0;  // Admitted, backfill included.
+  uint64_t forecasts = 0;
+  uint64_t events = 0;
+  uint64_t malformed_inputs = 0;   // Refused for their name or their times.
+  uint64_t over_limit_inputs = 0;  // Refused at the stream limit.
+  uint64_t refused_samples = 0;    // In either kind.
+  uint64_t evicted_streams = 0;
+  uint64_t damaged_streams = 0;  // One for each Sink::OnLoss.
+  uint64_t input_waits = 0;      // Times that Flush slowed the senders down.
+  uint64_t cheap_jobs = 0;       // Finished, as are these:
+  uint64_t costly_jobs = 0;
+  uint64_t training_ms = 0;  // Processor time of the training pool.
+
+  // Calls visit(name, count) for each.
+  template <class Visitor>
+  void ForEach(Visitor visit) const {
+    visit("streams", streams);
+    visit("queued_inputs", queued_inputs);
+    visit("waiting_jobs", waiting_jobs);
+    visit("running_jobs", running_jobs);
+    visit("samples", samples);
+    visit("forecasts", forecasts);
+    visit("events", events);
+    visit("malformed_inputs", malformed_inputs);
+    visit("over_limit_inputs", over_limit_inputs);
+    visit("refused_samples", refused_samples);
+    visit("evicted_streams", evicted_streams);
+    visit("damaged_streams", damaged_streams);
+    visit("input_waits", input_waits);
+    visit("cheap_jobs", cheap_jobs);
+    visit("costly_jobs", costly_jobs);
+    visit("training_ms", training_ms);
+  }
+};
+
+}  // namespace takens

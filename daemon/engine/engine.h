@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/admission.h"
+#include "engine/counters.h"
+#include "engine/input.h"
+#include "engine/options.h"
+#include "engine/recorder.h"
+#include "engine/sink.h"
+#include "stream/status.h"
+
+namespace takens {
+
+struct StreamReport {
+  std::string stream;
+  StreamStatus status;
+  bool training = false;             // A job is waiting or running.
+  std::optional<Forecast> forecast;  // From the present models. Only Report gives it, once there is one.
+};
+
+// Many streams, each created on first sight of its name. Any thread may call any method.
+//
+// A transport submits what it has read, a few hundred messages at most, and then flushes:
+//
+//   while (socket has a message) engine.Submit({.stream = name, .samples = {values, times_ns}});
+//   engine.Flush();
+class Engine {
+ public:
+  // `sink` and `recorder`, which may be null, must outlive the engine.
+  Engine(const EngineOptions& options, SettingsForName settings, Sink& sink, Recorder* recorder = nullptr);
+  ~Engine();
+
+  // Records and queues an input, without waiting. Nothing is sure to happen to it until Flush.
+  Admission Submit(const Input& input);
+  // Starts on what was submitted. A little work runs on this thread, to save a hop, and the rest on the
+  // shards' own. Then blocks while any queue is full, which is how a fast sender is slowed down.
+  void Flush();
+  // Tells the wall time, which `Samples::arrival_ns` is also on. Call it a few times a second. It is quick.
+  void Tick(int64_t now_ns);
+  // Brings new settings to every stream, before its next input.
+  void Reconfigure(SettingsForName settings);
+  // Finishes what is queued if that takes under half a second, abandons training, and ends the threads.
+  // Flush no longer blocks, Submit only records, and queries go on working.
+  void Stop();
+
+  // These wait for the stream's shard, for some milliseconds at most, so keep them off a transport's thread.
+  std::optional<StreamReport> Report(std::string_view stream);
+  std::vector<StreamReport> ReportAll();  // In order of name.
+
+  EngineCounters counters() const;
+  // For a watchdog: false if a shard has had work since the previous call and has got nowhere with it.
+  bool MadeProgress();
+  // Flushes, and returns whether all that is queued was applied in time.
+  bool Drain(std::chrono::milliseconds timeout);
+
+  // Empty if there is no such stream, or while it is part of the way through an input.
+  std::optional<Snapshot> Export(std::string_view stream);
+  // Queues a stream to replace any of its name. The stream limit does not apply, nor does it in Replay.
+  void Import(Snapshot snapshot);
+  // Like Submit, for an input from the journal: it is not recorded again, and publishes nothing.
+  void Replay(const Input& input);
+  void Drop(std::string_view stream);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace takens

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "stream/samples.h"
+
+namespace takens {
+
+// These numbers are part of the saved format.
+enum class InputKind : uint8_t {
+  kSamples = 0,   // With `reset` and no values, it makes the stream forget.
+  kBackfill = 1,  // Answered by Sink::OnBackfill.
+  kTick = 2,      // The time, in `arrival_ns`. The engine makes these itself.
+  kDrop = 3,      // Removes the stream, `sequence` and all.
+};
+
+// One thing that happens to one stream. It owns nothing: the engine copies what it needs.
+struct Input {
+  InputKind kind = InputKind::kSamples;
+  std::string_view stream;
+  Samples samples;
+  // Its place in the journal. A stream skips an input at or before a position that it has already taken.
+  // 0 for a new input, which the Recorder numbers.
+  uint64_t position = 0;
+};
+
+}  // namespace takens

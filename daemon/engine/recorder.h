@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "engine/input.h"
+
+namespace takens {
+
+// A whole stream, as bytes.
+struct Snapshot {
+  std::string stream;
+  uint64_t position = 0;  // Of the last input that it includes.
+  std::string series;     // As Stream::SaveSeries.
+  std::string models;     // As Stream::SaveModels. If empty, the stream retrains.
+};
+
+// What a store needs to hear from the engine. Only WaitForRoom may block, and none may call the engine.
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
+
+  // Hears each admitted input, one at a time and before it is applied. Returns its position, which rises.
+  virtual uint64_t Record(const Input& input) = 0;
+  // The stream has changed in a way that its inputs do not tell: it has new models or new settings.
+  virtual void NoteUnrecordedChange(std::string_view stream) = 0;
+  // Slows the input down while the store is behind.
+  virtual void WaitForRoom() = 0;
+};
+
+}  // namespace takens

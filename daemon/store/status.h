@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace takens {
+
+struct StoreStatus {
+  std::string error;  // Why state is not being saved. Empty when all is well.
+
+  // Since the start.
+  uint64_t commits = 0;
+  uint64_t failed_commits = 0;
+  uint64_t checkpoints = 0;
+  uint64_t bytes_saved = 0;      // Of records, before SQLite's overhead.
+  uint64_t damaged_records = 0;  // Found while restoring.
+
+  // Calls visit(name, count) for each.
+  template <class Visitor>
+  void ForEach(Visitor visit) const {
+    visit("commits", commits);
+    visit("failed_commits", failed_commits);
+    visit("checkpoints", checkpoints);
+    visit("bytes_saved", bytes_saved);
+    visit("damaged_records", damaged_records);
+  }
+};
+
+}  // namespace takens
