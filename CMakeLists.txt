@@ -23,6 +23,9 @@ add_subdirectory(daemon/forecast)
 add_subdirectory(daemon/stream)
 add_subdirectory(daemon/analysis)
 
+add_subdirectory(proto)
+add_subdirectory(daemon/config)
+
 if(TAKENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

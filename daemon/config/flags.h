@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "config/setting.h"
+#include "stream/settings.h"
+
+namespace takens {
+
+// Adds the forecast settings to a command. Parsing fills `settings`, and a bad value is a CLI::ParseError
+// that names its flag. The caller then validates the settings as a whole.
+// A command that already has `--missing`, for the file that it reads, keeps its own.
+void AddForecastFlags(CLI::App& command, StreamSettings& settings);
+
+// "max_streams" gives "--max-streams".
+std::string FlagName(std::string_view key);
+
+void AddFlag(CLI::App& command, const std::string& group, std::string_view key, Arity arity,
+             std::string_view placeholder, std::string_view help, std::function<void(const Words&)> take);
+
+}  // namespace takens

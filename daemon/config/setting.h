@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// NOLINTNEXTLINE(readability-identifier-naming): CLI11's own name.
+namespace CLI {
+class App;
+}
+
+namespace takens {
+
+// A setting that cannot be used. The message names the cause.
+class ConfigError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A setting's value as text, whether it came from a flag or from the file. Only lists have several words.
+using Words = std::vector<std::string>;
+
+enum class Arity : uint8_t {
+  kSwitch,    // --hold
+  kOne,       // --horizon 32
+  kList,      // --hidden 128,128
+  kRepeated,  // --topic a --topic b, for values that may contain a comma
+};
+
+// One row of a table of settings: the key `max_streams` in the file is the flag `--max-streams`.
+template <class Target>
+struct Setting {
+  std::string_view key;
+  Arity arity;
+  std::string_view placeholder;
+  std::string_view help;
+  void (*assign)(Target&, const Words&);  // Throws ConfigError.
+};
+
+template <class Target>
+using SettingTable = std::span<const Setting<Target>>;
+
+// A value that is kept to be applied later, on top of other settings.
+template <class Target>
+struct Assignment {
+  const Setting<Target>* setting;
+  Words words;
+};
+
+template <class Target>
+void ApplyAll(const std::vector<Assignment<Target>>& assignments, Target& target) {
+  for (const auto& [setting, words] : assignments) setting->assign(target, words);
+}
+
+}  // namespace takens
