@@ -26,6 +26,8 @@ add_subdirectory(daemon/analysis)
 add_subdirectory(proto)
 add_subdirectory(daemon/config)
 
+add_subdirectory(clients/cli)
+
 if(TAKENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,5 +1,9 @@
 find_library(CCTZ_LIBRARY cctz REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 takens_library(text
-  SOURCES calendar.cc duration.cc number.cc printable.cc time_zone.cc timestamp.cc
-  PRIVATE fmt::fmt ${CCTZ_LIBRARY})
+  SOURCES
+    calendar.cc duration.cc local_number.cc number.cc printable.cc time_zone.cc timestamp.cc
+    chronology.cc column_choice.cc column_name.cc row_splitter.cc table_file.cc table_head.cc table_layout.cc
+    table_parser.cc time_column.cc value_column.cc
+  PRIVATE fmt::fmt ${CCTZ_LIBRARY} ${CSV_LIBRARY})

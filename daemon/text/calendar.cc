@@ -108,9 +108,10 @@ std::optional<int64_t> ConsumeDay(std::string_view& text, DateOrder order) {
 // Reads the time of day and the offset, which end the text.
 std::optional<ClockReading> ParseClock(std::string_view text, int64_t midnight_ns) {
   Digits hour = ConsumeDigits(text, 2);
-  ConsumeOneOf(text, ":.");
+  const std::string_view mark = text.starts_with('.') ? "." : ":";
+  Consume(text, mark);
   const Digits minute = ConsumeDigits(text, 2);
-  if (minute.count == 2) ConsumeOneOf(text, ":.");
+  if (minute.count > 0) Consume(text, mark);
   const Digits second = ConsumeDigits(text, 2);
   Digits fraction;
   if (second.count > 0 && ConsumeOneOf(text, ".,")) {

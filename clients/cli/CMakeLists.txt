@@ -1,0 +1,14 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(takens
+  command.cc file_flags.cc main.cc
+  commands/backtest.cc commands/forecast.cc
+  console/output.cc console/progress.cc console/text_table.cc console/wording.cc
+  views/backtest_report.cc views/forecast_rows.cc views/phrases.cc)
+target_include_directories(takens PRIVATE .)
+target_link_libraries(takens PRIVATE takens_analysis takens_config takens_numerics CLI11::CLI11 fmt::fmt)
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(command.cc PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS TAKENS_VERSION="${PROJECT_VERSION}")
+
+install(TARGETS takens)

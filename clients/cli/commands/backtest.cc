@@ -1,0 +1,77 @@
+#include "analysis/backtest.h"
+
+#include <filesystem>
+#include <memory>
+
+#include "commands/commands.h"
+#include "config/flags.h"
+#include "console/output.h"
+#include "console/progress.h"
+#include "file_flags.h"
+#include "flag_values.h"
+#include "views/backtest_report.h"
+#include "views/forecast_rows.h"
+
+namespace takens::cli {
+namespace {
+
+struct BacktestFlags {
+  FileFlags file;
+  StreamSettings settings;
+  BacktestOptions options;
+  std::string forecasts_path;
+  bool quiet = false;
+};
+
+BacktestReport Replay(const BacktestFlags& flags, const Series& series) {
+  BacktestOptions options = flags.options;
+  Progress progress("Backtesting", flags.quiet);
+  options.on_progress = [&](double share) { progress.Update(share); };
+  std::optional<Output> csv;
+  if (!flags.forecasts_path.empty()) {
+    csv.emplace(flags.forecasts_path).buffer() =
+        ForecastCsvHeader(flags.settings.levels, /*with_actuals=*/true);
+    options.on_forecast = [&](const Forecast& forecast, std::span<const double> actuals) {
+      AppendForecastCsv(csv->buffer(), forecast, actuals);
+      csv->FlushIfFull();
+    };
+  }
+  BacktestReport report = Backtest(flags.settings, {series.values, series.times_ns}, options);
+  if (csv) csv->Flush();
+  return report;
+}
+
+void RunBacktest(const BacktestFlags& flags) {
+  Validate(flags.settings);
+  std::error_code absent;
+  if (std::filesystem::equivalent(flags.file.path(), flags.forecasts_path, absent)) {
+    throw std::invalid_argument("--forecasts would overwrite the file being read");
+  }
+  const std::string report =
+      DescribeBacktest(Replay(flags, flags.file.Read(flags.quiet)), flags.settings.levels);
+  if (flags.forecasts_path != "-") return Print(report);
+  if (!flags.quiet) std::fputs(report.c_str(), stderr);
+}
+
+}  // namespace
+
+void AddBacktest(CLI::App& program) {
+  Command command(program, "backtest", "Replay a file through the daemon's own core, and report its accuracy",
+                  R"(
+  takens backtest tank.csv --horizon 6h
+  takens backtest tank.csv --column level --alarm-above 95
+  takens backtest laser.csv --from 5000 --every 100 --forecasts out.csv)");
+  const auto flags = std::make_shared<BacktestFlags>();
+  command.Flag("--from", "N", "The first origin, in steps from the start [a quarter of the way in]",
+               [flags](const std::string& word) { flags->options.from = ToCount(word); });
+  command.Flag("--every", "K", "Steps between origins [1 with --forecasts, else for about 500 origins]",
+               [flags](const std::string& word) { flags->options.every = ToCount(word); });
+  command.Flag("--forecasts", "OUT.csv", "Write every forecast beside its outcome; - for standard output",
+               flags->forecasts_path);
+  command.Switch("--quiet", "Show no progress or notes", flags->quiet);
+  flags->file.AddTo(command);
+  AddForecastFlags(command.app(), flags->settings);
+  command.OnRun([flags] { RunBacktest(*flags); });
+}
+
+}  // namespace takens::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "command.h"
+
+namespace takens::cli {
+
+// Each adds one command, from the file of that name.
+void AddBacktest(CLI::App& program);
+void AddDemo(CLI::App& program);
+void AddForecast(CLI::App& program);
+void AddForget(CLI::App& program);
+void AddKeygen(CLI::App& program);
+void AddSend(CLI::App& program);
+void AddStatus(CLI::App& program);
+void AddWatch(CLI::App& program);
+
+}  // namespace takens::cli

@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "analysis/backtest.h"
+#include "commands/commands.h"
+#include "config/flags.h"
+#include "console/output.h"
+#include "console/progress.h"
+#include "console/wording.h"
+#include "file_flags.h"
+#include "views/forecast_rows.h"
+#include "views/phrases.h"
+
+namespace takens::cli {
+namespace {
+
+struct ForecastFlags {
+  FileFlags file;
+  StreamSettings settings;
+  bool quiet = false;
+};
+
+void NoteTrust(const Forecast& forecast) {
+  if (forecast.state == StreamState::kWarmingUp) {
+    Warn("the series is too short for trained models and tested bands");
+  } else if (forecast.state == StreamState::kStale) {
+    Warn("the series ends frozen or silent");
+  } else {
+    Note(fmt::format("Model {}; lately better than naive for {}.", forecast.prediction.model,
+                     Steps(forecast.prediction.skilful_steps, forecast.step_ns)));
+  }
+}
+
+void NoteAlarm(const Alarm& alarm, std::optional<int64_t> step_ns) {
+  const auto step = alarm.crossing ? std::optional<uint64_t>(alarm.crossing->likely.step) : std::nullopt;
+  const std::string odds = CrossingOdds(alarm.probability, step, step_ns);
+  Note(fmt::format("Alarm {}: {}.", LimitName(alarm.side == AlarmSide::kAbove, alarm.limit),
+                   alarm.state == AlarmState::kUnknown
+                       ? "unknown"
+                       : (alarm.state == AlarmState::kFiring ? "firing, " : "clear, ") + odds));
+}
+
+Forecast LearnAndForecast(const ForecastFlags& flags) {
+  Validate(flags.settings);
+  const Series series = flags.file.Read(flags.quiet);
+  Progress progress("Learning", flags.quiet);
+  return ForecastAfter(flags.settings, {series.values, series.times_ns},
+                       [&](double share) { progress.Update(share); });
+}
+
+void RunForecast(const ForecastFlags& flags) {
+  const Forecast forecast = LearnAndForecast(flags);
+  std::string csv = ForecastCsvHeader(flags.settings.levels, /*with_actuals=*/false);
+  AppendForecastCsv(csv, forecast);
+  Print(OutputIsTerminal() ? ForecastTable(forecast) : csv);
+  if (!flags.quiet) NoteTrust(forecast);
+  for (const Alarm& alarm : forecast.alarms) NoteAlarm(alarm, forecast.step_ns);
+}
+
+}  // namespace
+
+void AddForecast(CLI::App& program) {
+  Command command(program, "forecast",
+                  "Print the next values of a file, with no daemon: a table on a terminal, else CSV", R"(
+  takens forecast tank.csv
+  takens forecast tank.csv --column level --horizon 6h --min 0 > next.csv)");
+  const auto flags = std::make_shared<ForecastFlags>();
+  command.Switch("--quiet", "Show no progress or notes", flags->quiet);
+  flags->file.AddTo(command);
+  AddForecastFlags(command.app(), flags->settings);
+  command.OnRun([flags] { RunForecast(*flags); });
+}
+
+}  // namespace takens::cli

@@ -1,0 +1,87 @@
+#include "file_flags.h"
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include "console/output.h"
+#include "console/wording.h"
+#include "text/ascii.h"
+#include "text/local_number.h"
+#include "text/printable.h"
+#include "text/row_splitter.h"
+#include "text/table_file.h"
+
+namespace takens::cli {
+namespace {
+
+std::vector<std::string> SplitAtCommas(std::string_view text) {
+  std::vector<std::string> parts;
+  do {
+    parts.emplace_back(ConsumeWhile(text, [](char c) { return c != ','; }));
+  } while (Consume(text, ","));
+  return parts;
+}
+
+char ToSeparator(const std::string& word) {
+  if (word == "tab" || word == "\\t") return '\t';
+  if (word == "space") return ' ';
+  if (word == "none") return kNoSeparator;
+  if (word.size() != 1 || word == "\"") throw std::invalid_argument("give one character, tab, space or none");
+  return word[0];
+}
+
+}  // namespace
+
+void FileFlags::AddTo(Command& command) {
+  command.Argument("FILE", "A table of readings, such as a CSV file; - for standard input", path_,
+                   /*required=*/false);
+  command.Group("Reading the file (needed only where it leaves doubt)");
+  command.Flag("--column", "NAME|NUMBER", "The column of readings, counted from 1", options_.column);
+  command.Flag("--time-column", "A[,B...]", "The column of times, several to be joined, or none",
+               [this](const std::string& word) { options_.time_columns = SplitAtCommas(word); });
+  command.Flag("--time-format", "FMT",
+               "Such as '%d/%m/%Y %H:%M'; or dmy, mdy, ymd; or s, ms, us, ns; or excel",
+               options_.time_format);
+  command.Flag("--timezone", "ZONE", "Of times that state none, such as Europe/Berlin or +02:00 [UTC]",
+               [this](const std::string& word) {
+                 options_.zone = TimeZone::Load(word);
+                 if (!options_.zone)
+                   throw std::invalid_argument(Quoted(word) +
+                                               " is no time zone; give one such as Europe/Berlin or +02:00");
+               });
+  command.List("--missing", "TEXT", "Cells that mean \"no reading\", such as -9999 or ERR", missing_);
+  command.Flag("--separator", "CHAR", "What separates the columns: a character, tab, space or none",
+               [this](const std::string& word) { options_.separator = ToSeparator(word); });
+  command.Flag("--decimal", "MARK", "The decimal mark: . or ,", [this](const std::string& word) {
+    if (word != "." && word != ",") throw std::invalid_argument("give . or ,");
+    options_.decimal_mark = word[0];
+  });
+}
+
+// In "--missing -200 tank.csv", the list has taken the file's name too.
+std::string FileFlags::path() const {
+  if (!path_.empty()) return path_;
+  if (missing_.size() < 2) throw std::invalid_argument("name a FILE to read, or - for standard input");
+  return missing_.back();
+}
+
+TableOptions FileFlags::options() const {
+  TableOptions options = options_;
+  for (const std::string& word :
+       std::span(missing_).first(missing_.size() - (path_.empty() && !missing_.empty()))) {
+    options.missing.push_back(word);
+    if (ParseLocalNumber(word)) continue;
+    for (std::string& part : SplitAtCommas(word)) options.missing.push_back(std::move(part));
+  }
+  return options;
+}
+
+Series FileFlags::Read(bool quiet) const {
+  TableFile file(path(), options());
+  Series series = file.ReadAll();
+  if (!quiet) Note(fmt::format("Read {} from {}.", Counted(series.values.size(), "row"), file.Describe()));
+  return series;
+}
+
+}  // namespace takens::cli

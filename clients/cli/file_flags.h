@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "command.h"
+#include "text/table.h"
+
+namespace takens::cli {
+
+// The FILE argument of a command, and the flags that say how to read it.
+class FileFlags {
+ public:
+  void AddTo(Command& command);
+
+  // Both are valid once the command line has been parsed.
+  std::string path() const;
+  TableOptions options() const;
+
+  // Reads the whole file and, unless `quiet`, notes what was taken from it.
+  Series Read(bool quiet) const;
+
+ private:
+  std::string path_;
+  std::vector<std::string> missing_;
+  TableOptions options_;
+};
+
+}  // namespace takens::cli

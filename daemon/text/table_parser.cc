@@ -1,0 +1,184 @@
+#include "text/table_parser.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "text/ascii.h"
+#include "text/chronology.h"
+#include "text/column_choice.h"
+#include "text/number.h"
+#include "text/printable.h"
+#include "text/row_splitter.h"
+#include "text/time_column.h"
+#include "text/value_column.h"
+
+namespace takens {
+namespace {
+
+constexpr size_t kHeadBytes = 4 * kLongestRowBytes;
+
+bool LabelsTotal(std::string_view cell) {
+  return EqualIgnoringCase(cell, "total") || EqualIgnoringCase(cell, "totals") ||
+         EqualIgnoringCase(cell, "sum");
+}
+
+}  // namespace
+
+// The rows of a table whose layout is known.
+class TableParser::Body {
+ public:
+  Body(TableLayout layout, const TableOptions& options)
+      : options_(options),
+        layout_(std::move(layout)),
+        choice_(ChooseColumns(layout_, options)),
+        splitter_(layout_.separator, [this](const RowView& row) { OnRow(row); }),
+        values_(layout_, options),
+        clock_(options) {
+    if (!choice_.time.empty())
+      times_.emplace(layout_.columns[choice_.time[0]], choice_.time.size() > 1, options);
+  }
+
+  RowSplitter& splitter() { return splitter_; }
+  bool InDoubt() const { return values_.InDoubt() || (times_ && times_->InDoubt()); }
+  // Once rows have gone out in order, a step back is a late sample and nothing more.
+  bool NewestFirst() const { return times_ && !taken_ && IsNewestFirst(times_->readings()); }
+  bool found_number() const { return found_number_; }
+
+  Series Take() {
+    Series series{values_.Take()};
+    found_number_ =
+        found_number_ || std::ranges::any_of(series.values, [](double value) { return !std::isnan(value); });
+    if (!times_) return series;
+    std::vector<ClockReading> readings = times_->Take();
+    if (!taken_ && IsNewestFirst(readings)) {
+      std::ranges::reverse(readings);
+      std::ranges::reverse(series.values);
+    }
+    taken_ = taken_ || !readings.empty();
+    series.times_ns.reserve(readings.size());
+    for (const ClockReading reading : readings) series.times_ns.push_back(clock_.ToUnix(reading));
+    return series;
+  }
+
+  std::string Describe() const {
+    const auto name = [this](size_t c) {
+      const std::string& text = layout_.columns[c].name;
+      return text.empty() ? std::to_string(c + 1) : fmt::format("{} {}", c + 1, Quoted(text));
+    };
+    std::string text =
+        "column " + name(choice_.value) + (times_ ? ", with times from column " : ", with no times");
+    for (size_t i = 0; i < choice_.time.size(); ++i) text += (i > 0 ? " and " : "") + name(choice_.time[i]);
+    return text;
+  }
+
+ private:
+  void OnRow(const RowView& row) {
+    if (row.comment || row.line < layout_.first_row.line) return;
+    if (LabelsTotal(row.cells[0]) && !LabelsTotal(layout_.first_row.cell(0))) return;
+    try {
+      AddRow(row.cells);
+    } catch (const TableError& error) {
+      // Joined files, and loggers that restart, repeat their headings.
+      if (std::ranges::any_of(layout_.preamble, [&](const HeadRow& above) {
+            return std::ranges::equal(above.cells, row.cells);
+          }))
+        return;
+      const std::string problem = fmt::format("line {}: {}", row.line, error.what());
+      if (!options_.on_bad_row) throw TableError(problem);
+      options_.on_bad_row(problem);
+      if (!times_) values_.Add("");  // The row still took up a step.
+    }
+  }
+
+  void AddRow(std::span<const std::string_view> cells) {
+    const size_t width = layout_.columns.size();
+    const auto cell = [cells](size_t c) { return c < cells.size() ? cells[c] : std::string_view(); };
+    // Such a row may hold an unquoted decimal comma, or lack a cell where only blanks separate.
+    if (ParseNumber(cell(width)) ||
+        (layout_.separator == ' ' && cells.size() < width && choice_.value < cells.size() &&
+         layout_.columns.back().kind == CellKind::kNumber)) {
+      throw TableError(fmt::format("it has {} fields where the table has {}", cells.size(), width));
+    }
+    if (!times_) return values_.Add(cell(choice_.value));
+
+    std::string_view time = cell(choice_.time[0]);
+    if (choice_.time.size() > 1) {
+      joined_time_.clear();
+      for (const size_t c : choice_.time) joined_time_.append(cell(c)).push_back(' ');
+      time = Trim(joined_time_);
+    }
+    if (time.empty() && MeansMissing(cell(choice_.value))) return;
+    if (std::ranges::any_of(choice_.time, [&](size_t c) { return cell(c).empty(); }))
+      throw TableError("it has no time");
+    values_.Add(cell(choice_.value));
+    try {
+      times_->Add(time);
+    } catch (const TableError&) {
+      values_.RemoveLast();
+      throw;
+    }
+  }
+
+  const TableOptions& options_;
+  TableLayout layout_;
+  ColumnChoice choice_;
+  RowSplitter splitter_;
+  ValueColumn values_;
+  std::optional<TimeColumn> times_;
+  LocalClock clock_;
+  std::string joined_time_;
+  bool taken_ = false;
+  bool found_number_ = false;
+};
+
+TableParser::TableParser(TableOptions options) : options_(std::move(options)) {}
+TableParser::~TableParser() = default;
+
+void TableParser::Feed(std::string_view bytes) {
+  if (!body_) {
+    const std::string_view part = bytes.substr(0, kHeadBytes - head_.size());
+    head_ += part;
+    bytes.remove_prefix(part.size());
+    if (head_.size() < kHeadBytes) return;
+    Start();
+    if (!body_) throw TableError(fmt::format("no row of numbers in the first {} KiB", kHeadBytes / 1024));
+  }
+  body_->splitter().Feed(bytes);
+}
+
+void TableParser::Start() {
+  if (head_.substr(0, 16).find('\0') != std::string::npos) {
+    throw TableError("this is not UTF-8 text; unpack it, or save it as CSV in UTF-8");
+  }
+  std::optional<TableLayout> layout = FindLayout(ReadHead(head_, options_), options_);
+  if (!layout) return;
+  body_ = std::make_unique<Body>(std::move(*layout), options_);
+  body_->splitter().Feed(std::exchange(head_, {}));
+}
+
+Series TableParser::TakeReady(bool paused) {
+  if (!body_) Start();
+  if (!body_ || body_->NewestFirst() || (!paused && body_->InDoubt())) return {};
+  return body_->Take();
+}
+
+Series TableParser::Finish() {
+  if (!body_) {
+    const bool empty = Trim(head_).empty();
+    head_ += '\n';
+    Start();
+    if (!body_) throw TableError(empty ? "it is empty" : "it has no row of numbers");
+  }
+  body_->splitter().Finish();
+  Series series = body_->Take();
+  if (!body_->found_number()) throw TableError(fmt::format("every reading is missing in {}", Describe()));
+  SortByTime(series);
+  return series;
+}
+
+std::string TableParser::Describe() const { return body_ ? body_->Describe() : ""; }
+
+}  // namespace takens
