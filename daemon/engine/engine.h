@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,17 +13,10 @@
 #include "engine/input.h"
 #include "engine/options.h"
 #include "engine/recorder.h"
+#include "engine/report.h"
 #include "engine/sink.h"
-#include "stream/status.h"
 
 namespace takens {
-
-struct StreamReport {
-  std::string stream;
-  StreamStatus status;
-  bool training = false;             // A job is waiting or running.
-  std::optional<Forecast> forecast;  // From the present models. Only Report gives it, once there is one.
-};
 
 // Many streams, each created on first sight of its name. Any thread may call any method.
 //
@@ -59,9 +53,11 @@ class Engine {
   // Flushes, and returns whether all that is queued was applied in time.
   bool Drain(std::chrono::milliseconds timeout);
 
-  // Empty if there is no such stream, or while it is part of the way through an input.
-  std::optional<Snapshot> Export(std::string_view stream);
-  // Queues a stream to replace any of its name. The stream limit does not apply, nor does it in Replay.
+  // Calls `receive` from any thread, between two of the stream's inputs. It must not call the engine. It gets
+  // nothing if there is no such stream, or if Stop caught the stream part of the way through an input.
+  void Export(std::string_view stream, std::function<void(std::optional<Snapshot>)> receive);
+  // Queues a stream to replace any of its name. It keeps its saved settings until Reconfigure. The stream
+  // limit does not apply, nor does it in Replay.
   void Import(Snapshot snapshot);
   // Like Submit, for an input from the journal: it is not recorded again, and publishes nothing.
   void Replay(const Input& input);

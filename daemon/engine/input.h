@@ -23,6 +23,7 @@ struct Input {
   // Its place in the journal. A stream skips an input at or before a position that it has already taken.
   // 0 for a new input, which the Recorder numbers.
   uint64_t position = 0;
+  uint64_t backfill_id = 0;  // The same on each part of one backfill, so that their reports are summed.
 };
 
 }  // namespace takens

@@ -1,0 +1,3 @@
+takens_library(engine
+  SOURCES admission.cc directory.cc engine.cc input_buffer.cc intake.cc job_request.cc shard.cc strand.cc trainer.cc
+  PUBLIC takens_stream Threads::Threads)

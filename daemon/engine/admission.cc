@@ -1,0 +1,25 @@
+#include "engine/admission.h"
+
+#include "engine/options.h"
+
+namespace takens {
+
+std::string Describe(Admission admission) {
+  switch (admission) {
+    case Admission::kAccepted:
+      return "accepted";
+    case Admission::kEmptyName:
+      return "the stream has no name";
+    case Admission::kLongName:
+      return "the stream's name is longer than " + std::to_string(kMaxStreamNameBytes) + " bytes";
+    case Admission::kZeroInName:
+      return "the stream's name holds a zero byte";
+    case Admission::kUnevenTimes:
+      return "there must be one time for each value, or none";
+    case Admission::kTooManyStreams:
+      return "the stream limit is reached and no stream is idle; raise --max-streams, or forget a stream";
+  }
+  return {};
+}
+
+}  // namespace takens

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "engine/admission.h"
+#include "engine/directory.h"
+#include "engine/shard.h"
+
+namespace takens {
+
+// The one door to the shards. Under one lock it applies the limits, records an input and queues it, so the
+// journal holds just what was admitted, evictions included, in the order that each stream takes it.
+class Intake {
+ public:
+  Intake(size_t max_streams, ShardContext& context, std::deque<Shard>& shards)
+      : max_streams_(max_streams), context_(context), shards_(shards), directory_(shards.size()) {}
+
+  Admission Submit(const Input& input);
+  void Replay(const Input& input);
+  void Import(Snapshot snapshot);
+  void ConfigureAll();
+  // Submits a tick to each stream that needs one.
+  void Tick(int64_t now_ns);
+
+  std::shared_ptr<Resident> Find(std::string_view stream) const;
+  std::vector<std::shared_ptr<Resident>> All() const;
+  void AddCounts(EngineCounters& counters) const;
+
+ private:
+  // These need the lock.
+  Admission Admit(Order::Kind kind, const Input& input);
+  bool MakeRoom(Directory::Clock::time_point now);
+  void Pass(Order::Kind kind, std::shared_ptr<Resident> resident, Input input);
+  void Queue(Order order, const Input& input = {});
+
+  const size_t max_streams_;
+  ShardContext& context_;
+  std::deque<Shard>& shards_;
+
+  mutable std::mutex mutex_;
+  Directory directory_;
+  EngineCounters counters_;
+};
+
+}  // namespace takens

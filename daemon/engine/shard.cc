@@ -1,0 +1,212 @@
+#include "engine/shard.h"
+
+#include "archive/archive.h"
+#include "engine/job_request.h"
+
+namespace takens {
+namespace {
+
+// Outside lockstep, a shorter input is over too soon for a query to need answering inside it.
+constexpr size_t kLongInputSamples = 4096;
+
+void AddToProgress(uint64_t id, const BackfillReport& part, std::optional<BackfillProgress>& progress) {
+  if (!progress || progress->id != id) progress = BackfillProgress{id};
+  BackfillReport& sum = progress->report;
+  sum.kept += part.kept;
+  sum.too_old += part.too_old;
+  sum.overlapping += part.overlapping;
+  sum.unusable += part.unusable;
+  if (!part.refusal.empty()) sum.refusal = part.refusal;
+}
+
+}  // namespace
+
+Shard::Shard(ShardContext& context)
+    : context_(context), strand_([this](Order& order, const Input& input) { Apply(order, input); }) {}
+
+void Shard::Apply(Order& order, const Input& input) {
+  Resident& resident = *order.resident;
+  const bool live = order.kind == Order::Kind::kInput || order.kind == Order::Kind::kConfigure;
+  bool forecast_due = false;
+  events_.clear();
+
+  if (order.kind == Order::Kind::kImport) Import(resident, *order.snapshot);
+  if (!resident.stream) resident.stream.emplace(context_.SettingsFor(resident.name), context_.training());
+  if (order.kind == Order::Kind::kConfigure) {
+    Configure(resident);
+  } else if (order.kind != Order::Kind::kImport) {
+    forecast_due = Feed(resident, input, live);
+  }
+
+  if (live) Publish(resident, forecast_due);
+  if (resident.stream) {
+    if (live) RequestDueJobs(order.resident);
+    ShareStanding(resident);
+  }
+  resident.applied_orders.store(resident.applied_orders + 1, std::memory_order_release);
+}
+
+void Shard::Import(Resident& resident, const Snapshot& snapshot) {
+  ++resident.life;
+  resident.position = snapshot.position;
+  resident.stream.reset();
+  try {
+    resident.stream = Stream::LoadSeries(snapshot.series, context_.training());
+    if (!snapshot.models.empty()) resident.stream->LoadModels(snapshot.models);
+  } catch (const DamagedState& damage) {
+    NoteLoss(resident, std::string(resident.stream ? "its saved models cannot be read, so it retrains: "
+                                                   : "its saved history cannot be read, so it starts afresh: ") +
+                           damage.what());
+  }
+}
+
+void Shard::Configure(Resident& resident) {
+  const StreamSettings settings = context_.SettingsFor(resident.name);
+  if (settings == resident.stream->settings()) return;
+  resident.stream->Configure(settings, events_);
+  NoteUnrecordedChange(resident);
+}
+
+bool Shard::Feed(Resident& resident, const Input& input, bool live) {
+  Stream& stream = *resident.stream;
+  resident.position = input.position;
+  if (input.samples.reset) {
+    ++resident.life;
+    stream.Reset(events_);
+  }
+  Samples samples = input.samples;
+  samples.reset = false;
+
+  switch (input.kind) {
+    case InputKind::kSamples:
+      return Add(resident, samples);
+    case InputKind::kTick:
+      return stream.Tick(samples.arrival_ns.value_or(0), events_);
+    case InputKind::kBackfill:
+      if (const BackfillReport report = stream.Backfill(samples); live) {
+        AddToProgress(input.backfill_id, report, resident.backfill);
+        context_.sink.OnBackfill(resident.name, report);
+      }
+      return false;
+    case InputKind::kDrop:
+      ++resident.life;
+      resident.stream.reset();
+      return false;
+  }
+  return false;
+}
+
+bool Shard::Add(Resident& resident, const Samples& samples) {
+  Stream& stream = *resident.stream;
+  const bool lockstep = context_.training() == Training::kLockstep;
+  if (!lockstep && samples.values.size() < kLongInputSamples) return stream.Add(samples, events_);
+
+  interrupted_.resident = &resident;
+  interrupted_.has_forecast = stream.can_predict();
+  if (interrupted_.has_forecast) stream.Predict(interrupted_.forecast);
+  interrupted_.forecast.origin = stream.origin();
+
+  bool paused = false;
+  bool abandoned = false;
+  const bool forecast_due = stream.Add(samples, events_, [&] {
+    paused = true;
+    abandoned = !strand_.Pause();
+    return !abandoned;
+  });
+  interrupted_.resident = nullptr;
+
+  if (abandoned) {
+    // Its last checkpoint and the journal still hold all of it.
+    resident.stream.reset();
+    events_.clear();
+    return false;
+  }
+  // Replay would train the same models, but it would take as long again.
+  if (paused && lockstep) NoteUnrecordedChange(resident);
+  return forecast_due;
+}
+
+void Shard::Publish(const Resident& resident, bool forecast_due) {
+  for (const Event& event : events_) {
+    event_count_.fetch_add(1, std::memory_order_relaxed);
+    context_.sink.OnEvent(resident.name, event);
+  }
+  if (!forecast_due) return;
+  resident.stream->Predict(forecast_);
+  forecast_count_.fetch_add(1, std::memory_order_relaxed);
+  context_.sink.OnForecast(resident.name, forecast_);
+}
+
+void Shard::RequestDueJobs(const std::shared_ptr<Resident>& resident) {
+  if (!context_.trainer) return;
+  for (const JobCost cost : {JobCost::kCheap, JobCost::kCostly}) {
+    bool& waiting = resident->job_waiting[static_cast<size_t>(cost)];
+    if (waiting || !resident->stream->JobDue(cost)) continue;
+    waiting = true;
+    ++resident->jobs;
+    context_.trainer->Request(cost, std::make_unique<JobRequest>(*this, resident, cost));
+  }
+}
+
+std::unique_ptr<TrainingJob> Shard::TakeJob(Resident& resident, JobCost cost) {
+  resident.job_waiting[static_cast<size_t>(cost)] = false;
+  return resident.stream && resident.stream->JobDue(cost) ? resident.stream->TakeJob(cost) : nullptr;
+}
+
+void Shard::FinishJob(const std::shared_ptr<Resident>& resident, TrainingJob* job) {
+  --resident->jobs;
+  if (!resident->stream) return;
+  if (job) {
+    resident->stream->Adopt(*job);
+    NoteUnrecordedChange(*resident);
+  }
+  RequestDueJobs(resident);
+  ShareStanding(*resident);
+}
+
+void Shard::ShareStanding(Resident& resident) {
+  const Standing cold = resident.jobs > 0 ? Standing::kColdInTraining : Standing::kCold;
+  resident.standing.store(resident.stream->warmed_up() ? Standing::kWarm : cold, std::memory_order_relaxed);
+  if (context_.training() == Training::kLockstep) return;
+  const int64_t next_tick_ns = resident.stream->next_tick_ns().value_or(kNeverNs);
+  resident.next_tick_ns = next_tick_ns;
+  context_.AskForTick(next_tick_ns);
+}
+
+void Shard::NoteUnrecordedChange(const Resident& resident) const {
+  if (context_.recorder) context_.recorder->NoteUnrecordedChange(resident.name);
+}
+
+void Shard::NoteLoss(const Resident& resident, const std::string& what) {
+  ++loss_count_;
+  context_.sink.OnLoss(resident.name, what);
+  NoteUnrecordedChange(resident);
+}
+
+std::optional<StreamReport> Shard::Report(const Resident& resident, bool with_forecast) const {
+  if (!resident.stream) return std::nullopt;
+  StreamReport report{resident.name, resident.stream->status(), resident.jobs > 0, resident.backfill};
+  if (interrupted_.resident == &resident) {
+    // Nobody should take the input for done, or see a forecast that its training is about to change.
+    report.status.origin = interrupted_.forecast.origin;
+    report.training |= context_.training() == Training::kLockstep;
+    if (with_forecast && interrupted_.has_forecast) report.forecast = interrupted_.forecast;
+  } else if (with_forecast && resident.stream->can_predict()) {
+    resident.stream->Predict(report.forecast.emplace());
+  }
+  return report;
+}
+
+std::optional<Snapshot> Shard::Export(const Resident& resident) {
+  if (!resident.stream) return std::nullopt;
+  return Snapshot{resident.name, resident.position, resident.stream->SaveSeries(), resident.stream->SaveModels()};
+}
+
+void Shard::AddCounts(EngineCounters& counters) const {
+  counters.queued_inputs += strand_.queued();
+  counters.forecasts += forecast_count_;
+  counters.events += event_count_;
+  counters.damaged_streams += loss_count_;
+}
+
+}  // namespace takens

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/input.h"
+
+namespace takens {
+
+// Knows how far each stream's checkpoint lags behind the journal, and so which checkpoints are worth their
+// writes and which of the journal's pages are still needed. A checkpoint is due when:
+//   - the stream has new models or settings, within an allowance of bytes that spares the disk;
+//   - replaying its samples would take long; or
+//   - the journal has outgrown the checkpoints, and the stream holds its older half in place.
+class Ledger {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  void NoteInput(const Input& input);
+  void NotePage(uint64_t position, size_t bytes);
+  void NoteChange(std::string_view stream);
+  // Inputs never reached the journal, so only checkpoints can save them.
+  void NoteJournalLost();
+  // The stream's row is to be deleted.
+  void NoteObsolete(std::string_view stream) { obsolete_.emplace_back(stream); }
+  void NoteRestored(std::string_view stream, uint64_t position, size_t bytes);
+
+  // The most urgent of the checkpoints that are due, up to about `budget_bytes` with those not yet answered.
+  // With `everything`, each stream that is not wholly in its checkpoint is due.
+  std::vector<std::string> Request(Clock::time_point now, size_t budget_bytes, bool everything);
+  // Each request ends in one of these two.
+  void NoteSaved(std::string_view stream, uint64_t position, size_t bytes);
+  void NoteNotSaved(std::string_view stream);
+  // False for the snapshot of a stream that has since been dropped.
+  bool IsCurrent(std::string_view stream, uint64_t position) const;
+  // Whether the last Request left a due checkpoint for later.
+  bool deferred() const { return deferred_; }
+
+  // Pages that begin before this are no longer needed.
+  uint64_t FirstNeededPage() const;
+  bool CanTrim() const { return !pages_.empty() && pages_.front().position < FirstNeededPage(); }
+  const std::vector<std::string>& obsolete() const { return obsolete_; }
+  void NoteObsoleteDeleted() { obsolete_.clear(); }
+  void NoteTrimmed(uint64_t first_kept);
+
+  uint64_t last_position() const { return last_position_; }
+
+ private:
+  static constexpr double kBurstBytes = 16 << 20;
+
+  struct Account {
+    uint64_t born = 0;           // The position of its first input.
+    uint64_t saved = 0;          // Of the last input in its checkpoint, or 0 if it has none.
+    uint64_t first_unsaved = 0;  // Nothing before this is unsaved.
+    uint64_t last = 0;
+    uint64_t unsaved_samples = 0;
+    size_t checkpoint_bytes = 0;
+    bool changed = false;
+    bool requested = false;
+    double allowance_bytes = kBurstBytes;
+    Clock::time_point allowance_time;
+
+    bool lags() const { return last > saved; }
+    size_t ExpectedBytes() const;
+    bool HasAllowance(Clock::time_point now);
+  };
+
+  struct Page {
+    uint64_t position = 0;
+    size_t bytes = 0;
+  };
+
+  Account* Find(std::string_view stream);
+  uint64_t OverdueBefore() const;
+
+  std::map<std::string, Account, std::less<>> accounts_;
+  std::deque<Page> pages_;
+  std::vector<std::string> obsolete_;
+  uint64_t last_position_ = 0;
+  size_t journal_bytes_ = 0;
+  size_t checkpoint_bytes_ = 0;
+  bool deferred_ = false;
+};
+
+}  // namespace takens

@@ -1,0 +1,93 @@
+#include "store/state_file.h"
+
+#include <fmt/core.h>
+
+#include "store/error.h"
+
+namespace takens {
+namespace {
+
+constexpr uint64_t kApplicationId = 0x54414B4E;  // "TAKN"
+
+// In WAL mode, NORMAL survives a killed process, and a power cut loses the last commits but corrupts nothing.
+// Some builds of SQLite would write zeros over each freed page.
+constexpr const char* kWritingPragmas = R"(
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    PRAGMA secure_delete = OFF;
+    PRAGMA temp_store = MEMORY;
+    PRAGMA journal_size_limit = 16777216;)";
+
+constexpr const char* kSchema = R"(
+    PRAGMA application_id = {};
+    PRAGMA user_version = {};
+    CREATE TABLE streams (name TEXT NOT NULL UNIQUE, position INTEGER, series BLOB, models BLOB);
+    CREATE TABLE journal (position INTEGER PRIMARY KEY, inputs BLOB);)";
+
+}  // namespace
+
+StateFile::StateFile(const std::filesystem::path& path) : database_(path) {
+  // Read a file that has lost its end, as far as it goes. CheckStructure still reports it.
+  database_.Execute("PRAGMA writable_schema = ON");
+  const uint64_t application = database_.QueryInteger("PRAGMA application_id");
+  const uint64_t version = database_.QueryInteger("PRAGMA user_version");
+  has_tables_ = database_.QueryInteger("SELECT count(*) FROM sqlite_schema") > 0;
+  database_.Execute("PRAGMA writable_schema = OFF");
+
+  if (!has_tables_ && application == 0 && version == 0) return;
+  if (application != kApplicationId || version == 0) throw StoreError("it is not a Takens database");
+  if (version > kStateFormatVersion) {
+    throw StoreError(fmt::format("a newer Takens wrote it, in format version {}, and this one reads up to {}",
+                                 version, kStateFormatVersion));
+  }
+}
+
+void StateFile::CheckStructure() {
+  Statement check = database_.Prepare("PRAGMA quick_check(1)");
+  if (!check.Step() || check.Bytes(0) != "ok") throw DamagedDatabase("some of its pages are damaged");
+}
+
+void StateFile::ReadCheckpoints(const std::function<bool(const CheckpointRow&)>& visit) {
+  if (!has_tables_) return;
+  Statement rows = database_.Prepare("SELECT name, position, series, models FROM streams");
+  while (rows.Step() && visit({rows.Bytes(0), rows.Integer(1), rows.Bytes(2), rows.Bytes(3)})) {
+  }
+}
+
+void StateFile::ReadJournal(const std::function<bool(uint64_t, std::string_view)>& visit) {
+  if (!has_tables_) return;
+  Statement rows = database_.Prepare("SELECT position, inputs FROM journal ORDER BY position");
+  while (rows.Step() && visit(rows.Integer(0), rows.Bytes(1))) {
+  }
+}
+
+void StateFile::Write(const std::function<void()>& work) {
+  if (!writing_) database_.Execute(kWritingPragmas);
+  writing_ = true;
+  database_.Transact([&] {
+    if (!has_tables_) database_.Execute(fmt::format(kSchema, kApplicationId, kStateFormatVersion).c_str());
+    work();
+  });
+  has_tables_ = true;
+}
+
+void StateFile::PutJournalPage(uint64_t position, std::string_view page) {
+  database_.Prepare("REPLACE INTO journal VALUES (?, ?)").With(position, Blob{page}).Step();
+}
+
+void StateFile::PutCheckpoint(const CheckpointRow& row) {
+  database_.Prepare("REPLACE INTO streams VALUES (?, ?, ?, ?)")
+      .With(row.stream, row.position, Blob{row.series}, Blob{row.models})
+      .Step();
+}
+
+void StateFile::DeleteCheckpoint(std::string_view stream) {
+  database_.Prepare("DELETE FROM streams WHERE name = ?").With(stream).Step();
+}
+
+void StateFile::TrimJournal(uint64_t first, uint64_t last) {
+  database_.Prepare("DELETE FROM journal WHERE position < ?").With(first).Step();
+  database_.Prepare("DELETE FROM journal WHERE position > ?").With(last).Step();
+}
+
+}  // namespace takens

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "engine/engine.h"
+#include "store/directory_lock.h"
+#include "store/options.h"
+#include "store/writer.h"
+
+namespace takens {
+
+// Keeps an engine's streams in a state directory. The serving path only copies each input to a buffer. A
+// thread of the store's own appends the buffer to the journal once an interval, and takes the checkpoints.
+//
+//   Store store(options, warn);
+//   Engine engine(engine_options, settings, sink, &store);
+//   store.Restore(engine, ...);
+//   ...
+//   engine.Stop();
+//   store.Close();
+class Store : public Recorder {
+ public:
+  // Gets one line for the log, from any thread.
+  using Warn = std::function<void(const std::string&)>;
+
+  // Locks the directory and opens its database. Throws StoreError.
+  Store(StoreOptions options, Warn warn);
+  ~Store() override { Close(); }
+
+  // Queues the saved streams on `engine`, which must have had no input, and starts saving. Calls `proceed`
+  // after each record; once that returns false, it returns false and never writes. Throws StoreError.
+  bool Restore(Engine& engine, const std::function<bool()>& proceed);
+  // Writes the rest of the journal, and as many checkpoints as fit in a moment. The engine must have stopped.
+  // Returns whether every input is saved.
+  bool Close();
+  StoreStatus status() const;
+
+  uint64_t Record(const Input& input) override;
+  void NoteUnrecordedChange(std::string_view stream) override;
+  void WaitForRoom() override;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void RunThread();
+  // Each returns whether it went well.
+  bool SaveJournal();
+  bool SaveCheckpoints(const std::vector<std::string>& streams);
+  void ShareStatus();
+  void MarkDirty();  // Needs the lock.
+
+  const StoreOptions options_;
+  const Warn warn_;
+  DirectoryLock lock_;
+  Engine* engine_ = nullptr;
+
+  // The saving thread's.
+  StateFile file_;
+  Ledger ledger_;
+  Writer writer_{file_, ledger_};
+  InputBuffer taken_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable work_;
+  std::condition_variable room_;
+  InputBuffer inputs_;
+  uint64_t last_position_ = 0;
+  std::set<std::string, std::less<>> changed_;
+  std::vector<Exported> exports_;
+  size_t awaited_exports_ = 0;
+  std::optional<Clock::time_point> dirty_since_;
+  bool closing_ = false;
+  StoreStatus status_;
+  uint64_t damaged_records_ = 0;
+
+  std::thread thread_;
+};
+
+}  // namespace takens

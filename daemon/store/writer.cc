@@ -1,0 +1,84 @@
+#include "store/writer.h"
+
+#include "store/error.h"
+
+namespace takens {
+namespace {
+
+constexpr size_t kMaxBacklogBytes = size_t{16} << 20;
+
+size_t SizeOf(const Snapshot& snapshot) { return snapshot.series.size() + snapshot.models.size(); }
+
+}  // namespace
+
+bool Writer::Commit(size_t bytes, const std::function<void()>& work) {
+  try {
+    file_.Write(work);
+  } catch (const StoreError& error) {
+    ++status_.failed_commits;
+    status_.error = error.what();
+    return false;
+  }
+  ++status_.commits;
+  status_.bytes_saved += bytes;
+  return true;
+}
+
+bool Writer::WriteJournal(const InputBuffer& inputs) {
+  if (!inputs.empty()) {
+    for (size_t i = 0; i < inputs.size(); ++i) ledger_.NoteInput(inputs[i]);
+    backlog_bytes_ += backlog_.emplace_back(EncodeJournalPage(inputs)).bytes.size();
+  }
+  if (backlog_.empty()) return true;
+
+  const bool written = Commit(backlog_bytes_, [this] {
+    for (const JournalPage& page : backlog_) file_.PutJournalPage(page.position, page.bytes);
+  });
+  if (written) {
+    for (const JournalPage& page : backlog_) ledger_.NotePage(page.position, page.bytes.size());
+  } else if (backlog_bytes_ > kMaxBacklogBytes) {
+    ledger_.NoteJournalLost();
+  } else {
+    return false;
+  }
+  backlog_.clear();
+  backlog_bytes_ = 0;
+  return written;
+}
+
+bool Writer::WriteCheckpoints(std::vector<Exported> exports) {
+  std::vector<Snapshot> snapshots;
+  size_t bytes = 0;
+  for (auto& [stream, snapshot] : exports) {
+    if (!snapshot || !ledger_.IsCurrent(stream, snapshot->position)) {
+      ledger_.NoteNotSaved(stream);
+      continue;
+    }
+    Seal(snapshot->series, stream, snapshot->position);
+    Seal(snapshot->models, stream, snapshot->position);
+    bytes += SizeOf(*snapshot);
+    snapshots.push_back(std::move(*snapshot));
+  }
+
+  if (!snapshots.empty() || !ledger_.obsolete().empty()) {
+    const bool written = Commit(bytes, [&] {
+      for (const std::string& stream : ledger_.obsolete()) file_.DeleteCheckpoint(stream);
+      for (const Snapshot& s : snapshots) file_.PutCheckpoint({s.stream, s.position, s.series, s.models});
+    });
+    if (!written) {
+      for (const Snapshot& snapshot : snapshots) ledger_.NoteNotSaved(snapshot.stream);
+      return false;
+    }
+    ledger_.NoteObsoleteDeleted();
+    for (const Snapshot& snapshot : snapshots) ledger_.NoteSaved(snapshot.stream, snapshot.position, SizeOf(snapshot));
+    status_.checkpoints += snapshots.size();
+  }
+
+  if (!ledger_.CanTrim()) return true;
+  const uint64_t first = ledger_.FirstNeededPage();
+  if (!Commit(0, [&] { file_.TrimJournal(first, ledger_.last_position()); })) return false;
+  ledger_.NoteTrimmed(first);
+  return true;
+}
+
+}  // namespace takens
