@@ -22,6 +22,8 @@ add_subdirectory(daemon/models)
 add_subdirectory(daemon/forecast)
 add_subdirectory(daemon/stream)
 add_subdirectory(daemon/analysis)
+add_subdirectory(daemon/engine)
+add_subdirectory(daemon/store)
 
 add_subdirectory(proto)
 add_subdirectory(daemon/config)

@@ -85,7 +85,8 @@ void Engine::Flush() {
 bool Engine::Drain(std::chrono::milliseconds timeout) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   parts_->WakeShards();
-  return std::ranges::all_of(parts_->shards, [&](Shard& shard) { return shard.strand().WaitUntilIdle(deadline); });
+  return std::ranges::all_of(parts_->shards,
+                             [&](Shard& shard) { return shard.strand().WaitUntilIdle(deadline); });
 }
 
 void Engine::Tick(int64_t now_ns) {
@@ -158,7 +159,8 @@ bool Engine::MadeProgress() {
   bool all_moved = true;
   for (size_t i = 0; i < parts_->shards.size(); ++i) {
     const Strand& strand = parts_->shards[i].strand();
-    const std::optional<uint64_t> progress = strand.queued() > 0 ? std::optional(strand.progress()) : std::nullopt;
+    const std::optional<uint64_t> progress =
+        strand.queued() > 0 ? std::optional(strand.progress()) : std::nullopt;
     all_moved &= !progress || progress != parts_->progress_seen[i];
     parts_->progress_seen[i] = progress;
   }

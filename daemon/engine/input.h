@@ -24,6 +24,11 @@ struct Input {
   // 0 for a new input, which the Recorder numbers.
   uint64_t position = 0;
   uint64_t backfill_id = 0;  // The same on each part of one backfill, so that their reports are summed.
+
+  // Other inputs are ignored unless their stream exists.
+  bool starts_stream() const {
+    return kind == InputKind::kBackfill || (kind == InputKind::kSamples && !samples.values.empty());
+  }
 };
 
 }  // namespace takens

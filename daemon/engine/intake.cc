@@ -12,11 +12,6 @@ Admission CheckForm(const Input& input) {
   return Admission::kAccepted;
 }
 
-bool StartsStream(const Input& input) {
-  return input.kind == InputKind::kBackfill ||
-         (input.kind == InputKind::kSamples && !input.samples.values.empty());
-}
-
 }  // namespace
 
 Admission Intake::Submit(const Input& input) {
@@ -41,7 +36,7 @@ Admission Intake::Admit(Order::Kind kind, const Input& input) {
   const auto now = Directory::Clock::now();
   std::shared_ptr<Resident> resident = directory_.Find(input.stream);
   if (!resident) {
-    if (!StartsStream(input)) return Admission::kAccepted;
+    if (!input.starts_stream()) return Admission::kAccepted;
     if (kind == Order::Kind::kInput && !MakeRoom(now)) return Admission::kTooManyStreams;
     resident = directory_.Add(input.stream);
   }
@@ -57,7 +52,8 @@ bool Intake::MakeRoom(Directory::Clock::time_point now) {
     if (!idle) return false;
     ++counters_.evicted_streams;
     // The reset ends its open events.
-    Pass(Order::Kind::kInput, idle, {.kind = InputKind::kDrop, .stream = idle->name, .samples = {.reset = true}});
+    Pass(Order::Kind::kInput, idle,
+         {.kind = InputKind::kDrop, .stream = idle->name, .samples = {.reset = true}});
   }
   return true;
 }

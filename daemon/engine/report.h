@@ -18,7 +18,7 @@ struct BackfillProgress {
 struct StreamReport {
   std::string stream;
   StreamStatus status;
-  bool training = false;             // A job is waiting or running.
+  bool training = false;                     // A job is waiting or running.
   std::optional<BackfillProgress> backfill;  // The latest since the start.
   std::optional<Forecast> forecast;  // From the present models. Only Report gives it, once there is one.
 };

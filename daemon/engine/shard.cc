@@ -54,9 +54,10 @@ void Shard::Import(Resident& resident, const Snapshot& snapshot) {
     resident.stream = Stream::LoadSeries(snapshot.series, context_.training());
     if (!snapshot.models.empty()) resident.stream->LoadModels(snapshot.models);
   } catch (const DamagedState& damage) {
-    NoteLoss(resident, std::string(resident.stream ? "its saved models cannot be read, so it retrains: "
-                                                   : "its saved history cannot be read, so it starts afresh: ") +
-                           damage.what());
+    NoteLoss(resident,
+             std::string(resident.stream ? "its saved models cannot be read, so it retrains: "
+                                         : "its saved history cannot be read, so it starts afresh: ") +
+                 damage.what());
   }
 }
 
@@ -199,7 +200,8 @@ std::optional<StreamReport> Shard::Report(const Resident& resident, bool with_fo
 
 std::optional<Snapshot> Shard::Export(const Resident& resident) {
   if (!resident.stream) return std::nullopt;
-  return Snapshot{resident.name, resident.position, resident.stream->SaveSeries(), resident.stream->SaveModels()};
+  return Snapshot{resident.name, resident.position, resident.stream->SaveSeries(),
+                  resident.stream->SaveModels()};
 }
 
 void Shard::AddCounts(EngineCounters& counters) const {

@@ -65,7 +65,8 @@ void Trainer::RunThread() {
   while (true) {
     std::unique_lock lock(mutex_);
     ++idle_threads_;
-    requested_.wait(lock, [this] { return stopping_ || Waiting(JobCost::kCheap) || Waiting(JobCost::kCostly); });
+    requested_.wait(lock,
+                    [this] { return stopping_ || Waiting(JobCost::kCheap) || Waiting(JobCost::kCostly); });
     --idle_threads_;
     if (stopping_) return;
     if (!Waiting(JobCost::kCostly)) meter.cheap_credit = kMaxCheapCredit;

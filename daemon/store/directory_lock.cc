@@ -28,7 +28,8 @@ DirectoryLock::DirectoryLock(const std::filesystem::path& directory) {
   const std::string name = Printable(directory.string());
   throw StoreError(error == std::errc::operation_would_block
                        ? fmt::format("the state directory {} is in use by another takensd; give this one its "
-                                     "own with --state-dir", name)
+                                     "own with --state-dir",
+                                     name)
                        : fmt::format("cannot use the state directory {}: {}", name, error.message()));
 }
 

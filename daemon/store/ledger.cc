@@ -1,7 +1,6 @@
 #include "store/ledger.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 namespace takens {
@@ -32,7 +31,10 @@ Ledger::Account* Ledger::Find(std::string_view stream) {
 void Ledger::NoteInput(const Input& input) {
   last_position_ = std::max(last_position_, input.position);
   auto found = accounts_.find(input.stream);
-  if (found == accounts_.end()) found = accounts_.emplace(input.stream, Account{.born = input.position}).first;
+  if (found == accounts_.end()) {
+    if (!input.starts_stream()) return;
+    found = accounts_.emplace(input.stream, Account{.born = input.position}).first;
+  }
   Account& account = found->second;
   if (input.position <= account.saved) return;
 
@@ -101,7 +103,7 @@ std::vector<std::string> Ledger::Request(Clock::time_point now, size_t budget_by
 
   // The stream that was saved longest ago goes first, so none starves. At the end only models can be lost.
   std::ranges::sort(due, {}, [&](const auto* entry) {
-    return std::tuple(everything && !entry->second.changed, entry->second.saved, entry->second.first_unsaved);
+    return std::pair(everything && !entry->second.changed, entry->second.baseline());
   });
   std::vector<std::string> streams;
   for (auto* entry : due) {
@@ -118,7 +120,7 @@ std::vector<std::string> Ledger::Request(Clock::time_point now, size_t budget_by
 
 bool Ledger::IsCurrent(std::string_view stream, uint64_t position) const {
   const auto found = accounts_.find(stream);
-  return found != accounts_.end() && position >= std::max(found->second.born, found->second.saved);
+  return found != accounts_.end() && position >= found->second.baseline();
 }
 
 void Ledger::NoteSaved(std::string_view stream, uint64_t position, size_t bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <deque>
@@ -65,6 +66,7 @@ class Ledger {
     Clock::time_point allowance_time;
 
     bool lags() const { return last > saved; }
+    uint64_t baseline() const { return std::max(born, saved); }
     size_t ExpectedBytes() const;
     bool HasAllowance(Clock::time_point now);
   };

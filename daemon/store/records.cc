@@ -81,7 +81,8 @@ JournalPage EncodeJournalPage(const InputBuffer& inputs) {
   return page;
 }
 
-bool DecodeJournalPage(uint64_t position, std::string_view bytes, const std::function<void(const Input&)>& visit) {
+bool DecodeJournalPage(uint64_t position, std::string_view bytes,
+                       const std::function<void(const Input&)>& visit) {
   bool whole = true;
   JournalEntry entry;
   for (; bytes.size() >= sizeof(uint32_t); ++position) {
@@ -89,7 +90,10 @@ bool DecodeJournalPage(uint64_t position, std::string_view bytes, const std::fun
     bytes.remove_prefix(sizeof length);
     if (length > bytes.size()) return false;
     if (LoadEntry(bytes.substr(0, length), position, entry)) {
-      visit({entry.kind, entry.stream, {entry.values, entry.times_ns, entry.reset, entry.arrival_ns}, position});
+      visit({entry.kind,
+             entry.stream,
+             {entry.values, entry.times_ns, entry.reset, entry.arrival_ns},
+             position});
     } else {
       whole = false;
     }

@@ -25,6 +25,7 @@ struct JournalPage {
 // `inputs` is not empty.
 JournalPage EncodeJournalPage(const InputBuffer& inputs);
 // Visits the inputs that are whole, and returns whether all were.
-bool DecodeJournalPage(uint64_t position, std::string_view bytes, const std::function<void(const Input&)>& visit);
+bool DecodeJournalPage(uint64_t position, std::string_view bytes,
+                       const std::function<void(const Input&)>& visit);
 
 }  // namespace takens

@@ -19,13 +19,15 @@ RestoreSummary QueueSavedState(StateFile& file, Engine& engine, Ledger& ledger,
   file.ReadCheckpoints([&](CheckpointRow row) {
     const size_t bytes = row.series.size() + row.models.size();
     if (!Unseal(row.series, row.stream, row.position)) {
-      report_damage(fmt::format("stream {}: its saved history is damaged, so it starts afresh", Quoted(row.stream)));
+      report_damage(
+          fmt::format("stream {}: its saved history is damaged, so it starts afresh", Quoted(row.stream)));
       ledger.NoteObsolete(row.stream);
       return true;
     }
     ledger.NoteRestored(row.stream, row.position, bytes);
     if (!Unseal(row.models, row.stream, row.position)) {
-      report_damage(fmt::format("stream {}: its saved models are damaged, so it retrains", Quoted(row.stream)));
+      report_damage(
+          fmt::format("stream {}: its saved models are damaged, so it retrains", Quoted(row.stream)));
       row.models = {};
       ledger.NoteChange(row.stream);
     }

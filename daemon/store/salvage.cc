@@ -90,7 +90,8 @@ StateFile OpenFile(const fs::path& path, const std::function<void(const std::str
 
   CopyReadableRows(path, copy);
   fs::path kept;
-  for (int n = 1; kept.empty() || fs::exists(kept); ++n) kept = WithSuffix(path, fmt::format(".damaged-{}", n));
+  for (int n = 1; kept.empty() || fs::exists(kept); ++n)
+    kept = WithSuffix(path, fmt::format(".damaged-{}", n));
   MoveDatabase(path, kept);
   MoveDatabase(copy, path);
   warn(fmt::format("the saved state is damaged: going on with what could be read, and keeping the file as {}",
@@ -106,9 +107,11 @@ StateFile OpenOrSalvage(const fs::path& directory, const std::function<void(cons
     return OpenFile(path, warn);
   } catch (const std::runtime_error& error) {
     const bool damaged = dynamic_cast<const DamagedDatabase*>(&error) != nullptr;
-    throw StoreError(Printable(fmt::format(
-        "cannot use the saved state {}: {}{}. It is untouched; to start afresh, move it away or give another "
-        "--state-dir", path.string(), damaged ? "it is damaged: " : "", error.what())));
+    throw StoreError(
+        Printable(fmt::format("cannot use the saved state {}: {}{}. It is untouched; to start afresh, move "
+                              "its directory away or give another "
+                              "--state-dir",
+                              path.string(), damaged ? "it is damaged: " : "", error.what())));
   }
 }
 

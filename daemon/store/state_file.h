@@ -21,7 +21,8 @@ struct CheckpointRow {
 // The tables of the state database. Failures throw StoreError.
 class StateFile {
  public:
-  // Refuses, untouched, a file of a newer version or of another program. Writes nothing, even if the file is new.
+  // Refuses, untouched, a file of a newer version or of another program. Writes nothing, even if the file is
+  // new.
   explicit StateFile(const std::filesystem::path& path);
 
   // Reads every page, and throws DamagedDatabase if their structure is not sound.

@@ -74,8 +74,8 @@ void Store::MarkDirty() {
 
 void Store::RunThread() {
   pthread_setname_np(pthread_self(), "takens-store");
-  const size_t budget_bytes =
-      std::clamp(options_.interval.count() * kCheckpointBytesPerMs, kLeastCheckpointBytes, kMostCheckpointBytes);
+  const size_t budget_bytes = std::clamp(options_.interval.count() * kCheckpointBytesPerMs,
+                                         kLeastCheckpointBytes, kMostCheckpointBytes);
   std::unique_lock lock(mutex_);
   while (true) {
     work_.wait(lock, [this] { return closing_ || dirty_since_; });

@@ -70,7 +70,8 @@ bool Writer::WriteCheckpoints(std::vector<Exported> exports) {
       return false;
     }
     ledger_.NoteObsoleteDeleted();
-    for (const Snapshot& snapshot : snapshots) ledger_.NoteSaved(snapshot.stream, snapshot.position, SizeOf(snapshot));
+    for (const Snapshot& snapshot : snapshots)
+      ledger_.NoteSaved(snapshot.stream, snapshot.position, SizeOf(snapshot));
     status_.checkpoints += snapshots.size();
   }
 
