@@ -1,6 +1,10 @@
 find_package(CLI11 REQUIRED)
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+pkg_check_modules(zmq REQUIRED IMPORTED_TARGET libzmq)
 
 takens_library(config
-  SOURCES flags.cc forecast_settings.cc words.cc
-  PUBLIC takens_stream takens_text
-  PRIVATE CLI11::CLI11 fmt::fmt)
+  SOURCES address.cc config.cc config_file.cc daemon_settings.cc flags.cc forecast_settings.cc glob_set.cc layer.cc
+    read_file.cc secrets.cc source_settings.cc stream_rules.cc words.cc
+  PUBLIC takens_wire
+  PRIVATE CLI11::CLI11 PkgConfig::toml PkgConfig::zmq fmt::fmt)
+set_target_properties(takens_config PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -26,6 +26,7 @@ using Words = std::vector<std::string>;
 enum class Arity : uint8_t {
   kSwitch,    // --hold
   kOne,       // --horizon 32
+  kPath,      // One, which in the file is relative to the file's folder
   kList,      // --hidden 128,128
   kRepeated,  // --topic a --topic b, for values that may contain a comma
 };
@@ -49,6 +50,14 @@ struct Assignment {
   const Setting<Target>* setting;
   Words words;
 };
+
+// Throws ConfigError now, so that applying it never does.
+template <class Target>
+Assignment<Target> CheckedAssignment(const Setting<Target>& setting, const Words& words) {
+  Target trial;
+  setting.assign(trial, words);
+  return {&setting, words};
+}
 
 template <class Target>
 void ApplyAll(const std::vector<Assignment<Target>>& assignments, Target& target) {

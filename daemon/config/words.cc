@@ -29,6 +29,19 @@ int64_t ToDurationNs(const std::string& word) {
   return *duration_ns;
 }
 
+int64_t ToDurationWithin(const std::string& word, int64_t least_ns, int64_t most_ns) {
+  const int64_t duration_ns = ToDurationNs(word);
+  if (duration_ns < least_ns || duration_ns > most_ns) {
+    RefuseWord(word, fmt::format("from {} to {}", FormatDuration(least_ns), FormatDuration(most_ns)));
+  }
+  return duration_ns;
+}
+
+Words ToNonEmpty(const Words& words, std::string_view expected) {
+  if (std::ranges::count(words, "") > 0) RefuseWord("", expected);
+  return words;
+}
+
 size_t ToChoiceIndex(const std::string& word, std::initializer_list<std::string_view> choices) {
   const auto* found = std::ranges::find_if(choices, [&](auto name) { return EqualIgnoringCase(word, name); });
   if (found == choices.end()) {

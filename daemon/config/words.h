@@ -19,6 +19,8 @@ namespace takens {
 bool ToBool(const std::string& word);
 double ToNumber(const std::string& word);       // Finite.
 int64_t ToDurationNs(const std::string& word);  // Positive.
+int64_t ToDurationWithin(const std::string& word, int64_t least_ns, int64_t most_ns);
+Words ToNonEmpty(const Words& words, std::string_view expected);
 size_t ToChoiceIndex(const std::string& word, std::initializer_list<std::string_view> choices);
 int ToCount(const std::string& word, int least, int most);
 

@@ -1,0 +1,118 @@
+#include "config/daemon_settings.h"
+
+#include <fmt/format.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "config/words.h"
+#include "text/duration.h"
+
+namespace takens {
+namespace {
+
+// An endpoint, or "off".
+template <class T>
+std::optional<T> UnlessOff(const std::string& word, T (*convert)(const std::string&)) {
+  return word == "off" || word == "none" ? std::nullopt : std::optional<T>(convert(word));
+}
+
+std::filesystem::path ToPath(const Words& words) { return ToNonEmpty(words, "a path")[0]; }
+int ToThreads(const std::string& word) { return ToCount(word, 1, 256); }
+int ToQueue(const std::string& word) { return ToCount(word, 1, 100'000'000); }
+
+double ToCores(const std::string& word) {
+  const double cores = ToNumber(word);
+  if (cores < 0.01 || cores > 256) RefuseWord(word, "a number of cores from 0.01 to 256");
+  return cores;
+}
+
+std::chrono::milliseconds ToSaveInterval(const std::string& word) {
+  return std::chrono::milliseconds(ToDurationWithin(word, 10 * kMillisecondNs, kDayNs) / kMillisecondNs);
+}
+
+constexpr Setting<DaemonSettings> kDaemonSettings[] = {
+    {"subscribe", Arity::kRepeated, "ENDPOINT", "Connect to a sensor's PUB socket; repeatable",
+     [](auto& s, auto& w) { s.subscribe = ToList(w, ToConnectEndpoint); }},
+    {"ingest", Arity::kOne, "ENDPOINT", "Bind a PULL socket for samples, or off [tcp://127.0.0.1:7570]",
+     [](auto& s, auto& w) { s.startup.ingest = UnlessOff(w[0], ToBindEndpoint); }},
+    {"publish", Arity::kOne, "ENDPOINT", "Bind a PUB socket for forecasts, or off [tcp://127.0.0.1:7571]",
+     [](auto& s, auto& w) { s.startup.publish = UnlessOff(w[0], ToBindEndpoint); }},
+    {"http", Arity::kOne, "HOST:PORT", "Serve the read-only API, or off [127.0.0.1:7572]",
+     [](auto& s, auto& w) { s.startup.http = UnlessOff(w[0], ToHostPort); }},
+
+    {"state_dir", Arity::kPath, "DIR", "Where streams are saved; created if missing [~/.local/state/takens]",
+     [](auto& s, auto& w) { s.startup.state_dir = ToPath(w); }},
+    {"no_state", Arity::kSwitch, "", "Save nothing, and start empty",
+     [](auto& s, auto& w) { s.startup.no_state = ToBool(w[0]); }},
+    {"save_interval", Arity::kOne, "DURATION", "The longest that a sample waits to be saved [500ms]",
+     [](auto& s, auto& w) { s.startup.save_interval = ToSaveInterval(w[0]); }},
+
+    {"threads", Arity::kOne, "N", "Threads that serve streams [half the cores, at most 8]",
+     [](auto& s, auto& w) { s.startup.threads = ToOptional(w[0], ToThreads); }},
+    {"training_cores", Arity::kOne, "X", "Cores that training may use, such as 0.5 [all but one]",
+     [](auto& s, auto& w) { s.startup.training_cores = ToOptional(w[0], ToCores); }},
+    {"lockstep", Arity::kSwitch, "", "Input waits for training, so that output equals `takens backtest`",
+     [](auto& s, auto& w) { s.startup.lockstep = ToBool(w[0]); }},
+    {"max_streams", Arity::kOne, "N", "Refuse new streams beyond this many [50000]",
+     [](auto& s, auto& w) { s.startup.max_streams = ToCount(w[0], 1, 10'000'000); }},
+    {"max_message_mib", Arity::kOne, "N", "Refuse messages over this many MiB [64]",
+     [](auto& s, auto& w) { s.startup.max_message_mib = ToCount(w[0], 1, 1024); }},
+    {"publish_queue", Arity::kOne, "N", "Messages kept for a slow subscriber [as many as fill 64 MiB]",
+     [](auto& s, auto& w) { s.startup.publish_queue = ToOptional(w[0], ToQueue); }},
+
+    {"curve_key", Arity::kPath, "FILE", "The daemon's secret CURVE key, from `takens keygen`",
+     [](auto& s, auto& w) { s.startup.curve_key = ToPath(w); }},
+    {"curve_clients", Arity::kPath, "FILE", "Encrypt both sockets, and admit only the public keys in this file",
+     [](auto& s, auto& w) { s.startup.curve_clients = ToPath(w); }},
+    {"http_token_file", Arity::kPath, "FILE", "The API demands the bearer token in this file",
+     [](auto& s, auto& w) { s.http_token_file = ToPath(w); }},
+    {"http_host", Arity::kRepeated, "NAME", "A host name by which the API may be reached; repeatable",
+     [](auto& s, auto& w) { s.http_hosts = ToNonEmpty(w, "a host name"); }},
+    {"open", Arity::kSwitch, "", "Allow binding beyond loopback with no key or token: open to all",
+     [](auto& s, auto& w) { s.open = ToBool(w[0]); }},
+
+    {"log_level", Arity::kOne, "LEVEL", "debug, info, warning or error [info]",
+     [](auto& s, auto& w) { s.log_level = ToChoice<LogLevel>(w[0], {"debug", "info", "warning", "error"}); }},
+};
+
+void RefuseExposure(std::string_view flag, std::string_view address, std::string_view protection) {
+  throw ConfigError(fmt::format("{} {} can be reached from other machines: protect it with {}, or allow anyone with --open",
+                                flag, address, protection));
+}
+
+}  // namespace
+
+SettingTable<DaemonSettings> DaemonSettingTable() { return kDaemonSettings; }
+
+void Validate(const DaemonSettings& settings) {
+  const StartupSettings& startup = settings.startup;
+  if (!startup.curve_clients.empty() && startup.curve_key.empty()) {
+    throw ConfigError("--curve-clients needs --curve-key: make one with `takens keygen`");
+  }
+  if (settings.open) return;
+  for (const auto& [flag, endpoint] : {std::pair("--ingest", startup.ingest), {"--publish", startup.publish}}) {
+    if (endpoint && !IsLocalEndpoint(*endpoint) && startup.curve_clients.empty()) {
+      RefuseExposure(flag, *endpoint, "--curve-key and --curve-clients");
+    }
+  }
+  if (startup.http && !IsLoopback(startup.http->host) && settings.http_token_file.empty()) {
+    RefuseExposure("--http", startup.http->ToString(), "--http-token-file");
+  }
+}
+
+std::filesystem::path DefaultStateDirectory() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string(value != nullptr && value[0] == '/' ? value : "");
+  };
+  if (const std::string list = variable("STATE_DIRECTORY"); !list.empty()) return list.substr(0, list.find(':'));
+  if (const std::string base = variable("XDG_STATE_HOME"); !base.empty()) return base + "/takens";
+  std::string home = variable("HOME");
+  if (const passwd* user = home.empty() ? getpwuid(getuid()) : nullptr) home = user->pw_dir;
+  if (home.empty()) throw ConfigError("there is no home folder to save state in: give --state-dir or --no-state");
+  return home + "/.local/state/takens";
+}
+
+}  // namespace takens

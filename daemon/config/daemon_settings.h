@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/address.h"
+#include "config/setting.h"
+#include "engine/options.h"
+
+namespace takens {
+
+enum class LogLevel : uint8_t { kDebug, kInfo, kWarning, kError };
+
+inline constexpr size_t kMaxSources = 1000;
+
+// What only a restart can change.
+struct StartupSettings {
+  std::optional<std::string> ingest = "tcp://127.0.0.1:7570";
+  std::optional<std::string> publish = "tcp://127.0.0.1:7571";
+  std::optional<HostPort> http = HostPort{"127.0.0.1", 7572};
+  std::filesystem::path curve_key;
+  std::filesystem::path curve_clients;
+
+  std::filesystem::path state_dir;  // Empty means DefaultStateDirectory().
+  bool no_state = false;
+  std::chrono::milliseconds save_interval{500};
+
+  std::optional<int> threads;
+  std::optional<double> training_cores;
+  bool lockstep = false;
+  int max_streams = kDefaultMaxStreams;
+  int max_message_mib = 64;
+  std::optional<int> publish_queue;
+
+  bool operator==(const StartupSettings&) const = default;
+};
+
+struct DaemonSettings {
+  StartupSettings startup;
+  std::vector<std::string> subscribe;
+  std::filesystem::path http_token_file;
+  std::vector<std::string> http_hosts;
+  bool open = false;
+  LogLevel log_level = LogLevel::kInfo;
+};
+
+SettingTable<DaemonSettings> DaemonSettingTable();
+
+// Throws ConfigError if they contradict each other, or would let strangers in without saying `open`.
+void Validate(const DaemonSettings& settings);
+
+// systemd's StateDirectory=, or else the user's own by the XDG rules. Throws ConfigError if there is none.
+std::filesystem::path DefaultStateDirectory();
+
+}  // namespace takens

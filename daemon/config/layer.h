@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/daemon_settings.h"
+#include "config/setting.h"
+#include "config/source_settings.h"
+#include "stream/settings.h"
+
+namespace takens {
+
+// What the command line sets, or the top level of the file.
+struct Layer {
+  std::vector<Assignment<DaemonSettings>> daemon;
+  std::vector<Assignment<SourceSettings>> source;
+  std::vector<Assignment<StreamSettings>> stream;
+};
+
+// Adds every setting of takensd to `command`. Parsing fills `layer`.
+void AddDaemonFlags(CLI::App& command, Layer& layer);
+
+}  // namespace takens

@@ -1,0 +1,139 @@
+#include "config/source_settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "config/secrets.h"
+#include "config/words.h"
+#include "text/ascii.h"
+#include "text/printable.h"
+#include "text/time_zone.h"
+#include "wire/reading.h"
+
+namespace takens {
+namespace {
+
+GlobSet ToGlobs(const Words& words) { return GlobSet(ToNonEmpty(words, "a stream's name or a pattern")); }
+
+std::string ToPointer(const std::string& word) {
+  if (!word.empty() && word.front() != '/') RefuseWord(word, "a JSON Pointer, such as /data/level");
+  return word;
+}
+
+std::string ToNamePattern(const std::string& word) {
+  for (std::string_view rest = word; ConsumeWhile(rest, [](char c) { return c != '{'; }), !rest.empty();) {
+    if (!Consume(rest, "{topic}") && !Consume(rest, "{name}")) {
+      RefuseWord(word, "a name whose only placeholders are {topic} and {name}");
+    }
+  }
+  return word;
+}
+
+JsonField ToField(const std::string& word) {
+  const size_t equals = word.rfind('=');
+  if (equals == std::string::npos) RefuseWord(word, "POINTER=NAME, such as /data/level={topic}/level");
+  return {ToPointer(word.substr(0, equals)), ToNamePattern(word.substr(equals + 1))};
+}
+
+void SetTimePointer(PayloadOptions& payload, const std::string& word) {
+  payload.time_required = !MeansUnset(word);
+  payload.time_pointers = word == "auto" ? PayloadOptions().time_pointers : Words();
+  if (payload.time_required) payload.time_pointers = {ToPointer(word)};
+}
+
+int64_t ToTimeUnit(const std::string& word) {
+  const std::optional<int64_t> unit_ns = ParseDurationUnit(word);
+  if (!unit_ns) RefuseWord(word, "s, ms, us or ns");
+  return *unit_ns;
+}
+
+std::string ToZone(const std::string& word) {
+  if (!TimeZone::Load(word)) RefuseWord(word, "a time zone, such as Europe/Berlin or +02:00");
+  return word;
+}
+
+double ToRate(const std::string& word) {
+  const double rate_hz = ToNumber(word);
+  if (rate_hz < 1e-6 || rate_hz > 1e9) RefuseWord(word, "a rate from 1e-6 to 1e9 samples a second");
+  return rate_hz;
+}
+
+std::string ToServerKey(const std::string& word) {
+  if (MeansUnset(word)) return {};
+  if (!IsCurveKey(word)) RefuseWord(word, "a public key of 40 Z85 characters");
+  return word;
+}
+
+constexpr Setting<SourceSettings> kSourceSettings[] = {
+    {"topic", Arity::kRepeated, "GLOB", "Take only the streams that match; repeatable [all]",
+     [](auto& s, auto& w) { s.topics = ToGlobs(w); }},
+    {"exclude", Arity::kRepeated, "GLOB", "Leave out the streams that match; repeatable",
+     [](auto& s, auto& w) { s.excluded = ToGlobs(w); }},
+    {"format", Arity::kOne, "NAME", "The payloads: protobuf, text, json, f32 or f64 [protobuf]",
+     [](auto& s, auto& w) { s.payload.format = ToChoice<Format>(w[0], {"protobuf", "text", "json", "f32", "f64"}); }},
+    {"stream_name", Arity::kOne, "NAME", "Names the stream; may use {topic} and {name} [the topic]",
+     [](auto& s, auto& w) { s.payload.stream = ToNamePattern(w[0]); }},
+    {"map", Arity::kRepeated, "POINTER=NAME", "json: feed this stream from this JSON Pointer; repeatable",
+     [](auto& s, auto& w) { s.payload.fields = ToList(w, ToField); }},
+    {"time_pointer", Arity::kOne, "POINTER", "json: where the time is, or none [/time, /ts or /timestamp]",
+     [](auto& s, auto& w) { SetTimePointer(s.payload, w[0]); }},
+    {"time_unit", Arity::kOne, "UNIT", "Of times that are numbers: s, ms, us or ns [by their size]",
+     [](auto& s, auto& w) { s.payload.time_unit_ns = ToOptional(w[0], ToTimeUnit); }},
+    {"timezone", Arity::kOne, "ZONE", "Of dates that give no offset [UTC]",
+     [](auto& s, auto& w) { s.payload.timezone = ToZone(w[0]); }},
+    {"channels", Arity::kOne, "N", "f32, f64: interleaved channels, which become NAME/0, NAME/1, ... [1]",
+     [](auto& s, auto& w) { s.payload.channels = ToCount(w[0], 1, kMaxChannels); }},
+    {"sample_rate", Arity::kOne, "HZ", "Give samples without times evenly spaced ones",
+     [](auto& s, auto& w) { s.payload.sample_rate_hz = ToOptional(w[0], ToRate); }},
+    {"stamp", Arity::kSwitch, "", "Give samples without times the time of their arrival",
+     [](auto& s, auto& w) { s.payload.stamp = ToBool(w[0]); }},
+    {"server_key", Arity::kOne, "KEY", "The public key of a publisher that uses CURVE",
+     [](auto& s, auto& w) { s.server_key = ToServerKey(w[0]); }},
+    {"source_timeout", Arity::kOne, "DURATION", "Reconnect to a publisher that has not answered for so long [10s]",
+     [](auto& s, auto& w) { s.timeout_ns = ToDurationWithin(w[0], 100 * kMillisecondNs, kHourNs); }},
+};
+
+}  // namespace
+
+bool SourceSettings::Takes(std::string_view stream, std::string_view topic) const {
+  topic = payload.format == Format::kProtobuf ? std::string_view() : WithoutTerminator(topic);
+  const auto fits = [&](const GlobSet& globs) {
+    return globs.Matches(stream) || (!topic.empty() && topic != stream && globs.Matches(topic));
+  };
+  return (topics.empty() || fits(topics)) && (excluded.empty() || !fits(excluded));
+}
+
+std::vector<std::string> SourceSettings::SocketPrefixes() const {
+  // A publisher filters on a message's first bytes, which helps only if a wanted stream's name is there.
+  const bool name_comes_first = payload.format != Format::kProtobuf && payload.stream.empty() &&
+                                payload.fields.empty() && payload.channels == 1 &&
+                                !topics.Matches(payload.fallback_stream);
+  return topics.empty() || !name_comes_first ? Words{""} : topics.Prefixes();
+}
+
+SettingTable<SourceSettings> SourceSettingTable() { return kSourceSettings; }
+
+void Validate(const SourceSettings& source) {
+  const PayloadOptions& payload = source.payload;
+  const auto demand = [&](bool holds, std::string_view flag, std::string_view formats) {
+    if (holds) return;
+    throw ConfigError(fmt::format("{} needs --format {}, not {}", flag, formats, FormatName(payload.format)));
+  };
+  const bool is_json = payload.format == Format::kJson;
+  const bool is_array = payload.format == Format::kF32 || payload.format == Format::kF64;
+  demand(payload.fields.empty() || is_json, "--map", "json");
+  demand(!payload.time_required || is_json, "--time-pointer", "json");
+  demand(payload.channels == 1 || is_array, "--channels", "f32 or f64");
+  demand(payload.stream.empty() || payload.format != Format::kProtobuf, "--stream-name", "text, json, f32 or f64");
+  if (payload.stamp && payload.sample_rate_hz) throw ConfigError("give --stamp or --sample-rate, not both");
+
+  Words names;
+  for (const JsonField& field : payload.fields) names.push_back(field.stream.empty() ? "{topic}" : field.stream);
+  std::ranges::sort(names);
+  if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
+    throw ConfigError(fmt::format("--map feeds the stream {} from two places", Quoted(*twice)));
+  }
+}
+
+}  // namespace takens

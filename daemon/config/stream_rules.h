@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/glob_set.h"
+#include "config/setting.h"
+#include "stream/settings.h"
+
+namespace takens {
+
+// A [[stream]] section of the file.
+struct StreamSection {
+  std::string place;  // "FILE:LINE".
+  GlobSet match;
+  std::vector<Assignment<StreamSettings>> assignments;
+};
+
+// The settings of every stream: the common ones, then each section that matches its name, in order.
+class StreamRules {
+ public:
+  struct Resolution {
+    StreamSettings settings;  // Always valid.
+    std::string conflict;     // Why a section that matches was left out, if one was.
+  };
+
+  StreamRules() = default;
+  // Throws ConfigError unless the common settings are valid, and each section's are with those of the
+  // sections that cover it. Patterns that only overlap can still conflict, for the names that they share.
+  StreamRules(StreamSettings common, std::vector<StreamSection> sections);
+
+  Resolution For(std::string_view stream) const;
+  size_t section_count() const { return sections_.size(); }
+
+ private:
+  StreamSettings common_;
+  std::vector<StreamSection> sections_;
+};
+
+}  // namespace takens

@@ -1,0 +1,36 @@
+#include "wire/encoder.h"
+
+#include "takens/v1/takens.pb.h"
+#include "wire/messages.h"
+
+namespace takens {
+
+struct Encoder::Buffers {
+  Frames Write(std::string_view kind, std::string_view stream, const google::protobuf::MessageLite& message) {
+    topic.assign(kind).append(stream).push_back('\0');
+    payload.resize(message.ByteSizeLong());
+    message.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(payload.data()));
+    return {topic, payload};
+  }
+
+  v1::Forecast forecast;
+  std::string topic;
+  std::string payload;
+};
+
+Encoder::Encoder() : buffers_(std::make_unique<Buffers>()) {}
+Encoder::~Encoder() = default;
+
+Encoder::Frames Encoder::Encode(std::string_view stream, const Forecast& forecast) {
+  buffers_->forecast.Clear();
+  ToMessage(stream, forecast, buffers_->forecast);
+  return buffers_->Write("forecast/", stream, buffers_->forecast);
+}
+
+Encoder::Frames Encoder::Encode(std::string_view stream, const Event& event, int64_t now_ns) {
+  v1::Event message;
+  ToMessage(stream, event, now_ns, message);
+  return buffers_->Write("event/", stream, message);
+}
+
+}  // namespace takens

@@ -1,0 +1,152 @@
+#include "wire/json_picker.h"
+
+#include <fmt/format.h>
+
+#include <boost/json/basic_parser_impl.hpp>
+#include <limits>
+
+#include "text/printable.h"
+#include "wire/decoded_batch.h"
+#include "wire/payload_options.h"
+
+namespace takens {
+namespace {
+
+// Boost.JSON's handler interface. It keeps the pointer of the value that is being parsed in `path_`.
+class PointerTracker {
+ public:
+  using Text = boost::json::string_view;
+  using Error = boost::system::error_code;
+
+  static constexpr size_t max_object_size = std::numeric_limits<size_t>::max();
+  static constexpr size_t max_array_size = max_object_size;
+  static constexpr size_t max_key_size = max_object_size;
+  static constexpr size_t max_string_size = max_object_size;
+
+  PointerTracker(std::vector<std::string> pointers, JsonPicker::Take take)
+      : pointers_(std::move(pointers)), take_(std::move(take)) {}
+
+  bool on_document_begin(Error&) {
+    path_.clear();
+    text_.clear();
+    levels_.clear();
+    return true;
+  }
+  static bool on_document_end(Error&) { return true; }
+
+  bool on_object_begin(Error&) { return Open(false); }
+  bool on_array_begin(Error&) { return Open(true); }
+  bool on_object_end(size_t, Error&) { return Close(); }
+  bool on_array_end(size_t, Error&) { return Close(); }
+
+  bool on_key_part(Text part, size_t, Error&) { return Gather(part); }
+  bool on_key(Text rest, size_t, Error&) {
+    Gather(rest);
+    path_.resize(levels_.back().path_size);
+    path_ += '/';
+    for (const char c : text_) {
+      if (c == '~' || c == '/') path_ += '~';
+      path_ += c == '~' ? '0' : c == '/' ? '1' : c;
+    }
+    text_.clear();
+    return true;
+  }
+
+  bool on_string_part(Text part, size_t, Error&) { return Gather(part); }
+  bool on_number_part(Text part, Error&) { return Gather(part); }
+  bool on_string(Text rest, size_t, Error&) { return Scalar(rest); }
+  bool on_int64(int64_t, Text rest, Error&) { return Scalar(rest); }
+  bool on_uint64(uint64_t, Text rest, Error&) { return Scalar(rest); }
+  bool on_double(double, Text rest, Error&) { return Scalar(rest); }
+  bool on_bool(bool value, Error&) { return Scalar(value ? "1" : "0"); }
+  bool on_null(Error&) { return Scalar(""); }
+
+  static bool on_comment_part(Text, Error&) { return true; }
+  static bool on_comment(Text, Error&) { return true; }
+
+ private:
+  struct Level {
+    size_t path_size = 0;  // Of the container's own pointer.
+    bool is_array = false;
+    size_t next_index = 0;
+  };
+
+  bool InArray() const { return !levels_.empty() && levels_.back().is_array; }
+
+  void EnterValue() {
+    if (!InArray()) return;
+    path_.resize(levels_.back().path_size);
+    path_ += '/';
+    path_ += fmt::format_int(levels_.back().next_index++).c_str();
+  }
+
+  bool Open(bool is_array) {
+    EnterValue();
+    levels_.push_back({.path_size = path_.size(), .is_array = is_array});
+    return true;
+  }
+
+  bool Close() {
+    levels_.pop_back();
+    return true;
+  }
+
+  bool Gather(Text part) {
+    text_.append(part.data(), part.size());
+    return true;
+  }
+
+  bool Scalar(Text rest) {
+    Gather(rest);
+    EnterValue();
+    const std::string_view array(path_.data(), InArray() ? levels_.back().path_size : path_.size());
+    for (size_t i = 0; i < pointers_.size(); ++i) {
+      if (pointers_[i] == path_ || pointers_[i] == array) take_(i, text_);
+    }
+    text_.clear();
+    return true;
+  }
+
+  std::vector<std::string> pointers_;
+  JsonPicker::Take take_;
+  std::string path_;
+  std::string text_;
+  std::vector<Level> levels_;
+};
+
+boost::json::parse_options JsonLimits() {
+  boost::json::parse_options options;
+  options.max_depth = kMaxJsonDepth;
+  return options;
+}
+
+}  // namespace
+
+struct JsonPicker::Parser {
+  Parser(std::vector<std::string> pointers, Take take)
+      : json(JsonLimits(), std::move(pointers), std::move(take)) {}
+
+  boost::json::basic_parser<PointerTracker> json;
+};
+
+JsonPicker::JsonPicker(std::vector<std::string> pointers, Take take)
+    : parser_(std::make_unique<Parser>(std::move(pointers), std::move(take))) {}
+
+JsonPicker::~JsonPicker() = default;
+
+void JsonPicker::Pick(std::string_view json) {
+  boost::system::error_code error;
+  parser_->json.reset();
+  const size_t parsed = parser_->json.write_some(false, json.data(), json.size(), error);
+  if (error == boost::json::error::too_deep) {
+    throw MalformedPayload(fmt::format("its JSON is nested more than {} deep", kMaxJsonDepth));
+  }
+  if (error || parsed < json.size()) {
+    constexpr size_t kShown = 24;
+    throw MalformedPayload(fmt::format("it is not JSON: {} at byte {}, {}",
+                                       error ? error.message() : "extra text", parsed,
+                                       Quoted(json.substr(parsed, kShown))));
+  }
+}
+
+}  // namespace takens

@@ -1,0 +1,55 @@
+#include "wire/sample_clock.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "text/duration.h"
+
+namespace takens {
+
+void SampleClock::Stamp(std::string_view stream, int64_t arrival_ns, std::span<int64_t> times_ns) {
+  Track& track = TrackOf(stream);
+  if (rate_hz_) {
+    Count(track, arrival_ns, times_ns);
+  } else {
+    Spread(track, arrival_ns, times_ns);
+  }
+  track.count += times_ns.size();
+  track.arrival_ns = arrival_ns;
+}
+
+SampleClock::Track& SampleClock::TrackOf(std::string_view stream) {
+  constexpr size_t kGeneration = 100'000;
+  key_ = stream;
+  if (const auto found = tracks_.find(key_); found != tracks_.end()) return found->second;
+  auto older = older_tracks_.extract(key_);
+  if (tracks_.size() == kGeneration) older_tracks_ = std::exchange(tracks_, {});
+  return older ? tracks_.insert(std::move(older)).position->second : tracks_[key_];
+}
+
+void SampleClock::Count(Track& track, int64_t arrival_ns, std::span<int64_t> times_ns) const {
+  // A long double holds every int64, so the times never drift from the rate.
+  const long double period_ns = kSecondNs / static_cast<long double>(*rate_hz_);
+  const auto time_of = [period_ns](int64_t start_ns, long double index) {
+    constexpr long double kFarthestNs = 9e18L;
+    return std::llround(std::clamp(start_ns + index * period_ns, -kFarthestNs, kFarthestNs));
+  };
+
+  const long double last = times_ns.size() - 1;
+  const long double lag_ns = arrival_ns - (track.start_ns + (track.count + last) * period_ns);
+  const long double patience_ns = 5 * kSecondNs + 2 * times_ns.size() * period_ns;
+  // A lag alone may be a backlog in which nothing was lost. An outage is a silence too.
+  const bool outage = lag_ns > patience_ns && arrival_ns - track.arrival_ns > patience_ns;
+  if (track.count == 0 || outage) track = {.start_ns = time_of(arrival_ns, -last)};
+  for (size_t i = 0; i < times_ns.size(); ++i) times_ns[i] = time_of(track.start_ns, track.count + i);
+}
+
+void SampleClock::Spread(const Track& track, int64_t arrival_ns, std::span<int64_t> times_ns) {
+  const auto count = static_cast<int64_t>(times_ns.size());
+  const int64_t since_ns = track.count == 0 ? 0 : arrival_ns - track.arrival_ns;
+  const int64_t spacing_ns = std::max<int64_t>(since_ns / count, 1);
+  for (int64_t i = 0; i < count; ++i) times_ns[i] = arrival_ns - (count - 1 - i) * spacing_ns;
+}
+
+}  // namespace takens

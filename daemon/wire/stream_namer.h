@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace takens {
+
+// Names a stream from a message's topic and from the name in its payload, either of which may be empty.
+class StreamNamer {
+ public:
+  // As PayloadOptions::stream and fallback_stream.
+  StreamNamer(std::string pattern, std::string fallback);
+
+  // Valid until the next call. Throws MalformedPayload if the result is not UTF-8.
+  std::string_view Name(std::string_view topic, std::string_view name = {});
+
+ private:
+  std::string pattern_;
+  std::string fallback_;
+  std::string expanded_;
+};
+
+}  // namespace takens
