@@ -19,6 +19,7 @@ class GlobSet {
 
   const std::vector<std::string>& globs() const { return globs_; }
   bool empty() const { return globs_.empty(); }
+  bool has_wildcards() const { return !wildcards_.empty(); }
   bool operator==(const GlobSet&) const = default;
 
  private:

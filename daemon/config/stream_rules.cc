@@ -21,6 +21,13 @@ std::string FaultOf(const StreamSettings& settings) {
 StreamRules::StreamRules(StreamSettings common, std::vector<StreamSection> sections)
     : common_(std::move(common)), sections_(std::move(sections)) {
   if (const std::string fault = FaultOf(common_); !fault.empty()) throw ConfigError(fault);
+  for (size_t i = 0; i < sections_.size(); ++i) {
+    if (sections_[i].match.has_wildcards()) {
+      wildcard_sections_.push_back(i);
+    } else {
+      for (const std::string& name : sections_[i].match.globs()) sections_by_name_[name].insert(i);
+    }
+  }
   // Taken as a name, "plant/tank*" matches itself and every wider pattern, such as "plant/*".
   for (const StreamSection& section : sections_) {
     for (const std::string& glob : section.match.globs()) {
@@ -30,16 +37,24 @@ StreamRules::StreamRules(StreamSettings common, std::vector<StreamSection> secti
 }
 
 StreamRules::Resolution StreamRules::For(std::string_view stream) const {
+  const auto named = sections_by_name_.find(stream);
+  std::set<size_t> matching = named == sections_by_name_.end() ? std::set<size_t>() : named->second;
+  for (const size_t i : wildcard_sections_) {
+    if (sections_[i].match.Matches(stream)) matching.insert(i);
+  }
+
   Resolution resolution{common_};
-  StreamSettings settings = common_;
-  for (const StreamSection& section : sections_) {
-    if (!section.match.Matches(stream)) continue;
-    ApplyAll(section.assignments, settings);
-    // A later section may yet put a fault right.
-    if (const std::string fault = FaultOf(settings); fault.empty()) {
-      resolution = {settings};
-    } else if (resolution.conflict.empty()) {
-      resolution.conflict = fmt::format("{}: for {}, {}", section.place, Quoted(stream), fault);
+  for (const size_t i : matching) ApplyAll(sections_[i].assignments, resolution.settings);
+  if (matching.empty() || FaultOf(resolution.settings).empty()) return resolution;
+
+  resolution.settings = common_;
+  for (const size_t i : matching) {
+    StreamSettings trial = resolution.settings;
+    ApplyAll(sections_[i].assignments, trial);
+    if (const std::string fault = FaultOf(trial); fault.empty()) {
+      resolution.settings = std::move(trial);
+    } else {
+      resolution.conflict = fmt::format("{}: for {}, {}", sections_[i].place, Quoted(stream), fault);
     }
   }
   return resolution;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +38,9 @@ class StreamRules {
  private:
   StreamSettings common_;
   std::vector<StreamSection> sections_;
+  // A file may have a section for each of thousands of sensors.
+  std::map<std::string, std::set<size_t>, std::less<>> sections_by_name_;
+  std::vector<size_t> wildcard_sections_;
 };
 
 }  // namespace takens

@@ -1,0 +1,139 @@
+#include "http/api.h"
+
+#include <google/protobuf/struct.pb.h>
+#include <google/protobuf/util/json_util.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "config/address.h"
+#include "takens/v1/takens.pb.h"
+#include "text/ascii.h"
+#include "text/printable.h"
+#include "wire/messages.h"
+
+namespace takens {
+namespace {
+
+constexpr std::string_view kHealthPath = "/healthz";
+
+std::string ToJson(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;
+  std::string json;
+  const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
+  if (!status.ok()) throw std::runtime_error(status.ToString());
+  return json;
+}
+
+std::optional<std::string> PercentDecoded(std::string_view text) {
+  std::string decoded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    uint8_t byte = text[i];
+    if (byte == '%') {
+      const std::string_view digits = text.substr(i + 1, 2);
+      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2) return std::nullopt;
+      i += 2;
+    }
+    decoded += static_cast<char>(byte);
+  }
+  return decoded;
+}
+
+bool IsAllowedHost(std::string_view header, const ApiAccess& access) {
+  if (const size_t colon = header.rfind(':'); colon != std::string_view::npos) {
+    if (std::ranges::all_of(header.substr(colon + 1), IsDigit)) header = header.substr(0, colon);
+  }
+  if (header.ends_with(']') && Consume(header, "[")) header.remove_suffix(1);
+  const std::string host(header);
+  const auto is_host = [&host](std::string_view name) { return EqualIgnoringCase(host, name); };
+  return is_host("localhost") || IsLoopback(host) || (access.any_address && IsIpAddress(host)) ||
+         std::ranges::any_of(access.hosts, is_host);
+}
+
+// Takes the same time wherever the first wrong character is.
+bool HasToken(std::string_view authorization, std::string_view token) {
+  constexpr std::string_view kScheme = "Bearer ";
+  if (!EqualIgnoringCase(authorization.substr(0, kScheme.size()), kScheme)) return false;
+  const std::string_view given = Trim(authorization.substr(kScheme.size()));
+  size_t difference = given.size() ^ token.size();
+  for (size_t i = 0; i < given.size(); ++i) difference |= static_cast<uint8_t>(given[i] ^ token[i % token.size()]);
+  return difference == 0;
+}
+
+}  // namespace
+
+HttpResponse HttpError(int status, std::string_view message) {
+  google::protobuf::Struct body;
+  (*body.mutable_fields())["error"].set_string_value(std::string(message));
+  return {status, ToJson(body)};
+}
+
+void Api::SetAccess(ApiAccess access) {
+  const std::scoped_lock lock(mutex_);
+  access_ = std::move(access);
+}
+
+HttpResponse Api::Answer(const HttpRequest& request, const std::stop_token& stop) {
+  std::string_view path = request.target.substr(0, request.target.find('?'));
+  if (std::optional<HttpResponse> refusal = Refusal(request, path)) return *std::move(refusal);
+
+  if (path == kHealthPath) {
+    return backend_.Healthy() ? HttpResponse{200, R"({"status":"ok"})"} : HttpError(503, "the daemon is making no progress");
+  }
+  if (path == "/") return {200, R"({"paths":["/healthz","/api/v1/streams","/api/v1/streams/NAME"]})"};
+  if (path == "/api/v1/streams" || path == "/api/v1/streams/") return ListStreams(stop);
+  if (Consume(path, "/api/v1/streams/")) return ShowStream(path);
+  return HttpError(404, "there is nothing at " + Quoted(path));
+}
+
+std::optional<HttpResponse> Api::Refusal(const HttpRequest& request, std::string_view path) {
+  const std::scoped_lock lock(mutex_);
+  if (request.host && !IsAllowedHost(*request.host, access_)) {
+    return HttpError(403, "the host " + Quoted(*request.host) + " is not allowed; see --http-host");
+  }
+  // A load balancer's probe has no token, and learns nothing of the streams.
+  if (!access_.token.empty() && path != kHealthPath && !HasToken(request.authorization, access_.token)) {
+    return HttpError(401, "this needs the daemon's token, as Authorization: Bearer TOKEN");
+  }
+  if (request.method != "GET" && request.method != "HEAD") return HttpError(405, "the API is read-only");
+  return std::nullopt;
+}
+
+// Converts a few streams at a time, since a whole fleet takes longer than a shutdown may wait.
+HttpResponse Api::ListStreams(const std::stop_token& stop) {
+  constexpr size_t kStreamsAtOnce = 256;
+  v1::DaemonStatus daemon;
+  backend_.DescribeDaemon(daemon);
+  std::string body = R"({"daemon":)" + ToJson(daemon) + R"(,"streams":[)";
+
+  std::vector<StreamReport> reports = backend_.ReportAll();
+  for (size_t first = 0; first < reports.size(); first += kStreamsAtOnce) {
+    if (stop.stop_requested()) return HttpError(503, "the daemon is stopping");
+    v1::StreamList some;
+    for (size_t i = first; i < std::min(first + kStreamsAtOnce, reports.size()); ++i) {
+      Accuracy& accuracy = reports[i].status.accuracy;
+      if (!accuracy.error.empty()) accuracy.error.resize(1);
+      if (!accuracy.naive_error.empty()) accuracy.naive_error.resize(1);
+      ToMessage(reports[i], *some.add_streams());
+    }
+    const std::string json = ToJson(some);
+    const size_t inside = json.find('[') + 1;
+    if (first > 0) body += ',';
+    body.append(json, inside, json.rfind(']') - inside);
+  }
+  return {200, std::move(body) + "]}"};
+}
+
+HttpResponse Api::ShowStream(std::string_view encoded_name) {
+  const std::optional<std::string> name = PercentDecoded(encoded_name);
+  if (!name) return HttpError(400, "a % in a stream's name must be written as %25");
+  const std::optional<StreamReport> report = backend_.Report(*name);
+  if (!report) return HttpError(404, "there is no stream named " + Quoted(*name));
+  v1::StreamStatus status;
+  ToMessage(*report, status);
+  return {200, ToJson(status)};
+}
+
+}  // namespace takens

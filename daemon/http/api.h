@@ -1,0 +1,58 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/engine.h"
+#include "http/exchange.h"
+
+namespace takens {
+
+namespace v1 {
+class DaemonStatus;
+}
+
+// What the API reports on. It is called on the server's thread.
+class ApiBackend {
+ public:
+  virtual ~ApiBackend() = default;
+
+  virtual bool Healthy() = 0;
+  virtual void DescribeDaemon(v1::DaemonStatus& status) = 0;
+  virtual std::optional<StreamReport> Report(std::string_view stream) = 0;
+  virtual std::vector<StreamReport> ReportAll() = 0;
+};
+
+struct ApiAccess {
+  std::string token;  // Empty means that none is needed.
+  // A Host header must be one of these, "localhost" or a loopback address. Any other name may be a web
+  // page's own, pointed at this machine to make a browser read the API for it.
+  std::vector<std::string> hosts;
+  bool any_address = false;  // Or any IP address, when the server listens beyond loopback.
+};
+
+// The read-only routes, apart from any socket.
+class Api {
+ public:
+  explicit Api(ApiBackend& backend) : backend_(backend) {}
+
+  // Any thread may call this.
+  void SetAccess(ApiAccess access);
+  // A long answer is given up if `stop` is requested.
+  HttpResponse Answer(const HttpRequest& request, const std::stop_token& stop);
+
+ private:
+  std::optional<HttpResponse> Refusal(const HttpRequest& request, std::string_view path);
+  HttpResponse ListStreams(const std::stop_token& stop);
+  HttpResponse ShowStream(std::string_view encoded_name);
+
+  ApiBackend& backend_;
+  std::mutex mutex_;
+  ApiAccess access_;
+};
+
+}  // namespace takens

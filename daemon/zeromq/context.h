@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace zmq {
+class context_t;
+class socket_t;
+}  // namespace zmq
+
+namespace takens {
+
+class Authenticator;
+
+struct ZeromqOptions {
+  size_t max_message_bytes = 0;
+  std::string secret_key;  // Z85. Identifies the daemon, to its clients and to publishers that use CURVE.
+  // If set, bound sockets use CURVE and admit only these public keys.
+  std::optional<std::set<std::string>> allowed_clients;
+  // Called on the authenticator's thread.
+  std::function<void(const std::string& address, const std::string& key)> on_unknown_key;
+};
+
+// Makes the daemon's sockets, and must outlive them.
+class ZeromqContext {
+ public:
+  explicit ZeromqContext(ZeromqOptions options);
+  ~ZeromqContext();
+
+  // Applies to connections made from now on.
+  void AllowClients(std::set<std::string> keys);
+
+  // A socket of this libzmq type that lingers for no time, and notices a peer whose machine has gone.
+  zmq::socket_t Socket(int type);
+  // Returns the endpoint as bound. Throws std::runtime_error that names `flag` and the cause.
+  std::string Bind(zmq::socket_t& socket, const std::string& endpoint, const std::string& flag);
+  // `server_key` is empty for a peer without CURVE.
+  void Connect(zmq::socket_t& socket, const std::string& endpoint, const std::string& server_key);
+
+  size_t max_message_bytes() const { return options_.max_message_bytes; }
+
+ private:
+  ZeromqOptions options_;
+  std::unique_ptr<zmq::context_t> context_;
+  std::unique_ptr<Authenticator> authenticator_;
+};
+
+}  // namespace takens

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <vector>
+#include <zmq.hpp>
+
+#include "zeromq/context.h"
+
+namespace takens {
+
+// A SUB socket, and the news of its one connection.
+class Link {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  enum class News : uint8_t {
+    kUp,
+    kDown,      // libzmq will try again,
+    kRefused,   // as it will after most failed handshakes,
+    kAbandoned  // but never after a frame that is too large or is not ZeroMQ's.
+  };
+
+  // Set the socket's options, then connect it.
+  Link(ZeromqContext& context, std::chrono::milliseconds timeout);
+  ~Link();
+  Link(const Link&) = delete;
+  Link& operator=(const Link&) = delete;
+
+  zmq::socket_t& socket() { return socket_; }
+  // What has happened since the previous call, in order.
+  std::vector<News> TakeNews(Clock::time_point now);
+
+ private:
+  zmq::socket_t socket_;
+  zmq::socket_t monitor_;
+  std::optional<Clock::time_point> dropped_at_;  // Until libzmq shows that it is retrying.
+};
+
+}  // namespace takens

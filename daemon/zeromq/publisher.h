@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "zeromq/context.h"
+
+namespace takens {
+
+// The PUB socket. Any thread may send, which costs less than handing messages to a thread of its own.
+class Publisher {
+ public:
+  // A subscriber that falls `queue_messages` behind misses messages; no other is affected.
+  Publisher(ZeromqContext& context, const std::string& endpoint, int queue_messages);
+  ~Publisher();
+
+  // Never blocks on a subscriber.
+  void Send(std::string_view topic, std::string_view payload);
+  // Call now and then: a socket that is not in use never frees the queues of subscribers that have gone.
+  void Tidy();
+
+  const std::string& endpoint() const { return endpoint_; }
+
+ private:
+  std::mutex mutex_;
+  std::unique_ptr<zmq::socket_t> socket_;
+  std::string endpoint_;
+};
+
+}  // namespace takens

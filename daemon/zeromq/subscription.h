@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "zeromq/inlet.h"
+
+namespace takens {
+
+class Link;
+
+struct SubscriptionOptions {
+  std::string endpoint;
+  std::vector<std::string> prefixes;
+  std::string server_key;
+  std::chrono::milliseconds timeout{0};
+
+  bool operator==(const SubscriptionOptions&) const = default;
+};
+
+// A connection to one publisher, which mends itself.
+//
+// Only heartbeats show that a publisher has vanished without closing. But when a socket with heartbeats has
+// a full queue, libzmq 4.3 drops the healthy connection and can then abort the process (its issues 3937 and
+// 4364). So they run on a second connection, the probe, which subscribes to nothing and so never fills.
+class Subscription final : public Inlet {
+ public:
+  // Throws std::runtime_error.
+  Subscription(ZeromqContext& context, SubscriptionOptions options);
+  ~Subscription() override;
+
+  void Tend(Clock::time_point now, InletListener& listener) override;
+
+  const SubscriptionOptions& options() const { return options_; }
+
+ private:
+  zmq::socket_t& socket() override;
+  std::unique_ptr<Link> ConnectData();
+  std::unique_ptr<Link> ConnectProbe();
+  // Each returns why the data link must be made afresh, or nothing.
+  std::string_view TendData(Clock::time_point now, InletListener& listener);
+  std::string_view TendProbe(Clock::time_point now);
+
+  ZeromqContext& context_;
+  const SubscriptionOptions options_;
+  std::unique_ptr<Link> data_;
+  std::unique_ptr<Link> probe_;
+  bool up_ = false;       // As the data link believes.
+  bool suspect_ = false;  // The probe has been cut off since then.
+  Clock::time_point heard_at_;
+};
+
+}  // namespace takens
