@@ -26,7 +26,12 @@ add_subdirectory(daemon/engine)
 add_subdirectory(daemon/store)
 
 add_subdirectory(proto)
+add_subdirectory(daemon/wire)
 add_subdirectory(daemon/config)
+add_subdirectory(daemon/zeromq)
+add_subdirectory(daemon/http)
+add_subdirectory(daemon/service)
+add_subdirectory(systemd)
 
 add_subdirectory(clients/cli)
 

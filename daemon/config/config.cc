@@ -62,16 +62,30 @@ Config LoadConfig(const std::filesystem::path& file, const Layer& flags) {
     ApplyAll(layer->stream, stream);
   }
 
+  StartupSettings& startup = config.daemon.startup;
+  if (startup.state_dir.empty() && !startup.no_state) startup.state_dir = DefaultStateDirectory();
   Validate(config.daemon);
   Validate(source);
   config.streams = StreamRules(std::move(stream), std::move(parsed.streams));
   config.subscriptions = Subscriptions(source, config.daemon, parsed.sources);
   config.ingest = source;
-  config.ingest.endpoint = config.daemon.startup.ingest.value_or("");
+  config.ingest.endpoint = startup.ingest.value_or("");
   config.ingest.payload.also_protobuf = true;
   RefuseUnusedKey(config);
   config.secrets = ReadSecrets(config.daemon);
   return config;
+}
+
+std::string KeepStartupSettings(const Config& running, Config& next) {
+  std::vector<std::string_view> changed = Differences(running.daemon.startup, next.daemon.startup);
+  next.daemon.startup = running.daemon.startup;
+  next.ingest.endpoint = running.ingest.endpoint;
+  Validate(next.daemon);
+  next.secrets = ReadSecrets(next.daemon);
+  if (std::exchange(next.secrets.curve_secret_key, running.secrets.curve_secret_key) != running.secrets.curve_secret_key) {
+    changed.emplace_back("the key in --curve-key");
+  }
+  return fmt::to_string(fmt::join(changed, ", "));
 }
 
 }  // namespace takens

@@ -24,4 +24,8 @@ struct Config {
 // Throws ConfigError.
 Config LoadConfig(const std::filesystem::path& file, const Layer& flags);
 
+// Makes `next` fit a daemon that was started with `running`, and returns the flags whose new values that
+// undoes. Throws ConfigError if what remains would leave a bound address unprotected.
+std::string KeepStartupSettings(const Config& running, Config& next);
+
 }  // namespace takens

@@ -86,6 +86,28 @@ void RefuseExposure(std::string_view flag, std::string_view address, std::string
 
 SettingTable<DaemonSettings> DaemonSettingTable() { return kDaemonSettings; }
 
+std::vector<std::string_view> Differences(const StartupSettings& a, const StartupSettings& b) {
+  std::vector<std::string_view> flags;
+  const auto compare = [&](std::string_view flag, auto member) {
+    if (a.*member != b.*member) flags.push_back(flag);
+  };
+  compare("--ingest", &StartupSettings::ingest);
+  compare("--publish", &StartupSettings::publish);
+  compare("--http", &StartupSettings::http);
+  compare("--curve-key", &StartupSettings::curve_key);
+  compare("--curve-clients", &StartupSettings::curve_clients);
+  compare("--state-dir", &StartupSettings::state_dir);
+  compare("--no-state", &StartupSettings::no_state);
+  compare("--save-interval", &StartupSettings::save_interval);
+  compare("--threads", &StartupSettings::threads);
+  compare("--training-cores", &StartupSettings::training_cores);
+  compare("--lockstep", &StartupSettings::lockstep);
+  compare("--max-streams", &StartupSettings::max_streams);
+  compare("--max-message-mib", &StartupSettings::max_message_mib);
+  compare("--publish-queue", &StartupSettings::publish_queue);
+  return flags;
+}
+
 void Validate(const DaemonSettings& settings) {
   const StartupSettings& startup = settings.startup;
   if (!startup.curve_clients.empty() && startup.curve_key.empty()) {

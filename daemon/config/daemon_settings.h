@@ -25,7 +25,7 @@ struct StartupSettings {
   std::filesystem::path curve_key;
   std::filesystem::path curve_clients;
 
-  std::filesystem::path state_dir;  // Empty means DefaultStateDirectory().
+  std::filesystem::path state_dir;
   bool no_state = false;
   std::chrono::milliseconds save_interval{500};
 
@@ -35,9 +35,10 @@ struct StartupSettings {
   int max_streams = kDefaultMaxStreams;
   int max_message_mib = 64;
   std::optional<int> publish_queue;
-
-  bool operator==(const StartupSettings&) const = default;
 };
+
+// The flags of the settings that differ.
+std::vector<std::string_view> Differences(const StartupSettings& a, const StartupSettings& b);
 
 struct DaemonSettings {
   StartupSettings startup;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "stream/step_choice.h"
 #include "text/printable.h"
 
 namespace takens {
@@ -16,11 +17,18 @@ std::string FaultOf(const StreamSettings& settings) {
   }
 }
 
+size_t NumbersInForecast(const StreamSettings& settings) {
+  const bool step_unknown = settings.horizon.is_duration() && !settings.step_ns;
+  const int64_t leads = step_unknown ? kMaxChosenLeads : settings.horizon.StepsOf(settings.step_ns.value_or(1));
+  return leads * (1 + 2 * settings.levels.size());
+}
+
 }  // namespace
 
 StreamRules::StreamRules(StreamSettings common, std::vector<StreamSection> sections)
     : common_(std::move(common)), sections_(std::move(sections)) {
   if (const std::string fault = FaultOf(common_); !fault.empty()) throw ConfigError(fault);
+  largest_forecast_ = NumbersInForecast(common_);
   for (size_t i = 0; i < sections_.size(); ++i) {
     if (sections_[i].match.has_wildcards()) {
       wildcard_sections_.push_back(i);
@@ -31,7 +39,9 @@ StreamRules::StreamRules(StreamSettings common, std::vector<StreamSection> secti
   // Taken as a name, "plant/tank*" matches itself and every wider pattern, such as "plant/*".
   for (const StreamSection& section : sections_) {
     for (const std::string& glob : section.match.globs()) {
-      if (const std::string conflict = For(glob).conflict; !conflict.empty()) throw ConfigError(conflict);
+      const auto [settings, conflict] = For(glob);
+      if (!conflict.empty()) throw ConfigError(conflict);
+      largest_forecast_ = std::max(largest_forecast_, NumbersInForecast(settings));
     }
   }
 }

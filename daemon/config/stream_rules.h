@@ -33,10 +33,13 @@ class StreamRules {
   StreamRules(StreamSettings common, std::vector<StreamSection> sections);
 
   Resolution For(std::string_view stream) const;
+  // The most numbers that a forecast holds, under the common settings or any section's.
+  size_t largest_forecast() const { return largest_forecast_; }
   size_t section_count() const { return sections_.size(); }
 
  private:
   StreamSettings common_;
+  size_t largest_forecast_ = 0;
   std::vector<StreamSection> sections_;
   // A file may have a section for each of thousands of sensors.
   std::map<std::string, std::set<size_t>, std::less<>> sections_by_name_;

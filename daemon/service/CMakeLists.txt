@@ -1,0 +1,14 @@
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
+
+takens_library(service
+  SOURCES daemon.cc feed.cc log_throttle.cc logging.cc output.cc saved_engine.cc serve.cc signals.cc sources.cc
+  PUBLIC takens_config takens_http takens_store takens_zeromq
+  PRIVATE takens_proto PkgConfig::systemd spdlog::spdlog)
+target_compile_definitions(takens_service PUBLIC TAKENS_VERSION="${PROJECT_VERSION}")
+
+add_executable(takensd main.cc)
+target_compile_options(takensd PRIVATE -O0)  # Only CLI11, which compiles in half the time so.
+target_link_libraries(takensd PRIVATE takens_service CLI11::CLI11 fmt::fmt)
+install(TARGETS takensd)

@@ -1,0 +1,155 @@
+#include "service/daemon.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "numerics/level.h"
+#include "service/logging.h"
+#include "service/wall_clock.h"
+#include "takens/v1/takens.pb.h"
+#include "text/printable.h"
+
+namespace takens {
+namespace {
+
+using namespace std::chrono_literals;
+
+EngineOptions MakeEngineOptions(const StartupSettings& startup) {
+  const auto cores = static_cast<int>(std::thread::hardware_concurrency());
+  return {.threads = startup.threads.value_or(std::clamp(cores / 2, 1, 8)),
+          .training_cores = startup.training_cores,
+          .lockstep = startup.lockstep,
+          .max_streams = static_cast<size_t>(startup.max_streams)};
+}
+
+std::optional<StoreOptions> MakeStoreOptions(const StartupSettings& startup) {
+  if (startup.no_state) return std::nullopt;
+  return StoreOptions{.directory = startup.state_dir, .interval = startup.save_interval};
+}
+
+ApiAccess MakeApiAccess(const Config& config) {
+  const std::optional<HostPort>& address = config.daemon.startup.http;
+  return {.token = config.secrets.http_token,
+          .hosts = config.daemon.http_hosts,
+          .any_address = address && !IsLoopback(address->host)};
+}
+
+std::string OrOff(const std::string& text) { return text.empty() ? "off" : Printable(text); }
+
+}  // namespace
+
+Daemon::Daemon(Config config)
+    : config_(std::move(config)),
+      start_time_ns_(WallTimeNs()),
+      context_(MakeZeromqOptions(config_)),
+      output_(context_, config_),
+      saved_(MakeEngineOptions(config_.daemon.startup), MakeSettingsForName(config_), output_,
+             MakeStoreOptions(config_.daemon.startup)),
+      sources_(context_, engine()),
+      api_(*this) {
+  api_.SetAccess(MakeApiAccess(config_));
+  if (const std::optional<HostPort>& address = config_.daemon.startup.http) {
+    http_.emplace(*address, std::bind_front(&Api::Answer, &api_));
+  }
+}
+
+// The waits here, the engine's half second and the publisher's linger leave time to save within two seconds.
+Daemon::~Daemon() {
+  if (!receiver_) return;
+  receiver_->Finish(800ms);
+  receiver_->Wait(250ms);
+  engine().Stop();
+  receiver_->Wait(800ms);
+}
+
+bool Daemon::Start(const std::function<bool()>& interrupted) {
+  if (!saved_.Restore(interrupted)) return false;
+  receiver_.emplace(sources_.Configure(config_), MakeHooks());
+  progress_at_ = std::chrono::steady_clock::now();
+  if (http_) http_->Start();
+
+  const StartupSettings& startup = config_.daemon.startup;
+  if (config_.daemon.open) spdlog::warn("--open: whoever can reach an unprotected address may use it");
+  spdlog::info("ready: takensd {} ({}), ingest {}, publish {}, http {}, {} subscriptions, state {}", TAKENS_VERSION,
+               numerics::InstructionLevel(), OrOff(sources_.ingest_endpoint()), OrOff(output_.endpoint()),
+               OrOff(http_ ? http_->address().ToString() : ""), config_.subscriptions.size(),
+               OrOff(startup.no_state ? "" : startup.state_dir.string()));
+  return true;
+}
+
+void Daemon::Reload(Config config) {
+  const std::string ignored = KeepStartupSettings(config_, config);
+  receiver_->SetRoutes(sources_.Configure(config));
+  engine().Reconfigure(MakeSettingsForName(config));
+  if (config.secrets.curve_clients) context_.AllowClients(*config.secrets.curve_clients);
+  api_.SetAccess(MakeApiAccess(config));
+  SetLogLevel(config.daemon.log_level);
+  config_ = std::move(config);
+  if (!ignored.empty()) spdlog::warn("only a restart can change {}", ignored);
+}
+
+bool Daemon::MadeProgress() {
+  const bool reading = receiver_ticked_.exchange(false) || receiver_waiting_;
+  if (!engine().MadeProgress() || !reading) return false;
+  progress_at_ = std::chrono::steady_clock::now();
+  return true;
+}
+
+bool Daemon::Healthy() { return std::chrono::steady_clock::now() - progress_at_.load() < 30s; }
+
+void Daemon::DescribeDaemon(v1::DaemonStatus& status) {
+  status.set_version(TAKENS_VERSION);
+  status.set_instruction_level(numerics::InstructionLevel());
+  status.set_start_time_ns(start_time_ns_);
+  status.set_publish_endpoint(Printable(output_.endpoint()));
+  sources_.Describe(status);
+
+  const auto count = [&status](const char* name, uint64_t value) { (*status.mutable_counters())[name] = value; };
+  count("refused_clients", refused_clients_);
+  engine().counters().ForEach(count);
+  if (const std::optional<StoreStatus> store = saved_.store_status()) {
+    store->ForEach(count);
+    if (!store->error.empty()) status.add_problems("state is not being saved: " + Printable(store->error));
+  }
+}
+
+ZeromqOptions Daemon::MakeZeromqOptions(const Config& config) {
+  return {.max_message_bytes = static_cast<size_t>(config.daemon.startup.max_message_mib) << 20,
+          .secret_key = config.secrets.curve_secret_key,
+          .allowed_clients = config.secrets.curve_clients,
+          .on_unknown_key = [this](const std::string& address, const std::string& key) {
+            ++refused_clients_;
+            if (const auto more = key_log_.Admit()) {
+              spdlog::warn("refused a client at {}: its key {} is not in --curve-clients{}", Quoted(address), key, *more);
+            }
+          }};
+}
+
+SettingsForName Daemon::MakeSettingsForName(const Config& config) {
+  return [this, rules = std::make_shared<const StreamRules>(config.streams)](std::string_view stream) {
+    StreamRules::Resolution resolution = rules->For(stream);
+    if (const auto more = resolution.conflict.empty() ? std::nullopt : conflict_log_.Admit()) {
+      spdlog::error("{}; that section is left out for this stream{}", resolution.conflict, *more);
+    }
+    return std::move(resolution.settings);
+  };
+}
+
+Receiver::Hooks Daemon::MakeHooks() {
+  const auto flush = [this] {
+    receiver_waiting_.store(true, std::memory_order_relaxed);
+    engine().Flush();
+    receiver_waiting_.store(false, std::memory_order_relaxed);
+  };
+  // Time passes only while input is being read, so that a backlog does not make streams look stale.
+  const auto tick = [this] {
+    engine().Tick(WallTimeNs());
+    output_.Tick();
+    receiver_ticked_ = true;
+  };
+  return {.after_burst = flush, .on_tick = tick};
+}
+
+}  // namespace takens

@@ -1,0 +1,88 @@
+#include "service/feed.h"
+
+#include <spdlog/spdlog.h>
+
+#include "service/wall_clock.h"
+#include "takens/v1/takens.pb.h"
+#include "text/printable.h"
+
+namespace takens {
+
+Feed::Feed(SourceSettings settings, bool connected, Engine& engine, FeedTotals& totals)
+    : settings_(std::move(settings)),
+      label_(Printable(settings_.endpoint)),
+      engine_(engine),
+      totals_(totals),
+      decoder_(settings_.payload),
+      connected_(connected) {}
+
+std::string_view Feed::OnMessage(std::string_view topic, std::string_view payload) {
+  const int64_t arrival_ns = WallTimeNs();
+  const DecodedBatch& batch = decoder_.Decode(topic, payload, arrival_ns);
+  error_ = batch.error();
+  bool wanted = false;
+  for (size_t i = 0; i < batch.size(); ++i) {
+    Input input = batch[i];
+    if (!settings_.Takes(input.stream, topic)) {
+      totals_.filtered_samples += input.samples.values.size();
+      continue;
+    }
+    wanted = true;
+    input.samples.arrival_ns = arrival_ns;
+    if (const Admission admission = engine_.Submit(input); admission != Admission::kAccepted) {
+      NoteRefusal(admission, input.stream);
+    }
+  }
+  // Other topics on a shared publisher often carry other formats, and are no fault of anyone's.
+  if (!error_.empty() && !wanted && !topic.empty() && !settings_.Takes(topic, topic)) error_.clear();
+  if (error_.empty()) CountMessage();
+  return error_;
+}
+
+void Feed::NoteRefusal(Admission admission, std::string_view stream) {
+  if (admission != Admission::kTooManyStreams) {
+    if (error_.empty()) error_ = fmt::format("stream {}: {}", Quoted(stream), takens::Describe(admission));
+  } else if (const auto more = limit_log_.Admit()) {
+    spdlog::warn("{}: refused the stream {}: {}{}", label_, Quoted(stream), takens::Describe(admission), *more);
+  }
+}
+
+void Feed::CountMessage() {
+  ++messages_;
+  ++totals_.messages;
+}
+
+void Feed::OnMalformed(std::string_view cause, std::string_view peer) {
+  if (const auto more = malformed_log_.Admit()) {
+    spdlog::warn("{}: malformed message{}{}: {}{}", label_, peer.empty() ? "" : " from ", Printable(peer), cause, *more);
+  }
+  const std::scoped_lock lock(last_error_mutex_);
+  last_error_ = cause;
+  ++malformed_messages_;
+  ++totals_.malformed_messages;
+  CountMessage();
+}
+
+void Feed::OnConnected() {
+  connected_ = true;
+  disconnection_.clear();
+  if (const auto more = connection_log_.Admit()) spdlog::info("{}: connected{}", label_, *more);
+}
+
+void Feed::OnDisconnected(std::string_view cause) {
+  connected_ = false;
+  if (std::exchange(disconnection_, cause) == cause) return;
+  if (const auto more = connection_log_.Admit()) spdlog::warn("{}: reconnecting, since {}{}", label_, cause, *more);
+}
+
+void Feed::Describe(v1::SourceStatus& status) const {
+  status.set_endpoint(label_);
+  status.set_format(FormatName(settings_.payload.format));
+  status.set_connected(connected_);
+  const std::scoped_lock lock(last_error_mutex_);
+  status.set_messages(messages_);
+  status.set_malformed_messages(malformed_messages_);
+  status.set_last_error(last_error_);
+}
+
+}  // namespace takens

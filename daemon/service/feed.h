@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <string>
+
+#include "config/source_settings.h"
+#include "engine/engine.h"
+#include "service/log_throttle.h"
+#include "wire/decoder.h"
+#include "zeromq/inlet.h"
+
+namespace takens {
+
+namespace v1 {
+class SourceStatus;
+}
+
+// Of all sources since the start, those that a reload has removed included.
+struct FeedTotals {
+  std::atomic<uint64_t> messages = 0;
+  std::atomic<uint64_t> malformed_messages = 0;
+  std::atomic<uint64_t> filtered_samples = 0;
+};
+
+// Takes one source's messages to the engine: decodes, filters, counts and reports them.
+class Feed final : public InletListener {
+ public:
+  Feed(SourceSettings settings, bool connected, Engine& engine, FeedTotals& totals);
+
+  std::string_view OnMessage(std::string_view topic, std::string_view payload) override;
+  void OnMalformed(std::string_view cause, std::string_view peer) override;
+  void OnConnected() override;
+  void OnDisconnected(std::string_view cause) override;
+
+  // Any thread may call these.
+  const SourceSettings& settings() const { return settings_; }
+  bool connected() const { return connected_; }
+  void Describe(v1::SourceStatus& status) const;
+
+ private:
+  void CountMessage();
+  void NoteRefusal(Admission admission, std::string_view stream);
+
+  const SourceSettings settings_;
+  const std::string label_;
+  Engine& engine_;
+  FeedTotals& totals_;
+  Decoder decoder_;
+  std::string error_;  // With the message in hand.
+  std::string disconnection_;
+
+  LogThrottle malformed_log_;
+  LogThrottle limit_log_;
+  LogThrottle connection_log_;
+  std::atomic<bool> connected_;
+  std::atomic<uint64_t> messages_ = 0;
+  std::atomic<uint64_t> malformed_messages_ = 0;
+  mutable std::mutex last_error_mutex_;
+  std::string last_error_;
+};
+
+}  // namespace takens

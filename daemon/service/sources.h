@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "config/config.h"
+#include "service/feed.h"
+#include "zeromq/receiver.h"
+#include "zeromq/subscription.h"
+
+namespace takens {
+
+namespace v1 {
+class DaemonStatus;
+}
+
+// The ingest socket and the subscriptions, each with its feed.
+class Sources {
+ public:
+  Sources(ZeromqContext& context, Engine& engine) : context_(context), engine_(engine) {}
+
+  // Opens what is new and keeps what is not, and returns the routes for the receiver. If it throws
+  // std::runtime_error, nothing has changed.
+  std::vector<Receiver::Route> Configure(const Config& config);
+
+  // As bound. Empty if the socket is off.
+  std::string ingest_endpoint() const { return ingest_ ? ingest_->endpoint() : ""; }
+  // Any thread may call this, once configured.
+  void Describe(v1::DaemonStatus& status) const;
+
+ private:
+  struct Source {
+    std::shared_ptr<Subscription> subscription;  // Null for the ingest socket.
+    std::shared_ptr<Feed> feed;
+  };
+
+  Source Ingest(SourceSettings settings);
+  // Takes what it can reuse out of `old`.
+  Source Subscribe(const SourceSettings& settings, std::vector<Source>& old);
+
+  ZeromqContext& context_;
+  Engine& engine_;
+  FeedTotals totals_;
+  std::shared_ptr<IngestSocket> ingest_;
+  mutable std::mutex mutex_;  // For changing `sources_`, and for reading it on other threads.
+  std::vector<Source> sources_;
+};
+
+}  // namespace takens
