@@ -23,7 +23,8 @@ std::optional<HostPort> ParseHostPort(std::string_view text) {
   const bool bracketed = host.ends_with(']') && Consume(host, "[");
   if (bracketed) host.remove_suffix(1);
   const auto belongs = [bracketed](char c) {
-    return IsLetter(c) || IsDigit(c) || std::string_view(bracketed ? ":.%" : ".-_*").find(c) != std::string::npos;
+    return IsLetter(c) || IsDigit(c) ||
+           std::string_view(bracketed ? ":.%" : ".-_*").find(c) != std::string::npos;
   };
 
   const std::string_view digits = text.substr(colon + 1);
@@ -39,7 +40,8 @@ std::optional<HostPort> TcpAddress(const std::string& word) {
   std::string_view rest = word;
   if (Consume(rest, kIpc) && !rest.empty()) {
     constexpr size_t kLongest = sizeof(sockaddr_un::sun_path) - 1;
-    if (rest.size() > kLongest) RefuseWord(word, fmt::format("a socket's path of at most {} bytes", kLongest));
+    if (rest.size() > kLongest)
+      RefuseWord(word, fmt::format("a socket's path of at most {} bytes", kLongest));
     return std::nullopt;
   }
   std::optional<HostPort> address = Consume(rest, kTcp) ? ParseHostPort(rest) : std::nullopt;
@@ -50,7 +52,8 @@ std::optional<HostPort> TcpAddress(const std::string& word) {
 }  // namespace
 
 std::string HostPort::ToString() const {
-  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port) : fmt::format("[{}]:{}", host, port);
+  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
+                                             : fmt::format("[{}]:{}", host, port);
 }
 
 HostPort ToHostPort(const std::string& word) {

@@ -21,14 +21,16 @@ void AddSubscription(const SourceSettings& source, std::vector<SourceSettings>& 
   if (std::ranges::count(subscriptions, source) > 0) {
     throw ConfigError(source.endpoint + " is subscribed to twice, which would double its samples");
   }
-  if (subscriptions.size() == kMaxSources) throw ConfigError(fmt::format("at most {} sources can be given", kMaxSources));
+  if (subscriptions.size() == kMaxSources)
+    throw ConfigError(fmt::format("at most {} sources can be given", kMaxSources));
   subscriptions.push_back(source);
 }
 
 std::vector<SourceSettings> Subscriptions(const SourceSettings& common, const DaemonSettings& daemon,
                                           const std::vector<SourceSection>& sections) {
   std::vector<SourceSettings> subscriptions;
-  for (const std::string& endpoint : daemon.subscribe) AddSubscription(SourceAt(common, endpoint), subscriptions);
+  for (const std::string& endpoint : daemon.subscribe)
+    AddSubscription(SourceAt(common, endpoint), subscriptions);
   for (const SourceSection& section : sections) {
     SourceSettings source = SourceAt(common, section.endpoint);
     ApplyAll(section.assignments, source);
@@ -44,7 +46,8 @@ std::vector<SourceSettings> Subscriptions(const SourceSettings& common, const Da
 void RefuseUnusedKey(const Config& config) {
   const StartupSettings& startup = config.daemon.startup;
   const auto is_plain = [](const SourceSettings& source) { return source.server_key.empty(); };
-  if (!startup.curve_key.empty() && startup.curve_clients.empty() && std::ranges::all_of(config.subscriptions, is_plain)) {
+  if (!startup.curve_key.empty() && startup.curve_clients.empty() &&
+      std::ranges::all_of(config.subscriptions, is_plain)) {
     throw ConfigError("--curve-key needs --curve-clients, a file of the public keys that may connect");
   }
 }
@@ -82,7 +85,8 @@ std::string KeepStartupSettings(const Config& running, Config& next) {
   next.ingest.endpoint = running.ingest.endpoint;
   Validate(next.daemon);
   next.secrets = ReadSecrets(next.daemon);
-  if (std::exchange(next.secrets.curve_secret_key, running.secrets.curve_secret_key) != running.secrets.curve_secret_key) {
+  if (std::exchange(next.secrets.curve_secret_key, running.secrets.curve_secret_key) !=
+      running.secrets.curve_secret_key) {
     changed.emplace_back("the key in --curve-key");
   }
   return fmt::to_string(fmt::join(changed, ", "));

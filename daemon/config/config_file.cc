@@ -41,7 +41,8 @@ std::string HintForUnknown(std::string_view key) {
   for (const auto& row : ForecastSettings()) known.push_back(row.key);
   const auto distance = [key](std::string_view other) { return EditDistance(key.substr(0, 64), other); };
   const std::string_view nearest = std::ranges::min(known, {}, distance);
-  if (nearest == key) return key == "match" ? "; it belongs under [[stream]]" : "; it belongs above the first section";
+  if (nearest == key)
+    return key == "match" ? "; it belongs under [[stream]]" : "; it belongs above the first section";
   return distance(nearest) <= 2 ? fmt::format("; did you mean \"{}\"?", nearest) : "";
 }
 
@@ -59,7 +60,8 @@ Words ToWords(const toml::node& node, Arity arity) {
   if (node.is_array() && (arity == Arity::kList || arity == Arity::kRepeated)) {
     for (const toml::node& element : *node.as_array()) words.push_back(ToWord(element));
   } else if (node.is_table() && arity == Arity::kRepeated) {
-    for (const auto& [key, value] : *node.as_table()) words.push_back(fmt::format("{}={}", key.str(), ToWord(value)));
+    for (const auto& [key, value] : *node.as_table())
+      words.push_back(fmt::format("{}={}", key.str(), ToWord(value)));
   } else if (arity == Arity::kList) {
     std::istringstream list(ToWord(node));
     for (std::string word; std::getline(list, word, ',');) words.push_back(word);
@@ -114,7 +116,8 @@ class FileParser {
   }
 
   static bool IsListOfSections(std::string_view key, const toml::node& node) {
-    if (!node.is_array_of_tables()) throw ConfigError(fmt::format("start each such section with [[{}]]", key));
+    if (!node.is_array_of_tables())
+      throw ConfigError(fmt::format("start each such section with [[{}]]", key));
     return true;
   }
 
@@ -135,7 +138,8 @@ class FileParser {
       if (key == "subscribe") section.endpoint = ToConnectEndpoint(ToWord(node));
       return key == "subscribe" || Take(SourceSettingTable(), key, node, section.assignments);
     });
-    if (section.endpoint.empty()) throw ConfigError(section.place + ": [[source]] needs subscribe = \"ENDPOINT\"");
+    if (section.endpoint.empty())
+      throw ConfigError(section.place + ": [[source]] needs subscribe = \"ENDPOINT\"");
   }
 
   void ParseStream(const toml::table& table) {

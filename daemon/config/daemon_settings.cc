@@ -64,7 +64,8 @@ constexpr Setting<DaemonSettings> kDaemonSettings[] = {
 
     {"curve_key", Arity::kPath, "FILE", "The daemon's secret CURVE key, from `takens keygen`",
      [](auto& s, auto& w) { s.startup.curve_key = ToPath(w); }},
-    {"curve_clients", Arity::kPath, "FILE", "Encrypt both sockets, and admit only the public keys in this file",
+    {"curve_clients", Arity::kPath, "FILE",
+     "Encrypt both sockets, and admit only the public keys in this file",
      [](auto& s, auto& w) { s.startup.curve_clients = ToPath(w); }},
     {"http_token_file", Arity::kPath, "FILE", "The API demands the bearer token in this file",
      [](auto& s, auto& w) { s.http_token_file = ToPath(w); }},
@@ -78,8 +79,9 @@ constexpr Setting<DaemonSettings> kDaemonSettings[] = {
 };
 
 void RefuseExposure(std::string_view flag, std::string_view address, std::string_view protection) {
-  throw ConfigError(fmt::format("{} {} can be reached from other machines: protect it with {}, or allow anyone with --open",
-                                flag, address, protection));
+  throw ConfigError(
+      fmt::format("{} {} can be reached from other machines: protect it with {}, or allow anyone with --open",
+                  flag, address, protection));
 }
 
 }  // namespace
@@ -114,7 +116,8 @@ void Validate(const DaemonSettings& settings) {
     throw ConfigError("--curve-clients needs --curve-key: make one with `takens keygen`");
   }
   if (settings.open) return;
-  for (const auto& [flag, endpoint] : {std::pair("--ingest", startup.ingest), {"--publish", startup.publish}}) {
+  for (const auto& [flag, endpoint] :
+       {std::pair("--ingest", startup.ingest), {"--publish", startup.publish}}) {
     if (endpoint && !IsLocalEndpoint(*endpoint) && startup.curve_clients.empty()) {
       RefuseExposure(flag, *endpoint, "--curve-key and --curve-clients");
     }
@@ -129,11 +132,13 @@ std::filesystem::path DefaultStateDirectory() {
     const char* value = std::getenv(name);
     return std::string(value != nullptr && value[0] == '/' ? value : "");
   };
-  if (const std::string list = variable("STATE_DIRECTORY"); !list.empty()) return list.substr(0, list.find(':'));
+  if (const std::string list = variable("STATE_DIRECTORY"); !list.empty())
+    return list.substr(0, list.find(':'));
   if (const std::string base = variable("XDG_STATE_HOME"); !base.empty()) return base + "/takens";
   std::string home = variable("HOME");
   if (const passwd* user = home.empty() ? getpwuid(getuid()) : nullptr) home = user->pw_dir;
-  if (home.empty()) throw ConfigError("there is no home folder to save state in: give --state-dir or --no-state");
+  if (home.empty())
+    throw ConfigError("there is no home folder to save state in: give --state-dir or --no-state");
   return home + "/.local/state/takens";
 }
 

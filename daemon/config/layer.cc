@@ -10,8 +10,9 @@ template <class Target>
 void AddRecordedFlags(CLI::App& command, const std::string& group, SettingTable<Target> table,
                       std::vector<Assignment<Target>>& assignments) {
   for (const Setting<Target>& row : table) {
-    AddFlag(command, group, row.key, row.arity, row.placeholder, row.help,
-            [&row, &assignments](const Words& words) { assignments.push_back(CheckedAssignment(row, words)); });
+    AddFlag(
+        command, group, row.key, row.arity, row.placeholder, row.help,
+        [&row, &assignments](const Words& words) { assignments.push_back(CheckedAssignment(row, words)); });
   }
 }
 

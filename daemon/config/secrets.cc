@@ -20,7 +20,8 @@ bool IsOneAsciiWord(std::string_view text) {
 std::string ReadSecretKey(const std::filesystem::path& path) {
   std::string key(Trim(ReadSettingsFile(path, "the CURVE key")));
   if (!IsCurveKey(key)) {
-    throw ConfigError(Printable(path.native()) + " is not a key of 40 Z85 characters: make one with `takens keygen`");
+    throw ConfigError(Printable(path.native()) +
+                      " is not a key of 40 Z85 characters: make one with `takens keygen`");
   }
   return key;
 }
@@ -36,7 +37,8 @@ std::set<std::string> ReadClientKeys(const std::filesystem::path& path) {
     if (IsCurveKey(word)) {
       keys.insert(word);
     } else if (!word.empty() && word.front() != '#') {
-      throw ConfigError(fmt::format("{}:{}: expected a public key of 40 Z85 characters", Printable(path.native()), number));
+      throw ConfigError(
+          fmt::format("{}:{}: expected a public key of 40 Z85 characters", Printable(path.native()), number));
     }
   }
   return keys;

@@ -71,7 +71,9 @@ constexpr Setting<SourceSettings> kSourceSettings[] = {
     {"exclude", Arity::kRepeated, "GLOB", "Leave out the streams that match; repeatable",
      [](auto& s, auto& w) { s.excluded = ToGlobs(w); }},
     {"format", Arity::kOne, "NAME", "The payloads: protobuf, text, json, f32 or f64 [protobuf]",
-     [](auto& s, auto& w) { s.payload.format = ToChoice<Format>(w[0], {"protobuf", "text", "json", "f32", "f64"}); }},
+     [](auto& s, auto& w) {
+       s.payload.format = ToChoice<Format>(w[0], {"protobuf", "text", "json", "f32", "f64"});
+     }},
     {"stream_name", Arity::kOne, "NAME", "Names the stream; may use {topic} and {name} [the topic]",
      [](auto& s, auto& w) { s.payload.stream = ToNamePattern(w[0]); }},
     {"map", Arity::kRepeated, "POINTER=NAME", "json: feed this stream from this JSON Pointer; repeatable",
@@ -90,7 +92,8 @@ constexpr Setting<SourceSettings> kSourceSettings[] = {
      [](auto& s, auto& w) { s.payload.stamp = ToBool(w[0]); }},
     {"server_key", Arity::kOne, "KEY", "The public key of a publisher that uses CURVE",
      [](auto& s, auto& w) { s.server_key = ToServerKey(w[0]); }},
-    {"source_timeout", Arity::kOne, "DURATION", "Reconnect to a publisher that has not answered for so long [10s]",
+    {"source_timeout", Arity::kOne, "DURATION",
+     "Reconnect to a publisher that has not answered for so long [10s]",
      [](auto& s, auto& w) { s.timeout_ns = ToDurationWithin(w[0], 100 * kMillisecondNs, kHourNs); }},
 };
 
@@ -125,11 +128,13 @@ void Validate(const SourceSettings& source) {
   demand(payload.fields.empty() || is_json, "--map", "json");
   demand(!payload.time_required || is_json, "--time-pointer", "json");
   demand(payload.channels == 1 || is_array, "--channels", "f32 or f64");
-  demand(payload.stream.empty() || payload.format != Format::kProtobuf, "--stream-name", "text, json, f32 or f64");
+  demand(payload.stream.empty() || payload.format != Format::kProtobuf, "--stream-name",
+         "text, json, f32 or f64");
   if (payload.stamp && payload.sample_rate_hz) throw ConfigError("give --stamp or --sample-rate, not both");
 
   Words names;
-  for (const JsonField& field : payload.fields) names.push_back(field.stream.empty() ? "{topic}" : field.stream);
+  for (const JsonField& field : payload.fields)
+    names.push_back(field.stream.empty() ? "{topic}" : field.stream);
   std::ranges::sort(names);
   if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
     throw ConfigError(fmt::format("--map feeds the stream {} from two places", Quoted(*twice)));

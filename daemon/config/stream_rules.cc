@@ -19,7 +19,8 @@ std::string FaultOf(const StreamSettings& settings) {
 
 size_t NumbersInForecast(const StreamSettings& settings) {
   const bool step_unknown = settings.horizon.is_duration() && !settings.step_ns;
-  const int64_t leads = step_unknown ? kMaxChosenLeads : settings.horizon.StepsOf(settings.step_ns.value_or(1));
+  const int64_t leads =
+      step_unknown ? kMaxChosenLeads : settings.horizon.StepsOf(settings.step_ns.value_or(1));
   return leads * (1 + 2 * settings.levels.size());
 }
 

@@ -33,7 +33,8 @@ std::optional<std::string> PercentDecoded(std::string_view text) {
     uint8_t byte = text[i];
     if (byte == '%') {
       const std::string_view digits = text.substr(i + 1, 2);
-      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2) return std::nullopt;
+      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2)
+        return std::nullopt;
       i += 2;
     }
     decoded += static_cast<char>(byte);
@@ -58,7 +59,8 @@ bool HasToken(std::string_view authorization, std::string_view token) {
   if (!EqualIgnoringCase(authorization.substr(0, kScheme.size()), kScheme)) return false;
   const std::string_view given = Trim(authorization.substr(kScheme.size()));
   size_t difference = given.size() ^ token.size();
-  for (size_t i = 0; i < given.size(); ++i) difference |= static_cast<uint8_t>(given[i] ^ token[i % token.size()]);
+  for (size_t i = 0; i < given.size(); ++i)
+    difference |= static_cast<uint8_t>(given[i] ^ token[i % token.size()]);
   return difference == 0;
 }
 
@@ -80,7 +82,8 @@ HttpResponse Api::Answer(const HttpRequest& request, const std::stop_token& stop
   if (std::optional<HttpResponse> refusal = Refusal(request, path)) return *std::move(refusal);
 
   if (path == kHealthPath) {
-    return backend_.Healthy() ? HttpResponse{200, R"({"status":"ok"})"} : HttpError(503, "the daemon is making no progress");
+    return backend_.Healthy() ? HttpResponse{200, R"({"status":"ok"})"}
+                              : HttpError(503, "the daemon is making no progress");
   }
   if (path == "/") return {200, R"({"paths":["/healthz","/api/v1/streams","/api/v1/streams/NAME"]})"};
   if (path == "/api/v1/streams" || path == "/api/v1/streams/") return ListStreams(stop);

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/engine.h"
+#include "engine/report.h"
 #include "http/exchange.h"
 
 namespace takens {

@@ -35,7 +35,8 @@ std::string ResponseHeader(const HttpResponse& response, bool keep_alive) {
       "X-Content-Type-Options: nosniff\r\nConnection: {}\r\n{}{}\r\n",
       response.status, std::string_view(http::obsolete_reason(http::int_to_status(response.status))),
       response.body.size(), keep_alive ? "keep-alive" : "close",
-      response.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "", response.status == 405 ? "Allow: GET, HEAD\r\n" : "");
+      response.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "",
+      response.status == 405 ? "Allow: GET, HEAD\r\n" : "");
 }
 
 class Connection;
@@ -91,7 +92,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
     const http::request<http::empty_body>& message = parser_->get();
     const size_t hosts = message.count(http::field::host);
-    if (hosts > 1 || (hosts == 0 && message.version() >= 11)) return Send(HttpError(400, "send one Host header"));
+    if (hosts > 1 || (hosts == 0 && message.version() >= 11))
+      return Send(HttpError(400, "send one Host header"));
     HttpRequest request{.method = message.method_string(),
                         .target = message.target(),
                         .authorization = message[http::field::authorization]};
@@ -112,23 +114,26 @@ class Connection : public std::enable_shared_from_this<Connection> {
     response_ = ResponseHeader(response, keep_alive);
     if (!header_only) response_ += response.body;
     commons_.unsent_bytes += response_.size();
-    while (commons_.unsent_bytes > kMaxUnsentBytes && commons_.open.front() != this) commons_.open.front()->Close();
+    while (commons_.unsent_bytes > kMaxUnsentBytes && commons_.open.front() != this)
+      commons_.open.front()->Close();
     SetDeadline();
-    asio::async_write(socket_, asio::buffer(response_), [self = shared_from_this(), keep_alive](IoError error, size_t) {
-      if (error || !self->socket_.is_open()) return;
-      self->commons_.unsent_bytes -= std::exchange(self->response_, {}).size();
-      if (keep_alive) return self->ReadRequest();
-      std::ignore = self->socket_.shutdown(Tcp::socket::shutdown_send, error);
-      self->Discard();
-    });
+    asio::async_write(socket_, asio::buffer(response_),
+                      [self = shared_from_this(), keep_alive](IoError error, size_t) {
+                        if (error || !self->socket_.is_open()) return;
+                        self->commons_.unsent_bytes -= std::exchange(self->response_, {}).size();
+                        if (keep_alive) return self->ReadRequest();
+                        std::ignore = self->socket_.shutdown(Tcp::socket::shutdown_send, error);
+                        self->Discard();
+                      });
   }
 
   // Closing with input unread would reset the connection, and the client might never see the response.
   void Discard() {
     buffer_.clear();
-    socket_.async_read_some(buffer_.prepare(kMaxHeaderBytes), [self = shared_from_this()](IoError error, size_t) {
-      if (!error) self->Discard();
-    });
+    socket_.async_read_some(buffer_.prepare(kMaxHeaderBytes),
+                            [self = shared_from_this()](IoError error, size_t) {
+                              if (!error) self->Discard();
+                            });
   }
 
   Tcp::socket socket_;
@@ -187,7 +192,8 @@ HttpServer::HttpServer(const HostPort& address, Handler handler) {
   try {
     listener_ = std::make_unique<Listener>(address, std::move(handler));
   } catch (const boost::system::system_error& error) {
-    throw std::runtime_error(fmt::format("cannot bind --http {}: {}", address.ToString(), error.code().message()));
+    throw std::runtime_error(
+        fmt::format("cannot bind --http {}: {}", address.ToString(), error.code().message()));
   }
 }
 

@@ -72,10 +72,10 @@ bool Daemon::Start(const std::function<bool()>& interrupted) {
 
   const StartupSettings& startup = config_.daemon.startup;
   if (config_.daemon.open) spdlog::warn("--open: whoever can reach an unprotected address may use it");
-  spdlog::info("ready: takensd {} ({}), ingest {}, publish {}, http {}, {} subscriptions, state {}", TAKENS_VERSION,
-               numerics::InstructionLevel(), OrOff(sources_.ingest_endpoint()), OrOff(output_.endpoint()),
-               OrOff(http_ ? http_->address().ToString() : ""), config_.subscriptions.size(),
-               OrOff(startup.no_state ? "" : startup.state_dir.string()));
+  spdlog::info("ready: takensd {} ({}), ingest {}, publish {}, http {}, {} subscriptions, state {}",
+               TAKENS_VERSION, numerics::InstructionLevel(), OrOff(sources_.ingest_endpoint()),
+               OrOff(output_.endpoint()), OrOff(http_ ? http_->address().ToString() : ""),
+               config_.subscriptions.size(), OrOff(startup.no_state ? "" : startup.state_dir.string()));
   return true;
 }
 
@@ -106,7 +106,9 @@ void Daemon::DescribeDaemon(v1::DaemonStatus& status) {
   status.set_publish_endpoint(Printable(output_.endpoint()));
   sources_.Describe(status);
 
-  const auto count = [&status](const char* name, uint64_t value) { (*status.mutable_counters())[name] = value; };
+  const auto count = [&status](const char* name, uint64_t value) {
+    (*status.mutable_counters())[name] = value;
+  };
   count("refused_clients", refused_clients_);
   engine().counters().ForEach(count);
   if (const std::optional<StoreStatus> store = saved_.store_status()) {
@@ -122,7 +124,8 @@ ZeromqOptions Daemon::MakeZeromqOptions(const Config& config) {
           .on_unknown_key = [this](const std::string& address, const std::string& key) {
             ++refused_clients_;
             if (const auto more = key_log_.Admit()) {
-              spdlog::warn("refused a client at {}: its key {} is not in --curve-clients{}", Quoted(address), key, *more);
+              spdlog::warn("refused a client at {}: its key {} is not in --curve-clients{}", Quoted(address),
+                           key, *more);
             }
           }};
 }

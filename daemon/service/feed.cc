@@ -43,7 +43,8 @@ void Feed::NoteRefusal(Admission admission, std::string_view stream) {
   if (admission != Admission::kTooManyStreams) {
     if (error_.empty()) error_ = fmt::format("stream {}: {}", Quoted(stream), takens::Describe(admission));
   } else if (const auto more = limit_log_.Admit()) {
-    spdlog::warn("{}: refused the stream {}: {}{}", label_, Quoted(stream), takens::Describe(admission), *more);
+    spdlog::warn("{}: refused the stream {}: {}{}", label_, Quoted(stream), takens::Describe(admission),
+                 *more);
   }
 }
 
@@ -54,7 +55,8 @@ void Feed::CountMessage() {
 
 void Feed::OnMalformed(std::string_view cause, std::string_view peer) {
   if (const auto more = malformed_log_.Admit()) {
-    spdlog::warn("{}: malformed message{}{}: {}{}", label_, peer.empty() ? "" : " from ", Printable(peer), cause, *more);
+    spdlog::warn("{}: malformed message{}{}: {}{}", label_, peer.empty() ? "" : " from ", Printable(peer),
+                 cause, *more);
   }
   const std::scoped_lock lock(last_error_mutex_);
   last_error_ = cause;
@@ -72,7 +74,8 @@ void Feed::OnConnected() {
 void Feed::OnDisconnected(std::string_view cause) {
   connected_ = false;
   if (std::exchange(disconnection_, cause) == cause) return;
-  if (const auto more = connection_log_.Admit()) spdlog::warn("{}: reconnecting, since {}{}", label_, cause, *more);
+  if (const auto more = connection_log_.Admit())
+    spdlog::warn("{}: reconnecting, since {}{}", label_, cause, *more);
 }
 
 void Feed::Describe(v1::SourceStatus& status) const {

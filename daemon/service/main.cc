@@ -36,7 +36,8 @@ int main(int argc, char** argv) {
   CLI::App app("Forecasts sensor streams online: samples in and forecasts out, over ZeroMQ.", "takensd");
   app.footer(kExamples);
   app.get_formatter()->column_width(30);
-  app.set_version_flag("--version", fmt::format("takensd {} ({})", TAKENS_VERSION, takens::numerics::InstructionLevel()));
+  app.set_version_flag("--version",
+                       fmt::format("takensd {} ({})", TAKENS_VERSION, takens::numerics::InstructionLevel()));
   std::string file;
   bool check_only = false;
   takens::Layer flags;
@@ -49,8 +50,8 @@ int main(int argc, char** argv) {
     const auto load = [&] { return takens::LoadConfig(file, flags); };
     if (check_only) {
       const takens::Config config = load();
-      fmt::print("The settings are valid: {} subscriptions, {} stream sections.\n", config.subscriptions.size(),
-                 config.streams.section_count());
+      fmt::print("The settings are valid: {} subscriptions, {} stream sections.\n",
+                 config.subscriptions.size(), config.streams.section_count());
     } else {
       takens::Serve(load);
     }

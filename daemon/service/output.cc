@@ -53,7 +53,8 @@ void Output::OnBackfill(std::string_view stream, const BackfillReport& report) {
 }
 
 void Output::OnLoss(std::string_view stream, std::string_view what) {
-  if (const auto more = loss_log_.Admit()) spdlog::warn("stream {}: {}{}", Quoted(stream), Printable(what), *more);
+  if (const auto more = loss_log_.Admit())
+    spdlog::warn("stream {}: {}{}", Quoted(stream), Printable(what), *more);
 }
 
 void Output::Tick() {

@@ -45,12 +45,14 @@ void Serve(const std::function<Config()>& load) {
   uint64_t watchdog_us = 0;
   const bool watched = sd_watchdog_enabled(0, &watchdog_us) > 0;
   constexpr uint64_t kLongestCheckUs = 5'000'000;
-  const std::chrono::microseconds check_interval(watched ? std::min(watchdog_us / 4, kLongestCheckUs) : kLongestCheckUs);
+  const std::chrono::microseconds check_interval(watched ? std::min(watchdog_us / 4, kLongestCheckUs)
+                                                         : kLongestCheckUs);
 
   Daemon daemon(std::move(config));
   if (!daemon.Start(Signals::StopPending)) return;
   sd_notify(0, "READY=1\nSTATUS=Forecasting");
-  for (auto request = Signals::Request::kNone; request != Signals::Request::kStop; request = signals.Wait(check_interval)) {
+  for (auto request = Signals::Request::kNone; request != Signals::Request::kStop;
+       request = signals.Wait(check_interval)) {
     if (request == Signals::Request::kReload) TryReload(daemon, load);
     if (daemon.MadeProgress() && watched) sd_notify(0, "WATCHDOG=1");
   }

@@ -31,14 +31,16 @@ Sources::Source Sources::Ingest(SourceSettings settings) {
 }
 
 Sources::Source Sources::Subscribe(const SourceSettings& settings, std::vector<Source>& old) {
-  const SubscriptionOptions options{.endpoint = settings.endpoint,
-                                    .prefixes = settings.SocketPrefixes(),
-                                    .server_key = settings.server_key,
-                                    .timeout = std::chrono::milliseconds(settings.timeout_ns / kMillisecondNs)};
-  const auto same = std::ranges::find_if(
-      old, [&](const Source& source) { return source.subscription && source.subscription->options() == options; });
-  Source source =
-      same == old.end() ? Source{std::make_shared<Subscription>(context_, options)} : std::exchange(*same, {});
+  const SubscriptionOptions options{
+      .endpoint = settings.endpoint,
+      .prefixes = settings.SocketPrefixes(),
+      .server_key = settings.server_key,
+      .timeout = std::chrono::milliseconds(settings.timeout_ns / kMillisecondNs)};
+  const auto same = std::ranges::find_if(old, [&](const Source& source) {
+    return source.subscription && source.subscription->options() == options;
+  });
+  Source source = same == old.end() ? Source{std::make_shared<Subscription>(context_, options)}
+                                    : std::exchange(*same, {});
   if (!source.feed || source.feed->settings() != settings) {
     source.feed = std::make_shared<Feed>(settings, source.feed && source.feed->connected(), engine_, totals_);
   }

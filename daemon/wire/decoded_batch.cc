@@ -65,13 +65,12 @@ void DecodedBatch::NoteError(std::string_view cause) {
 
 Input DecodedBatch::operator[](size_t index) const {
   const Part& part = parts_[index];
-  Input input{.kind = part.backfill_id != 0 ? InputKind::kBackfill : InputKind::kSamples,
-              .stream = NameOf(part),
-              .samples = {.values = std::span(values_).subspan(part.values_at, part.value_count),
-                          .times_ns = std::span(times_ns_).subspan(part.times_at, part.time_count),
-                          .reset = part.reset}};
-  input.backfill_id = part.backfill_id;
-  return input;
+  return {.kind = part.backfill_id != 0 ? InputKind::kBackfill : InputKind::kSamples,
+          .stream = NameOf(part),
+          .samples = {.values = std::span(values_).subspan(part.values_at, part.value_count),
+                      .times_ns = std::span(times_ns_).subspan(part.times_at, part.time_count),
+                      .reset = part.reset},
+          .backfill_id = part.backfill_id};
 }
 
 }  // namespace takens

@@ -10,7 +10,6 @@
 #include "wire/payload_options.h"
 
 namespace takens {
-namespace {
 
 // Boost.JSON's handler interface. It keeps the pointer of the value that is being parsed in `path_`.
 class PointerTracker {
@@ -114,13 +113,11 @@ class PointerTracker {
   std::vector<Level> levels_;
 };
 
-boost::json::parse_options JsonLimits() {
+static boost::json::parse_options JsonLimits() {
   boost::json::parse_options options;
   options.max_depth = kMaxJsonDepth;
   return options;
 }
-
-}  // namespace
 
 struct JsonPicker::Parser {
   Parser(std::vector<std::string> pointers, Take take)

@@ -110,9 +110,10 @@ void ToMessage(const StreamReport& report, v1::StreamStatus& message) {
   message.set_anomaly(status.anomaly);
   message.set_changing(status.changing);
   ToMessage(status.accuracy, *message.mutable_accuracy());
-  StreamCounters::ForEach(status.counters,
-                          [&](const char* name, uint64_t count) { (*message.mutable_counters())[name] = count; });
-  if (report.backfill_id != 0) ToMessage(report.backfill_id, report.backfill, *message.mutable_backfill());
+  StreamCounters::ForEach(status.counters, [&](const char* name, uint64_t count) {
+    (*message.mutable_counters())[name] = count;
+  });
+  if (report.backfill) ToMessage(report.backfill->id, report.backfill->report, *message.mutable_backfill());
   if (report.forecast) ToMessage(report.stream, *report.forecast, *message.mutable_forecast());
 }
 

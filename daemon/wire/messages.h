@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "engine/engine.h"
+#include "engine/report.h"
 #include "stream/event.h"
 #include "stream/forecast.h"
 

@@ -54,7 +54,8 @@ class Rota {
 
 }  // namespace
 
-Receiver::Receiver(std::vector<Route> routes, Hooks hooks) : hooks_(std::move(hooks)), next_routes_(std::move(routes)), thread_([this] { Run(); }) {}
+Receiver::Receiver(std::vector<Route> routes, Hooks hooks)
+    : hooks_(std::move(hooks)), next_routes_(std::move(routes)), thread_([this] { Run(); }) {}
 
 Receiver::~Receiver() { Finish(0ms); }
 

@@ -1,0 +1,27 @@
+"""Starts the real programs and talks to them over real sockets.
+
+TAKENS_BUILD names the build folder, by default `build`.
+"""
+
+from .daemon import Daemon, Subscriber
+from .programs import BUILD, ROOT, TAKENS, TAKENSD, TIMEOUT, run_takens, run_takensd, wait_until
+from .protocol import batch, pb
+from .sensors import Sensor, lorenz, sine
+
+__all__ = [
+    "BUILD",
+    "ROOT",
+    "TAKENS",
+    "TAKENSD",
+    "TIMEOUT",
+    "Daemon",
+    "Sensor",
+    "Subscriber",
+    "batch",
+    "lorenz",
+    "pb",
+    "run_takens",
+    "run_takensd",
+    "sine",
+    "wait_until",
+]
