@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "stream/forecast.h"
 #include "stream/samples.h"
@@ -21,6 +22,7 @@ struct StreamReport {
   bool training = false;                     // A job is waiting or running.
   std::optional<BackfillProgress> backfill;  // The latest since the start.
   std::optional<Forecast> forecast;  // From the present models. Only Report gives it, once there is one.
+  std::vector<double> levels;        // Of the bands whose coverage the status gives.
 };
 
 }  // namespace takens

@@ -187,6 +187,7 @@ void Shard::NoteLoss(const Resident& resident, const std::string& what) {
 std::optional<StreamReport> Shard::Report(const Resident& resident, bool with_forecast) const {
   if (!resident.stream) return std::nullopt;
   StreamReport report{resident.name, resident.stream->status(), resident.jobs > 0, resident.backfill};
+  report.levels = resident.stream->settings().levels;
   if (interrupted_.resident == &resident) {
     // Nobody should take the input for done, or see a forecast that its training is about to change.
     report.status.origin = interrupted_.forecast.origin;

@@ -110,6 +110,7 @@ void ToMessage(const StreamReport& report, v1::StreamStatus& message) {
   message.set_anomaly(status.anomaly);
   message.set_changing(status.changing);
   ToMessage(status.accuracy, *message.mutable_accuracy());
+  Copy(report.levels, *message.mutable_accuracy()->mutable_levels());
   StreamCounters::ForEach(status.counters, [&](const char* name, uint64_t count) {
     (*message.mutable_counters())[name] = count;
   });
