@@ -1,69 +1,208 @@
 #include "forecast/forecaster.h"
 
-#include <algorithm>
-#include <cmath>
-
-#include "archive/archive.h"
+#include "forecast/committee.h"
+#include "forecast/refit_job.h"
+#include "forecast/refit_schedule.h"
+#include "numerics/random.h"
 
 namespace takens {
 
+// How a costly model that carried no weight sits out: for twice as many refits each time.
+struct Bench {
+  uint32_t refits_left = 0;
+  uint32_t next_term = 1;
+
+  void Transfer(Archive& archive) { archive(refits_left, next_term); }
+};
+
 struct Forecaster::State {
+  static constexpr double kLeastUsefulWeight = 0.05;
+
+  State(ForecastOptions given_options, History given_history)
+      : options(std::move(given_options)),
+        history(std::move(given_history)),
+        committee(options, history.past()),
+        steps(history.size()),
+        schedules{RefitSchedule(JobCost::kCheap, 12),
+                  RefitSchedule(JobCost::kCostly, options.learning.method == Method::kMlp ? 32 : 384)} {
+    if (!options.learning.retrain_every) return;
+    for (RefitSchedule& each : schedules) {
+      each.Postpone();
+      if (steps >= static_cast<uint64_t>(*options.learning.retrain_every)) each.Hasten(steps);
+    }
+  }
+
+  RefitSchedule& schedule(JobCost cost) { return schedules[static_cast<size_t>(cost)]; }
+
+  void NoteChange(uint64_t steps_ago) {
+    // A second alarm soon after the first is the same change.
+    if (changed_step > 0 && steps - steps_ago < changed_step + 256) return;
+    changed_step = std::max<uint64_t>(steps - steps_ago, 1);
+    committee.experience().Fade(0.25);
+    benches = {};
+    if (options.learning.retrain_every) return;
+    for (RefitSchedule& each : schedules) each.NoteChange(steps);
+  }
+
+  void NoteAdvance(uint64_t slots) {
+    const std::optional<int> every = options.learning.retrain_every;
+    if (!every || history.end() % *every >= slots) return;
+    for (RefitSchedule& each : schedules) each.Hasten(steps);
+  }
+
+  // The costly models to refit. Those that have not earned their keep leave the roster for a while.
+  uint32_t PickCostly(Roster& roster) {
+    const std::span<const ModelKind> kinds = Catalogue(options.learning.method);
+    uint32_t models = 0;
+    for (size_t m = 0; m < kinds.size(); ++m) {
+      if (kinds[m].role != Role::kCostly) continue;
+      Bench& bench = benches[m];
+      const bool settled = steps - changed_step >= 2048;
+      if (roster.models[m] && settled && committee.Weight(m) < kLeastUsefulWeight) {
+        roster.models[m] = nullptr;
+        bench = {bench.next_term, std::min(2 * bench.next_term, 8U)};
+      }
+      if (bench.refits_left == 0) {
+        models |= 1U << m;
+      } else {
+        --bench.refits_left;
+      }
+    }
+    return models;
+  }
+
   ForecastOptions options;
   History history;
-  double last = 0;
-  double mean_change = 0;
+  Committee committee;
+  uint64_t steps;  // Slots so far, leaving out long gaps.
+  uint64_t changed_step = 0;
+  std::array<RefitSchedule, 2> schedules;
+  std::array<uint64_t, 2> fitted_steps = {};
+  std::array<Bench, kMostModels> benches;
+  std::shared_ptr<const void> identity = std::make_shared<char>();
 };
 
 Forecaster::Forecaster(ForecastOptions options, History history)
-    : state_(std::make_unique<State>(State{std::move(options), std::move(history)})) {
-  for (double value : state_->history.values()) {
-    if (!std::isnan(value)) state_->last = value;
-  }
-}
+    : state_(std::make_unique<State>(std::move(options), std::move(history))) {}
 Forecaster::Forecaster(Forecaster&&) noexcept = default;
 Forecaster& Forecaster::operator=(Forecaster&&) noexcept = default;
 Forecaster::~Forecaster() = default;
 
 void Forecaster::Append(double value, Slot slot) {
   State& s = *state_;
-  if (s.history.size() > 0) s.mean_change += (std::abs(value - s.last) - s.mean_change) / 32;
   s.history.Append(value, slot);
-  s.last = value;
-}
-void Forecaster::AppendMissing(uint64_t count) { state_->history.AppendMissing(count); }
-void Forecaster::Revise(uint64_t index, double value, Slot slot) {
-  state_->history.Revise(index, value, slot);
-  if (index + 1 == state_->history.end() && slot != Slot::kMissing) state_->last = value;
-}
-void Forecaster::ReplaceHistory(History history) { state_->history = std::move(history); }
-void Forecaster::NoteChange() {}
-double Forecaster::Expected() const { return state_->last; }
-
-void Forecaster::Predict(Prediction& out) const {
-  const State& s = *state_;
-  out.values.assign(s.options.horizon, s.last);
-  out.model = "last";
-  out.bands.resize(s.options.levels.size());
-  for (size_t i = 0; i < out.bands.size(); ++i) {
-    Band& band = out.bands[i];
-    band.level = s.options.levels[i];
-    band.lower = band.upper = out.values;
-    for (int lead = 0; lead < s.options.horizon; ++lead) {
-      const double reach = -std::log(1 - band.level) * s.mean_change * std::sqrt(lead + 1);
-      band.lower[lead] -= reach;
-      band.upper[lead] += reach;
-    }
+  ++s.steps;
+  s.committee.Step(s.history.past());
+  s.NoteAdvance(1);
+  if (const std::optional<uint64_t> onset = s.committee.experience().TakeChange()) {
+    s.NoteChange(std::min(s.history.end() - *onset, s.steps));
   }
 }
 
-size_t Forecaster::ErrorPaths(std::vector<double>& /*paths*/) const { return 0; }
-Accuracy Forecaster::accuracy() const { return {}; }
-bool Forecaster::JobDue(JobCost /*cost*/) const { return false; }
-std::unique_ptr<TrainingJob> Forecaster::TakeJob(JobCost /*cost*/) { return nullptr; }
-void Forecaster::Adopt(TrainingJob& /*job*/) {}
-void Forecaster::TrainNow() {}
+void Forecaster::AppendMissing(uint64_t count) {
+  if (count == 0) return;
+  state_->history.AppendMissing(count);
+  state_->committee.NoteGap();
+  state_->NoteAdvance(count);
+}
+
+void Forecaster::Revise(uint64_t index, double value, Slot slot) {
+  state_->history.Revise(index, value, slot);
+  state_->committee.NoteRevision(state_->history.past(), value, slot);
+}
+
+void Forecaster::ReplaceHistory(History history) {
+  State& s = *state_;
+  const uint64_t due = s.steps;
+  s.steps += history.size();
+  s.history = std::move(history);
+  s.changed_step = 0;
+  s.benches = {};
+  s.committee.experience().Abandon();
+  s.committee.Reread(s.history.past());
+  for (RefitSchedule& schedule : s.schedules) {
+    schedule.Hasten(due);
+    schedule.ForceReview();
+  }
+}
+
+void Forecaster::NoteChange() { state_->NoteChange(0); }
+
+double Forecaster::Expected() const { return state_->committee.expected(); }
+
+void Forecaster::Predict(Prediction& out) const { state_->committee.Predict(state_->history.past(), out); }
+
+size_t Forecaster::ErrorPaths(std::vector<double>& paths) const {
+  return state_->committee.ErrorPaths(state_->history.past(), paths);
+}
+
+Accuracy Forecaster::accuracy() const { return state_->committee.accuracy(); }
+
+bool Forecaster::JobDue(JobCost cost) const {
+  if (cost == JobCost::kCostly && state_->options.learning.method == Method::kRidge) return false;
+  return state_->schedule(cost).Due(state_->steps);
+}
+
+std::unique_ptr<TrainingJob> Forecaster::TakeJob(JobCost cost) {
+  State& s = *state_;
+  const LearningOptions& learning = s.options.learning;
+  RefitSchedule& schedule = s.schedule(cost);
+  const uint64_t age = s.steps - s.changed_step;
+  RefitJob::Order order{.owner = s.identity,
+                        .cost = cost,
+                        .options = s.options,
+                        .history = s.history,
+                        .roster = s.committee.roster(),
+                        .rehearse = !learning.retrain_every && schedule.Overtaken(s.steps, s.history.size()),
+                        .new_steps = s.steps - s.fitted_steps[static_cast<size_t>(cost)],
+                        .changed_steps = s.changed_step > 0 ? age : 0,
+                        .seed = numerics::Random(learning.seed).Next() + s.steps};
+  order.review = schedule.Start(s.steps, age, s.history.size(), s.history.capacity());
+  if (learning.retrain_every) schedule.Postpone();
+  s.fitted_steps[static_cast<size_t>(cost)] = s.steps;
+
+  if (cost == JobCost::kCostly) {
+    if (order.rehearse) s.benches = {};
+    order.models = s.PickCostly(order.roster);
+  } else {
+    const std::span<const ModelKind> kinds = Catalogue(learning.method);
+    for (size_t m = 0; m < kinds.size(); ++m) order.models |= kinds[m].role != Role::kCostly ? 1U << m : 0;
+  }
+  return std::make_unique<RefitJob>(std::move(order));
+}
+
+void Forecaster::Adopt(TrainingJob& job) {
+  State& s = *state_;
+  auto& refit = static_cast<RefitJob&>(job);
+  if (refit.order().owner != s.identity) return;
+
+  // The other job may have been adopted meanwhile, so only this one's models are taken.
+  const bool costly = job.cost() == JobCost::kCostly;
+  const std::span<const ModelKind> kinds = Catalogue(s.options.learning.method);
+  Roster roster = s.committee.roster();
+  for (size_t m = 0; m < kinds.size(); ++m) {
+    if ((kinds[m].role == Role::kCostly) == costly) roster.models[m] = refit.roster().models[m];
+  }
+  if (!costly) roster.sentinel = refit.roster().sentinel;
+  s.committee.Seat(roster, s.history.past(), std::move(refit.experience()));
+  s.schedule(job.cost()).Finish(refit.helped());
+}
+
+void Forecaster::TrainNow() {
+  for (const JobCost cost : {JobCost::kCheap, JobCost::kCostly}) {
+    if (!JobDue(cost)) continue;
+    const std::unique_ptr<TrainingJob> job = TakeJob(cost);
+    job->Run([] { return true; });
+    Adopt(*job);
+  }
+}
+
 const ForecastOptions& Forecaster::options() const { return state_->options; }
 const History& Forecaster::history() const { return state_->history; }
-void Forecaster::Transfer(Archive& archive) { archive(state_->last, state_->mean_change); }
+
+void Forecaster::Transfer(Archive& archive) {
+  State& s = *state_;
+  archive(s.committee, s.steps, s.changed_step, s.schedules, s.fitted_steps, s.benches);
+}
 
 }  // namespace takens

@@ -1,23 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <vector>
 
+#include "forecast/options.h"
 #include "forecast/prediction.h"
 #include "forecast/training_job.h"
 #include "models/history.h"
-#include "models/options.h"
 
 namespace takens {
-
-struct ForecastOptions {
-  int horizon = 32;
-  std::vector<double> levels = {0.8, 0.95};  // Ascending, each within (0, 1).
-  LearningOptions learning;
-
-  bool operator==(const ForecastOptions&) const = default;
-};
 
 // Learns and forecasts one evenly spaced series. It is a pure function of the calls made on it: it
 // owns no clock or thread, and asking for a forecast changes nothing.

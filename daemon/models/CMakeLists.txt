@@ -1,1 +1,7 @@
-takens_library(models SOURCES history.cc PUBLIC takens_archive takens_numerics)
+takens_library(models
+  SOURCES
+    analogues.cc autoregression.cc catalogue.cc cycles.cc direct_mlp.cc direct_model.cc direct_ridge.cc embedding.cc
+    history.cc iterated_mlp.cc iterated_ridge.cc long_window.cc model.cc naive.cc neighbours.cc perceptron.cc
+    series.cc spread_curve.cc
+  PUBLIC takens_archive takens_numerics)
+target_compile_options(takens_models PRIVATE -O3 -fno-math-errno)

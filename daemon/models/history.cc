@@ -18,13 +18,14 @@ void History::Append(double value, Slot slot) {
   values_.push_back(slot == Slot::kMissing ? NAN : value);
   slots_.push_back(slot);
   ++end_;
+  if (slot == Slot::kMissing) gap_end_ = end_;
   if (size() > capacity_) ++expired_;
 }
 
 void History::AppendMissing(uint64_t count) {
   const uint64_t kept = std::min<uint64_t>(count, capacity_);
-  for (uint64_t i = 0; i < kept; ++i) Append(NAN, Slot::kMissing);
   end_ += count - kept;
+  for (uint64_t i = 0; i < kept; ++i) Append(NAN, Slot::kMissing);
 }
 
 void History::Revise(uint64_t index, double value, Slot slot) {
@@ -32,6 +33,16 @@ void History::Revise(uint64_t index, double value, Slot slot) {
   const size_t position = expired_ + (index - first());
   values_[position] = slot == Slot::kMissing ? NAN : value;
   slots_[position] = slot;
+  if (slot == Slot::kMissing) {
+    gap_end_ = std::max(gap_end_, index + 1);
+  } else if (gap_end_ == index + 1) {
+    FindLatestGap();
+  }
+}
+
+void History::FindLatestGap() {
+  const auto kept = slots();
+  gap_end_ = end_ - (std::find(kept.rbegin(), kept.rend(), Slot::kMissing) - kept.rbegin());
 }
 
 void History::SetCapacity(size_t capacity) {
@@ -67,6 +78,7 @@ void History::Transfer(Archive& archive) {
   expired_ = 0;
   values_ = std::move(kept_values);
   slots_ = std::move(kept_slots);
+  FindLatestGap();
 }
 
 }  // namespace takens

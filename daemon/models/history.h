@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -16,6 +17,14 @@ enum class Slot : uint8_t {
 
 // Values beyond this would overflow when squared and summed; a stream treats them as missing.
 inline constexpr double kLargestValue = 1e100;
+
+// What a forecast may see: the slots before its origin, oldest first.
+struct Past {
+  std::span<const double> values;
+  std::span<const Slot> slots;
+  uint64_t end = 0;     // The number of the next slot.
+  size_t unbroken = 0;  // How many of the latest values are free of NaN.
+};
 
 // The rolling delay buffer: the latest `capacity` slots of an even grid, contiguous and oldest first.
 // Slots are numbered from the start of the stream, so the kept ones are [first(), end()).
@@ -37,15 +46,20 @@ class History {
   uint64_t end() const { return end_; }
   std::span<const double> values() const { return std::span(values_).subspan(expired_); }
   std::span<const Slot> slots() const { return std::span(slots_).subspan(expired_); }
+  Past past() const {
+    return {values(), slots(), end_, static_cast<size_t>(end_ - std::max(first(), gap_end_))};
+  }
 
   void Transfer(Archive& archive);
 
  private:
   void DiscardExpired();
+  void FindLatestGap();
 
   size_t capacity_ = 1;
   uint64_t end_ = 0;
-  size_t expired_ = 0;  // Slots at the front that have rolled out, discarded many at a time.
+  uint64_t gap_end_ = 0;  // Just past the latest missing slot.
+  size_t expired_ = 0;    // Slots at the front that have rolled out, discarded many at a time.
   std::vector<double> values_;
   std::vector<Slot> slots_;
 };

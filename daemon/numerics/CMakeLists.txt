@@ -1,6 +1,7 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
-set(sources level.cc)
+set(sources
+  least_squares.cc level.cc linear_prediction.cc multi_ridge.cc network.cc vectors.cc window_search.cc)
 
 # Eigen fixes its vector width at compile time, so the library is built once for each instruction level.
 # glibc's loader looks in glibc-hwcaps/LEVEL/ first, and takes the best level that the processor has.
@@ -8,7 +9,7 @@ function(add_numerics target folder)
   add_library(${target} SHARED ${sources})
   takens_expose_folder(${target} numerics)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen)
-  target_compile_options(${target} PRIVATE -fno-math-errno -fopenmp-simd ${ARGN})
+  target_compile_options(${target} PRIVATE -ffp-contract=fast -fno-math-errno -fno-trapping-math -fopenmp-simd ${ARGN})
   # Standard templates stay private too, or the program could bind to a copy that uses wider vectors.
   target_link_options(${target} PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(${target} PROPERTIES

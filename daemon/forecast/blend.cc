@@ -1,0 +1,225 @@
+#include "forecast/blend.h"
+
+#include <cmath>
+
+namespace takens {
+
+Blend::Blend(size_t models, size_t horizon)
+    : models_(models),
+      groups_(horizon),
+      products_(groups_.size() * models * models),
+      evidence_(groups_.size()),
+      pooled_(products_.size()),
+      weights_(groups_.size(), PerModel{1}) {}
+
+std::span<double> Blend::Block(std::vector<double>& all, size_t group) const {
+  return std::span(all).subspan(group * models_ * models_, models_ * models_);
+}
+
+void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
+  groups_.Split(outcomes.first, outcomes.end, [&](size_t group, size_t first, size_t end) {
+    std::array<PerModel, kMostModels> sums = {};
+    double arrived = 0;
+    // A wide group is sampled: its leads say nearly the same thing.
+    const size_t stride = 1 + groups_.width(group) / 64;
+    for (size_t lead = first; lead < end; lead += stride) {
+      const double outcome = outcomes.at(lead);
+      if (std::isnan(outcome)) continue;
+      const double blend_error = panel.blended[lead] - outcome;
+      PerModel errors = {};
+      double total = 0;
+      for (size_t m = 0; m < models_; ++m) {
+        errors[m] = lead < panel.vouched[m] ? panel.row(m)[lead] - outcome : blend_error;
+        total += std::abs(errors[m]);
+      }
+      const double weight = 1 / (std::abs(blend_error) + 0.1 * total / models_ + 1e-200);
+      for (size_t m = 0; m < models_; ++m) {
+        const double weighted = weight * errors[m];
+        for (size_t n = 0; n < kMostModels; ++n) sums[m][n] += weighted * errors[n];
+      }
+      ++arrived;
+    }
+    const double share = static_cast<double>(std::min(stride, end - first)) / groups_.width(group);
+    const double keep = 1 - share * arrived / 200.0;
+    const std::span<double> products = Block(products_, group);
+    for (size_t m = 0; m < models_; ++m) {
+      for (size_t n = 0; n < models_; ++n) {
+        products[m * models_ + n] = keep * products[m * models_ + n] + share * sums[m][n];
+      }
+    }
+    evidence_[group] = keep * evidence_[group] + share * arrived;
+  });
+}
+
+void Blend::Reweigh(uint32_t present) {
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    // Each C is scaled to a unit trace, and borrows a few origins' worth from the group before.
+    const std::span<const double> products = Block(products_, group);
+    const std::span<double> pooled = Block(pooled_, group);
+    const std::span<const double> before = Block(pooled_, group - (group > 0 ? 1 : 0));
+    double trace = 1e-250;
+    for (size_t m = 0; m < models_; ++m) trace += products[m * models_ + m];
+    const double own = group == 0 ? 1 : evidence_[group] / (evidence_[group] + 4.0);
+    for (size_t i = 0; i < pooled.size(); ++i) pooled[i] = own / trace * products[i] + (1 - own) * before[i];
+    Minimise(group, present, 6, weights_[group]);
+  }
+}
+
+// On the scale where C has a unit diagonal, min u' R u - 2 b' u for u >= 0 and b = 1 / sqrt(diag C) has the
+// same solution up to a factor, and coordinate descent suits it however much the errors differ in size.
+// Inflating the diagonal spreads weight over models that the evidence cannot yet tell apart.
+void Blend::Minimise(size_t group, uint32_t mask, int sweeps, PerModel& weights) const {
+  const double* pooled = &pooled_[group * models_ * models_];
+  const double inflation = 1 + 0.02 + 1.0 / (evidence_[group] + 4);
+  PerModel inverse = {};
+  for (size_t m = 0; m < models_; ++m) {
+    if ((mask >> m & 1) == 0) weights[m] = 0;
+    inverse[m] = 1 / (inflation * pooled[m * models_ + m] + 1e-40);
+  }
+  const auto others = [&](size_t m) {
+    double sum = 0;
+    for (size_t n = 0; n < models_; ++n) sum += n == m ? 0 : pooled[m * models_ + n] * weights[n];
+    return sum;
+  };
+  double sum = 0;
+  double cost = 0;
+  for (size_t m = 0; m < models_; ++m) {
+    sum += weights[m];
+    cost += weights[m] * (others(m) + weights[m] / inverse[m]);
+  }
+  for (double& weight : weights) weight = cost > 0 ? weight * sum / cost : 0;
+  for (int sweep = 0; sweep < sweeps; ++sweep) {
+    for (size_t m = models_; m-- > 0;) {
+      if ((mask >> m & 1) != 0) weights[m] = std::max(0.0, (1 - others(m)) * inverse[m]);
+    }
+  }
+
+  // A trace of a poor model would spoil an exact one, and costs time to compute.
+  const double heaviest = *std::ranges::max_element(weights);
+  sum = 0;
+  for (double& weight : weights) sum += weight = weight >= 0.03 * heaviest ? weight : 0;
+  if (sum > 0 && std::isfinite(sum)) {
+    for (double& weight : weights) weight /= sum;
+  } else {
+    weights = {1};
+  }
+}
+
+PerModel Blend::WeightsAmong(size_t group, uint32_t mask) const {
+  PerModel weights = weights_[group];
+  for (size_t m = 0; m < models_; ++m) {
+    if (weights[m] > 0 && (mask >> m & 1) == 0) {
+      Minimise(group, mask, 16, weights);
+      break;
+    }
+  }
+  return weights;
+}
+
+void Blend::Combine(Panel& panel, std::span<const double> spreads, std::optional<size_t> favourite) const {
+  panel.blended.resize(panel.leads);
+  panel.difficulty.resize(panel.leads);
+  for (size_t from = 0, to = 0; from < panel.leads; from = to) {
+    // The longest stretch of leads over which the same models answer.
+    uint32_t mask = 0;
+    to = panel.leads;
+    for (size_t m = 0; m < models_; ++m) {
+      if (panel.vouched[m] <= from) continue;
+      mask |= 1U << m;
+      to = std::min<size_t>(to, panel.vouched[m]);
+    }
+    if (favourite && (mask >> *favourite & 1) != 0) {
+      std::copy(panel.row(*favourite) + from, panel.row(*favourite) + to, &panel.blended[from]);
+      std::copy_n(&spreads[*favourite * panel.leads + from], to - from, &panel.difficulty[from]);
+      continue;
+    }
+    groups_.Split(from, to, [&](size_t group, size_t first, size_t end) {
+      const PerModel own = WeightsAmong(group, mask);
+      const PerModel before = group == 0 ? own : WeightsAmong(group - 1, mask);
+      std::array<size_t, kMostModels> used;
+      size_t count = 0;
+      for (size_t m = 0; m < models_; ++m) {
+        if (own[m] + before[m] > 0) used[count++] = m;
+      }
+      for (size_t lead = first; lead < end; ++lead) {
+        const double share = groups_.Share(group, lead);
+        const auto weight = [&](size_t m) { return before[m] + share * (own[m] - before[m]); };
+        // Summing differences keeps a value on which all agree exact.
+        const double pivot = panel.row(used[0])[lead];
+        double shift = 0;
+        for (size_t i = 1; i < count; ++i) shift += weight(used[i]) * (panel.row(used[i])[lead] - pivot);
+        double value = pivot + shift;
+        if (0.0 > 0) {
+          for (int it = 0; it < 1; ++it) {
+            double dev = 1e-200, sw = 0, sv = 0;
+            for (size_t i = 0; i < count; ++i)
+              dev += weight(used[i]) * std::abs(panel.row(used[i])[lead] - value);
+            for (size_t i = 0; i < count; ++i) {
+              double d = panel.row(used[i])[lead] - value;
+              double w = weight(used[i]) / (std::abs(d) + 0.0 * dev);
+              sw += w;
+              sv += w * d;
+            }
+            value += sv / sw;
+          }
+        }
+        double difficulty = 0;
+        for (size_t i = 0; i < count; ++i) {
+          const size_t at = used[i] * panel.leads + lead;
+          difficulty += weight(used[i]) * (spreads[at] + 1.0 * std::abs(panel.values[at] - value));
+        }
+        panel.blended[lead] = value;
+        panel.difficulty[lead] = difficulty;
+      }
+    });
+  }
+}
+
+void Blend::Forget(size_t model) {
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    const std::span<double> products = Block(products_, group);
+    const PerModel weights = weights_[group];
+    PerModel with_blend = {};
+    double blend = 0;
+    for (size_t m = 0; m < models_; ++m) {
+      for (size_t n = 0; n < models_; ++n) with_blend[m] += products[m * models_ + n] * weights[n];
+      blend += weights[m] * with_blend[m];
+    }
+    with_blend[model] = blend;
+    for (size_t m = 0; m < models_; ++m)
+      products[m * models_ + model] = products[model * models_ + m] = with_blend[m];
+  }
+}
+
+void Blend::Fade(double factor) {
+  for (double& product : products_) product *= factor;
+  for (double& evidence : evidence_) evidence *= factor;
+}
+
+double Blend::MeanWeight(size_t model) const {
+  double sum = 0;
+  for (const PerModel& weights : weights_) sum += weights[model];
+  return sum / weights_.size();
+}
+
+double Blend::PeakWeight(size_t model) const {
+  double peak = 0;
+  for (const PerModel& weights : weights_) peak = std::max(peak, weights[model]);
+  return peak;
+}
+
+void Blend::Transfer(Archive& archive) {
+  archive(products_, evidence_, pooled_, weights_);
+  archive.Require(evidence_.size() == groups_.size() && weights_.size() == groups_.size() &&
+                      products_.size() == groups_.size() * models_ * models_ &&
+                      pooled_.size() == products_.size(),
+                  "the blend does not match the horizon");
+  for (const PerModel& weights : weights_) {
+    const auto used = std::span(weights).first(models_);
+    archive.Require(std::ranges::all_of(used, [](double weight) { return weight >= 0 && weight <= 1; }) &&
+                        std::ranges::max(used) > 0,
+                    "the blend's weights are invalid");
+  }
+}
+
+}  // namespace takens

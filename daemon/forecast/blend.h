@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+
+#include "forecast/lead_groups.h"
+#include "forecast/panel.h"
+
+namespace takens {
+
+// Convex weights over the models for each group of leads, learned from arrived outcomes alone.
+//
+// With e the models' errors at one outcome and b the blend's, it keeps the fading sum
+//
+//   C = sum of e e' / (|b| + a little of mean |e|),
+//
+// and minimises w' C w on the simplex: iteratively reweighted least squares for absolute error. One bad
+// forecast adds its whole square, so a failing model is out at once. A model that did not answer is booked
+// with the blend's own error, which counts neither for it nor against it.
+class Blend {
+ public:
+  Blend(size_t models, size_t horizon);
+
+  // Fills in the panel's blend and difficulty. `spreads` is laid out as the panel's values. Where
+  // `favourite` is given and answers, it takes all the weight.
+  void Combine(Panel& panel, std::span<const double> spreads, std::optional<size_t> favourite) const;
+
+  void Learn(const Panel& panel, const Outcomes& outcomes);
+  // Recomputes the weights among the models in the bit mask.
+  void Reweigh(uint32_t present);
+  // Replaces a model's record with the blend's, as for a newcomer.
+  void Forget(size_t model);
+  void Fade(double factor);
+
+  // The model's weight, averaged over the groups; and its greatest.
+  double MeanWeight(size_t model) const;
+  double PeakWeight(size_t model) const;
+
+  void Transfer(Archive& archive);
+
+ private:
+  std::span<double> Block(std::vector<double>& all, size_t group) const;
+  // Improves `weights` among the models in the mask, and leaves them summing to 1.
+  void Minimise(size_t group, uint32_t mask, int sweeps, PerModel& weights) const;
+  PerModel WeightsAmong(size_t group, uint32_t mask) const;
+
+  size_t models_;
+  LeadGroups groups_;
+  std::vector<double> products_;  // C, for each group.
+  std::vector<double> evidence_;  // The fading number of origins behind each C.
+  std::vector<double> pooled_;    // Each C, normalised, leaning on the group before it.
+  std::vector<PerModel> weights_;
+};
+
+}  // namespace takens

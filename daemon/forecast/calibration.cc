@@ -1,0 +1,154 @@
+#include "forecast/calibration.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace takens {
+namespace {
+
+// Bins are even in the signed root of the error, which resolves the centre and still reaches the tails.
+constexpr double kBinsPerRoot = 6;
+
+}  // namespace
+
+Calibration::Calibration(std::span<const double> levels, size_t horizon)
+    : levels_(levels.begin(), levels.end()),
+      lead_groups_(horizon),
+      groups_(lead_groups_.size()),
+      stretches_(groups_.size() * levels.size()),
+      hits_(levels.size() + 1),
+      factors_(groups_.size() * stride()) {
+  Refresh();
+}
+
+void Calibration::WriteScales(const Panel& panel, const Factors& factors, std::span<double> scales) const {
+  lead_groups_.Split(0, panel.leads, [&](size_t group, size_t first, size_t end) {
+    const double own = factors[group * stride()];
+    const double before = factors[(group - (group > 0 ? 1 : 0)) * stride()];
+    for (size_t lead = first; lead < end; ++lead) {
+      scales[lead] = panel.difficulty[lead] * (before + lead_groups_.Share(group, lead) * (own - before));
+    }
+  });
+}
+
+void Calibration::WriteBands(const Panel& panel, std::vector<Band>& bands) const {
+  thread_local std::vector<double> scales;
+  scales.resize(panel.leads);
+  WriteScales(panel, factors_, scales);
+  bands.resize(levels_.size());
+  for (size_t i = 0; i < bands.size(); ++i) {
+    Band& band = bands[i];
+    band.level = levels_[i];
+    band.lower.resize(panel.leads);
+    band.upper.resize(panel.leads);
+    lead_groups_.Split(0, panel.leads, [&](size_t group, size_t first, size_t end) {
+      const double* edges = &factors_[group * stride() + 1 + 2 * i];
+      for (size_t lead = first; lead < end; ++lead) {
+        band.lower[lead] = panel.blended[lead] + edges[0] * scales[lead];
+        band.upper[lead] = panel.blended[lead] + edges[1] * scales[lead];
+      }
+    });
+  }
+}
+
+void Calibration::Learn(const Panel& panel, const Factors& issued, const Outcomes& outcomes) {
+  lead_groups_.Split(outcomes.first, outcomes.end, [&](size_t index, size_t first, size_t end) {
+    Group& group = groups_[index];
+    const double* factors = &issued[index * stride()];
+    const double before = issued[(index - (index > 0 ? 1 : 0)) * stride()];
+    const double present_gain = factors_[index * stride()];
+    const double share = 1.0 / lead_groups_.width(index);
+    double arrived = 0;
+    for (size_t lead = first; lead < end; ++lead) {
+      const double error = outcomes.at(lead) - panel.blended[lead];
+      if (std::isnan(error)) continue;
+      const double ratio = error / (panel.difficulty[lead] + 1e-200);
+      const double score = ratio / (before + lead_groups_.Share(index, lead) * (factors[0] - before));
+      for (size_t i = 0; i < levels_.size(); ++i) {
+        const double hit = score >= factors[1 + 2 * i] && score <= factors[2 + 2 * i] ? 1 : 0;
+        hits_[i] += hit;
+        if (error == 0) continue;
+        double& stretch = stretches_[index * levels_.size() + i];
+        stretch =
+            std::clamp(stretch + share * 0.02 * (levels_[i] - hit) / std::sqrt(1 - levels_[i]), -1.0, 1.5);
+      }
+      ++hits_.back();
+      // A signal at rest says nothing about its errors once it moves.
+      if (error == 0) continue;
+      const double bin = kBins / 2.0 + kBinsPerRoot * std::copysign(std::sqrt(std::abs(score)), score);
+      group.counts[bin > 0 ? static_cast<size_t>(std::min(bin, kBins - 1.0)) : 0] += share;
+      group.ratio_sum += share * std::min(std::abs(ratio), 8.0 * present_gain);
+      arrived += share;
+    }
+    const double keep = 1 - arrived / 32.0;
+    group.ratio_sum *= keep;
+    group.ratio_count = keep * (group.ratio_count + arrived);
+    const auto keep_counts = static_cast<float>(1 - arrived / 500.0);
+    for (float& count : group.counts) count = count * keep_counts + 1e-20F;
+  });
+}
+
+double Calibration::Quantile(const Histogram& counts, double total, double probability) {
+  double left = probability * total;
+  size_t bin = 0;
+  for (; bin + 1 < kBins && counts[bin] < left; ++bin) left -= counts[bin];
+  const double root = (bin + std::min(1.0, left / counts[bin]) - kBins / 2.0) / kBinsPerRoot;
+  return root * std::abs(root);
+}
+
+void Calibration::Refresh() {
+  // Before any outcome, errors are taken to be Laplace, and somewhat larger than the models expect.
+  static const Histogram kLaplace = [] {
+    Histogram counts;
+    for (size_t i = 0; i < kBins / 2; ++i) {
+      const auto beyond = [](double bin) { return std::exp(-std::pow(bin / kBinsPerRoot, 2)) / 2; };
+      counts[kBins / 2 + i] = counts[kBins / 2 - 1 - i] = beyond(i) - beyond(i + 1);
+    }
+    return counts;
+  }();
+  Histogram pooled = kLaplace;
+  double total = 1;
+  double gain = 1;
+  for (size_t index = 0; index < groups_.size(); ++index) {
+    const Group& group = groups_[index];
+    const auto borrowed = static_cast<float>(40.0 / total);
+    for (size_t bin = 0; bin < kBins; ++bin) pooled[bin] = borrowed * pooled[bin] + group.counts[bin];
+    total = std::reduce(pooled.begin(), pooled.end());
+    const double prior = 4.0;
+    gain =
+        std::clamp((group.ratio_sum + prior * std::pow(gain, 0.5)) / (group.ratio_count + prior), 1e-3, 1e6);
+
+    double* factors = &factors_[index * stride()];
+    factors[0] = gain;
+    double lower = 0;
+    double upper = 0;
+    for (size_t i = 0; i < levels_.size(); ++i) {
+      const double stretch = std::exp(stretches_[index * levels_.size() + i]);
+      factors[1 + 2 * i] = lower = std::min(lower, stretch * Quantile(pooled, total, (1 - levels_[i]) / 2));
+      factors[2 + 2 * i] = upper = std::max(upper, stretch * Quantile(pooled, total, (1 + levels_[i]) / 2));
+    }
+  }
+  const double room = 512.0 * lead_groups_.horizon();
+  if (const double outcomes = hits_.back(); outcomes > room) {
+    for (double& hits : hits_) hits *= room / outcomes;
+  }
+}
+
+std::vector<double> Calibration::coverage() const {
+  if (hits_.back() == 0) return {};
+  std::vector<double> shares(hits_.begin(), hits_.end() - 1);
+  for (double& share : shares) share /= hits_.back();
+  return shares;
+}
+
+void Calibration::Transfer(Archive& archive) {
+  archive(groups_, stretches_, hits_, factors_);
+  archive.Require(groups_.size() == lead_groups_.size() &&
+                      stretches_.size() == groups_.size() * levels_.size() &&
+                      hits_.size() == levels_.size() + 1 && factors_.size() == groups_.size() * stride(),
+                  "the bands do not match the settings");
+  archive.Require(std::ranges::all_of(factors_, [](double factor) { return std::abs(factor) <= 1e6; }),
+                  "a band's width is invalid");
+}
+
+}  // namespace takens

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+
+#include "forecast/lead_groups.h"
+#include "forecast/panel.h"
+#include "forecast/prediction.h"
+
+namespace takens {
+
+// Turns a panel's difficulty into bands that cover as often as they claim. For each group of leads:
+//
+//   - a gain follows the recent size of error / difficulty;
+//   - a fading histogram of error / (gain difficulty) gives the quantiles on each side;
+//   - an integrator on the miss rate stretches each band, as in conformal PID control (Angelopoulos,
+//     Candes and Tibshirani, arXiv 2307.16895). It is bounded, so bands stay finite.
+//
+// A group with few outcomes leans on the one before it.
+class Calibration {
+ public:
+  // What was in force when a forecast was made. For each group: the gain, then each band's two edges, in
+  // units of gain x difficulty.
+  using Factors = std::vector<double>;
+
+  Calibration(std::span<const double> levels, size_t horizon);
+
+  const Factors& factors() const { return factors_; }
+  void WriteBands(const Panel& panel, std::vector<Band>& bands) const;
+  // The absolute error to expect at each lead of the panel.
+  void WriteScales(const Panel& panel, const Factors& factors, std::span<double> scales) const;
+
+  void Learn(const Panel& panel, const Factors& issued, const Outcomes& outcomes);
+  // Brings the factors up to date with what has been learned.
+  void Refresh();
+  // The share of recent outcomes inside each band; empty before any.
+  std::vector<double> coverage() const;
+
+  void Transfer(Archive& archive);
+
+ private:
+  static constexpr size_t kBins = 48;
+  using Histogram = std::array<float, kBins>;
+
+  struct Group {
+    Histogram counts = {};
+    double ratio_sum = 0;
+    double ratio_count = 0;
+    void Transfer(Archive& archive) { archive(counts, ratio_sum, ratio_count); }
+  };
+
+  size_t stride() const { return 1 + 2 * levels_.size(); }
+  static double Quantile(const Histogram& counts, double total, double probability);
+
+  std::vector<double> levels_;
+  LeadGroups lead_groups_;
+  std::vector<Group> groups_;
+  std::vector<double> stretches_;  // Logarithms, for each group and level.
+  std::vector<double> hits_;       // For each level; and last, all outcomes.
+  Factors factors_;
+};
+
+}  // namespace takens

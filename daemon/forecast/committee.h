@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+
+#include "forecast/experience.h"
+#include "forecast/options.h"
+#include "models/autoregression.h"
+
+namespace takens {
+
+// The fitted models of one series: a place for each kind in the catalogue, empty until it is fitted.
+struct Roster {
+  std::array<std::shared_ptr<const Model>, kMostModels> models;
+  Autoregression sentinel;  // Predicts each next sample.
+
+  void Transfer(Archive& archive, std::span<const ModelKind> kinds);
+};
+
+// Serves forecasts from a roster, and judges its models at a bounded set of internal origins, chosen by
+// step count alone. The caller owns the history and shows it each slot once.
+class Committee {
+ public:
+  Committee(const ForecastOptions& options, const Past& past);
+
+  // The past has grown by one slot that is not missing.
+  void Step(const Past& past);
+  // The past has changed otherwise.
+  void Reread(const Past& past);
+  void NoteRevision(const Past& past, double value, Slot slot);
+  void NoteGap();
+  // Puts new models to work, with the experience that they earned in rehearsal, if any.
+  void Seat(const Roster& roster, const Past& past, std::optional<Experience> earned = std::nullopt);
+
+  double expected() const { return expected_; }
+  void Predict(const Past& past, Prediction& out) const;
+  size_t ErrorPaths(const Past& past, std::vector<double>& paths) const;
+  Accuracy accuracy() const;
+
+  const Roster& roster() const { return roster_; }
+  Experience& experience() { return experience_; }
+  // The model's greatest share of any lead's forecast.
+  double Weight(size_t model) const;
+
+  void Transfer(Archive& archive);
+
+ private:
+  const Panel& Consult(const Past& past, size_t leads, bool everyone) const;
+  uint32_t Ask(size_t model, const Past& past, Outlook out) const;
+  uint32_t Present() const;
+  double MeanWeight(size_t model) const;
+  void Expect(const Past& past);
+
+  std::span<const ModelKind> kinds_;
+  size_t horizon_;
+  std::optional<size_t> favourite_;  // The model that the user asked for.
+  Roster roster_;
+  std::array<std::vector<double>, kMostModels> memories_;
+  Experience experience_;
+
+  double lowest_ = 0;
+  double highest_ = 0;
+  double expected_ = 0;
+  double recent_surprise_ = 0;  // Means of the sentinel's absolute error, over a few steps and over many.
+  double usual_surprise_ = 0;
+  uint64_t steps_ = 0;
+  uint64_t origins_ = 0;
+  uint64_t next_origin_step_ = 0;
+};
+
+}  // namespace takens

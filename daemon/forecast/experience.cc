@@ -1,0 +1,120 @@
+#include "forecast/experience.h"
+
+#include <cmath>
+
+namespace takens {
+namespace {
+
+Outcomes Arrived(const Past& past, uint64_t origin, size_t first, size_t end) {
+  thread_local std::vector<double> values;
+  values.clear();
+  for (size_t lead = first; lead < end; ++lead) {
+    const uint64_t age = past.end - (origin + lead);
+    const size_t position = past.values.size() - age;
+    const bool observed = age > 0 && age <= past.values.size() && past.slots[position] == Slot::kObserved;
+    values.push_back(observed ? past.values[position] : NAN);
+  }
+  return {first, end, values.data()};
+}
+
+}  // namespace
+
+Experience::Experience(size_t models, size_t horizon, std::span<const double> levels)
+    : models_(models),
+      horizon_(horizon),
+      blend_(models, horizon),
+      calibration_(levels, horizon),
+      record_(horizon),
+      paths_(horizon) {}
+
+void Experience::Await(uint64_t origin, const Panel& panel) {
+  if (spare_.empty()) spare_.emplace_back();
+  Waiting& waiting = waiting_.emplace_back(std::move(spare_.back()));
+  spare_.pop_back();
+  waiting.origin = origin;
+  waiting.scored = 0;
+  waiting.panel = panel;
+  waiting.factors = calibration_.factors();
+}
+
+void Experience::Score(const Past& past, uint32_t present, double spacing) {
+  for (size_t i = 0; i < waiting_.size();) {
+    Waiting& waiting = waiting_[i];
+    const size_t arrived = std::min<uint64_t>(past.end - waiting.origin, waiting.panel.leads);
+    if (arrived > waiting.scored) {
+      const Outcomes outcomes = Arrived(past, waiting.origin, waiting.scored, arrived);
+      if (waiting.scored == 0) WatchForChange(waiting, outcomes);
+      blend_.Learn(waiting.panel, outcomes);
+      calibration_.Learn(waiting.panel, waiting.factors, outcomes);
+      record_.Learn(waiting.panel, outcomes);
+      waiting.scored = arrived;
+    }
+    if (waiting.scored < waiting.panel.leads) {
+      ++i;
+      continue;
+    }
+    if (waiting.panel.leads == horizon_) KeepPath(waiting, past);
+    if (spare_.size() < 2) spare_.push_back(std::move(waiting));
+    waiting_.erase(waiting_.begin() + i);
+  }
+  blend_.Reweigh(present);
+  calibration_.Refresh();
+  record_.Refresh(spacing);
+}
+
+// Page's CUSUM on the logarithm of error over usual error. Each term is capped, so no spike can trip it.
+void Experience::WatchForChange(const Waiting& waiting, const Outcomes& outcomes) {
+  double error = 0;
+  double usual = 0;
+  for (size_t lead = 0; lead < outcomes.end; ++lead) {
+    if (std::isnan(outcomes.at(lead))) continue;
+    error += std::abs(outcomes.at(lead) - waiting.panel.blended[lead]);
+    usual += record_.error(lead);
+  }
+  if (excess_ == 0) excess_since_ = waiting.origin;
+  if (error == 0 && usual == 0) return;
+  excess_ = std::max(0.0, excess_ + std::clamp(std::log(error / (2.0 * usual)), -1.0, 1.0));
+  if (excess_ < 6.0) return;
+  change_ = excess_since_;
+  excess_ = 0;
+}
+
+void Experience::KeepPath(const Waiting& waiting, const Past& past) {
+  thread_local std::vector<double> scales;
+  const Outcomes outcomes = Arrived(past, waiting.origin, 0, horizon_);
+  if (std::all_of(outcomes.values, outcomes.values + horizon_,
+                  [](double value) { return std::isnan(value); }))
+    return;
+  scales.resize(horizon_);
+  calibration_.WriteScales(waiting.panel, waiting.factors, scales);
+  const std::span<float> path = paths_.Add();
+  float latest = 0;
+  for (size_t lead = 0; lead < horizon_; ++lead) {
+    const double score = (outcomes.at(lead) - waiting.panel.blended[lead]) / (scales[lead] + 1e-200);
+    if (!std::isnan(score)) latest = std::clamp(score, -50.0, 50.0);
+    path[lead] = latest;
+  }
+}
+
+void Experience::Forget(size_t model) {
+  blend_.Forget(model);
+  for (Waiting& waiting : waiting_) waiting.panel.vouched[model] = 0;
+}
+
+void Experience::Fade(double factor) {
+  blend_.Fade(factor);
+  record_.Fade(factor);
+}
+
+void Experience::Transfer(Archive& archive) {
+  archive(blend_, calibration_, record_, paths_, waiting_, excess_, excess_since_, change_);
+  for (const Waiting& waiting : waiting_) {
+    const Panel& panel = waiting.panel;
+    archive.Require(panel.leads <= horizon_ && panel.values.size() == models_ * panel.leads &&
+                        panel.blended.size() == panel.leads && panel.difficulty.size() == panel.leads &&
+                        waiting.factors.size() == calibration_.factors().size(),
+                    "a waiting forecast does not match the settings");
+  }
+}
+
+}  // namespace takens

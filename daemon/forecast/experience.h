@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "forecast/blend.h"
+#include "forecast/calibration.h"
+#include "forecast/path_store.h"
+#include "forecast/track_record.h"
+
+namespace takens {
+
+// All that is learned from outcomes. Forecasts made for this purpose wait here until their targets arrive.
+class Experience {
+ public:
+  Experience(size_t models, size_t horizon, std::span<const double> levels);
+
+  const Blend& blend() const { return blend_; }
+  const Calibration& calibration() const { return calibration_; }
+  const TrackRecord& record() const { return record_; }
+  const PathStore& paths() const { return paths_; }
+  // Where errors began a lasting rise, once they have. Taking it starts the watch afresh.
+  std::optional<uint64_t> TakeChange() { return std::exchange(change_, std::nullopt); }
+
+  void Await(uint64_t origin, const Panel& panel);
+  // Learns from every outcome that has arrived. `present` is a bit mask of the models at hand.
+  void Score(const Past& past, uint32_t present, double spacing);
+  // Forgets the forecasts that are waiting, whose slots have been renumbered.
+  void Abandon() { waiting_.clear(); }
+  // A model has been replaced by one that its record says nothing about.
+  void Forget(size_t model);
+  void Reweigh(uint32_t present) { blend_.Reweigh(present); }
+  void Fade(double factor);
+
+  void Transfer(Archive& archive);
+
+ private:
+  struct Waiting {
+    uint64_t origin = 0;
+    size_t scored = 0;
+    Panel panel;
+    Calibration::Factors factors;
+
+    void Transfer(Archive& archive) { archive(origin, scored, panel, factors); }
+  };
+
+  void WatchForChange(const Waiting& waiting, const Outcomes& outcomes);
+  void KeepPath(const Waiting& waiting, const Past& past);
+
+  size_t models_;
+  size_t horizon_;
+  Blend blend_;
+  Calibration calibration_;
+  TrackRecord record_;
+  PathStore paths_;
+  std::vector<Waiting> waiting_;
+  std::vector<Waiting> spare_;  // Finished ones, kept for their memory.
+  double excess_ = 0;
+  uint64_t excess_since_ = 0;
+  std::optional<uint64_t> change_;
+};
+
+}  // namespace takens

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "archive/archive.h"
+
+namespace takens {
+
+// The whole error paths of recent forecasts, each in units of the error that was expected of it.
+class PathStore {
+ public:
+  explicit PathStore(size_t horizon) : horizon_(horizon) {}
+
+  size_t size() const { return paths_.size() / horizon_; }
+
+  // The row to fill with a new path. It replaces the oldest once the store is full.
+  std::span<float> Add() {
+    const size_t row = added_++ % kMost;
+    if (row >= size()) {
+      if (paths_.size() == paths_.capacity()) paths_.reserve(std::min(2 * size() + 8, kMost) * horizon_);
+      paths_.resize(paths_.size() + horizon_);
+    }
+    return std::span(paths_).subspan(std::min(row, size() - 1) * horizon_, horizon_);
+  }
+
+  void Write(std::span<const double> scales, std::vector<double>& out) const {
+    out.resize(paths_.size());
+    for (size_t first = 0; first < paths_.size(); first += horizon_) {
+      for (size_t lead = 0; lead < horizon_; ++lead) out[first + lead] = paths_[first + lead] * scales[lead];
+    }
+  }
+
+  void Transfer(Archive& archive) {
+    archive(added_, paths_);
+    archive.Require(
+        paths_.size() % horizon_ == 0 &&
+            std::ranges::all_of(paths_, [](float error) { return error >= -1e3F && error <= 1e3F; }),
+        "the error paths are invalid");
+  }
+
+ private:
+  static constexpr size_t kMost = 96;
+
+  size_t horizon_;
+  uint64_t added_ = 0;
+  std::vector<float> paths_;
+};
+
+}  // namespace takens

@@ -1,0 +1,105 @@
+#include "forecast/refit_job.h"
+
+#include "models/cycles.h"
+#include "numerics/random.h"
+
+namespace takens {
+
+void RefitJob::Run(const std::function<bool()>& caller_proceeds) {
+  bool going = true;
+  const std::function<bool()> proceed = [&] { return going = going && caller_proceeds(); };
+  const Series whole(order_.history.values(), order_.history.slots());
+  if (!proceed() || whole.observed() < 4 || (order_.models == 0 && order_.cost == JobCost::kCostly)) return;
+
+  const Series series = whole.Tail(UsefulSteps(whole));
+  if (order_.rehearse) Rehearse(series, proceed);
+  Refit(series, order_.models, order_.review, proceed);
+  helped_ = proceed() && Helped(series);
+}
+
+// After a change, the older history is left out if a quick linear fit does much better without it.
+size_t RefitJob::UsefulSteps(const Series& whole) const {
+  const size_t recent = order_.changed_steps;
+  if (recent < 64 || recent >= whole.size() || order_.options.learning.retrain_every) return whole.size();
+  const size_t split = whole.size() - recent / 4;
+  const size_t leads = std::min<size_t>(recent / 16, 16);
+  const std::vector<size_t> origins = whole.Origins(1, leads, split, 64);
+  const Series all = whole.Head(split);
+  const Series since = all.Tail(recent - recent / 4);
+  if (origins.empty() || since.observed() < 32) return whole.size();
+  const auto error = [&](const Series& series) {
+    return MeanError(Autoregression::Brief(series), whole, origins, leads);
+  };
+  return error(since) < 0.7 * error(all) ? recent : whole.size();
+}
+
+void RefitJob::Refit(const Series& series, uint32_t models, bool review,
+                     const std::function<bool()>& proceed) {
+  const std::vector<int> cycles = FindCycles(series);
+  const std::span<const ModelKind> kinds = Catalogue(order_.options.learning.method);
+  numerics::Random seeds(order_.seed);
+  for (size_t m = 0; m < kinds.size(); ++m) {
+    const uint64_t seed = seeds.Next();
+    if ((models >> m & 1) == 0 || !proceed()) continue;
+    const Lesson lesson{series,
+                        static_cast<size_t>(order_.options.horizon),
+                        order_.options.learning,
+                        cycles,
+                        roster_.models[m].get(),
+                        review,
+                        seed,
+                        proceed};
+    if (Fit fit = kinds[m].fit(lesson)) roster_.models[m] = std::move(fit);
+  }
+  if (order_.cost == JobCost::kCheap) roster_.sentinel = Autoregression::Brief(series);
+}
+
+void RefitJob::Rehearse(const Series& series, const std::function<bool()>& proceed) {
+  const size_t horizon = order_.options.horizon;
+  const size_t tail = std::min(series.size() - series.held_back_from(), std::max<size_t>(2048, 8 * horizon));
+  const Series head = series.Head(series.size() - tail);
+  if (head.observed() < 8) return;
+
+  // Models from before the bulk arrived may have seen the tail, so each starts afresh.
+  const std::span<const ModelKind> kinds = Catalogue(order_.options.learning.method);
+  uint32_t models = order_.models;
+  for (size_t m = 0; m < kinds.size(); ++m) {
+    if (kinds[m].role != Role::kCostly) models |= 1U << m;
+    if (kinds[m].role != Role::kNaive) roster_.models[m] = nullptr;
+  }
+  Refit(head, models, true, proceed);
+
+  Committee committee(order_.options, series.Before(head.size()));
+  committee.Seat(roster_, series.Before(head.size()));
+  for (size_t origin = head.size() + 1; origin <= series.size(); ++origin) {
+    if (origin % 64 == 0 && !proceed()) return;
+    if (const Past past = series.Before(origin); past.unbroken > 0) {
+      committee.Step(past);
+    } else {
+      committee.NoteGap();
+    }
+  }
+  experience_ = std::move(committee.experience());
+  experience_->Abandon();
+  experience_->TakeChange();
+}
+
+// The new fits have seen the newest values and the old have not. If even so they do no better there,
+// refitting has stopped paying.
+bool RefitJob::Helped(const Series& series) const {
+  const size_t leads = std::min(order_.options.horizon, 32);
+  if (order_.rehearse || order_.new_steps < 8 * leads || order_.new_steps >= series.size()) return true;
+  const std::vector<size_t> origins = series.Origins(1, leads, series.size() - order_.new_steps, 32);
+  for (size_t m = kNaiveModels; m < kMostModels; ++m) {
+    const Model* before = order_.roster.models[m].get();
+    const Model* after = roster_.models[m].get();
+    if (after == before) continue;
+    if (!before ||
+        MeanError(*after, series, origins, leads) < 0.97 * MeanError(*before, series, origins, leads)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace takens

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "models/lesson.h"
+
+namespace takens {
+
+// Lorenz's method of analogues: find the earlier windows most like the latest, and take the median of what
+// followed them.
+struct Analogues {
+  static constexpr uint32_t kMost = 31;
+
+  uint32_t length = 1;
+  uint32_t count = 1;
+  bool shifted = false;  // Match shapes at any level.
+  // A match misses the latest value by a little. That miss fades from its future at this rate per lead.
+  double persistence = 0;
+
+  bool Predict(std::span<const double> past, double scale, Outlook out) const;
+  void Transfer(Archive& archive);
+};
+
+// The settings with the least multi-step error on the held-back tail.
+Analogues ChooseAnalogues(const Lesson& lesson);
+
+}  // namespace takens

@@ -1,0 +1,98 @@
+#include "models/autoregression.h"
+
+#include "archive/archive.h"
+#include "numerics/linear_prediction.h"
+#include "numerics/vectors.h"
+
+namespace takens {
+namespace {
+
+std::vector<double> Reflections(const Series& whole, const Standard& standard, size_t order) {
+  const Series series = whole.Tail(std::min<size_t>(whole.size(), 32768));
+  std::vector<double> values(series.size());
+  std::vector<double> weights(series.size());
+  for (size_t i = 0; i < series.size(); ++i) {
+    values[i] = standard.From(series.values()[i]);
+    weights[i] = series.Teaches(i) ? 1 : 0;
+  }
+  return numerics::ReflectionCoefficients(values, weights, order);
+}
+
+}  // namespace
+
+Fit Autoregression::Train(const Lesson& lesson) {
+  const Series& series = lesson.series;
+  auto model = std::make_unique<Autoregression>();
+  model->mean_ = series.standard().mean;
+  if (const auto* earlier = lesson.Earlier<Autoregression>(); earlier && !lesson.review) {
+    model->order_ = earlier->order_;
+  } else {
+    const size_t most = std::clamp<size_t>(series.typical_run() / 3, 1, 2048);
+    const std::vector<double> reflections =
+        Reflections(series.Head(series.held_back_from()), series.standard(), most);
+    const std::vector<size_t> held_back = lesson.HeldBack(1, 96);
+    double least = INFINITY;
+    for (size_t order = 8; order < 2 * most || least == INFINITY; order *= 2) {
+      model->SetReflections(std::span(reflections).first(std::min(order, reflections.size())));
+      const double error = MeanError(*model, series, held_back, lesson.reach());
+      if (error > 0.995 * least) continue;
+      least = error;
+      model->order_ = order;
+    }
+  }
+  const size_t order = std::min(model->order_, series.typical_run() / 2);
+  model->SetReflections(Reflections(series, series.standard(), order));
+  model->spreads_ = SpreadCurve(*model, series, 1, lesson.reach());
+  return model;
+}
+
+Autoregression Autoregression::Brief(const Series& series) {
+  Autoregression model;
+  model.mean_ = series.standard().mean;
+  model.SetReflections(
+      Reflections(series, series.standard(), std::min<size_t>(series.typical_run() / 3, 64)));
+  return model;
+}
+
+void Autoregression::SetReflections(std::span<const double> reflections) {
+  static constexpr double kNoMemory = 0;
+  if (reflections.empty()) reflections = {&kNoMemory, 1};
+  predictors_.clear();
+  for (size_t order = reflections.size(); order > 0; order = order > 4 ? order / 4 : order / 2) {
+    while (order > 1 && reflections[order - 1] == 0) --order;
+    predictors_.push_back(numerics::PredictorWeights(reflections.first(order)));
+  }
+}
+
+const std::vector<double>* Autoregression::LongestWithin(size_t unbroken) const {
+  for (const std::vector<double>& weights : predictors_) {
+    if (weights.size() <= unbroken) return &weights;
+  }
+  return nullptr;
+}
+
+size_t Autoregression::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
+  const std::vector<double>* weights = LongestWithin(past.unbroken);
+  if (weights == nullptr) return 0;
+  const size_t order = weights->size();
+  thread_local std::vector<double> run;
+  run.resize(order + out.size());
+  std::ranges::transform(past.values.last(order), run.begin(), [&](double value) { return value - mean_; });
+  numerics::IterateLinear(*weights, 0, 1, run, order);
+  for (size_t lead = 0; lead < out.size(); ++lead) out.values[lead] = mean_ + run[order + lead];
+  spreads_.Write(out.spreads);
+  return out.size();
+}
+
+double Autoregression::Next(const Past& past) const {
+  const std::vector<double>* weights = LongestWithin(past.unbroken);
+  if (weights == nullptr) return NAN;
+  return mean_ + numerics::Dot(*weights, past.values.last(weights->size()).data(), mean_);
+}
+
+void Autoregression::Transfer(Archive& archive) {
+  archive(mean_, order_, predictors_, spreads_);
+  archive.Require(std::ranges::none_of(predictors_, &std::vector<double>::empty), "a predictor is empty");
+}
+
+}  // namespace takens

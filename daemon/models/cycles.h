@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "models/series.h"
+
+namespace takens {
+
+// The lengths of up to two cycles, such as the day and the week, shortest first. They are peaks of the
+// autocorrelation of the series' changes, since a drifting level would hide them.
+std::vector<int> FindCycles(const Series& series);
+
+// The lag at which the series first loses half of its correlation: its natural unit of time.
+size_t CorrelationTime(const Series& series);
+
+}  // namespace takens

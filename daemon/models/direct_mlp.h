@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/direct_model.h"
+#include "models/long_window.h"
+#include "models/perceptron.h"
+
+namespace takens {
+
+// An MLP from the long window to every lead at once, trained on absolute error. It also predicts its own
+// error. Each window is centred on its latest value and scaled by its own variation, so that what is
+// learned at one level and amplitude serves at others.
+class DirectMlp final : public DirectModel {
+ public:
+  static Fit Train(const Lesson& lesson);
+  void Transfer(Archive& archive) override;
+
+ private:
+  // What the outputs mean: value = base[lead] + unit * output[lead].
+  struct Frame {
+    std::vector<double> base;
+    std::vector<double> scratch;
+    double unit = 1;
+  };
+
+  bool ForecastBlock(std::span<const double> past, Outlook out) const override;
+  void WriteInputs(const LongWindow::View& view, float* out, Frame& frame) const;
+  void Learn(const Lesson& lesson, const LongWindow::Examples& examples, bool warm);
+  size_t profile_stride() const { return (reach_ + 23) / 24; }
+  size_t inputs() const;
+  size_t outputs() const { return reach_ + (reach_ - 1) / numerics::kTargetsPerSpread + 1; }
+
+  LongWindow window_;
+  double least_unit_ = 1;
+  Perceptron network_;
+};
+
+}  // namespace takens

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/lesson.h"
+
+namespace takens {
+
+// A model that predicts a block of leads at once, so that its errors do not compound within the block.
+// A longer horizon is reached by appending the block to the past and predicting again.
+class DirectModel : public Model {
+ public:
+  size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const final;
+
+ protected:
+  // Predicts at most reach_ leads. Returns false if the past lacks what it needs.
+  virtual bool ForecastBlock(std::span<const double> past, Outlook out) const = 0;
+  void TransferShape(Archive& archive);
+
+  Standard standard_;
+  size_t reach_ = 1;
+};
+
+}  // namespace takens

@@ -1,0 +1,213 @@
+#include "models/direct_ridge.h"
+
+#include "archive/archive.h"
+#include "numerics/multi_ridge.h"
+#include "numerics/vectors.h"
+
+namespace takens {
+
+class DirectRidge::Trainer {
+ public:
+  Trainer(DirectRidge& model, const Lesson& lesson)
+      : model_(model),
+        lesson_(lesson),
+        leads_(model.reach_),
+        examples_(model.window_, lesson.series, leads_, 4096),
+        row_(model.shared() + (model.window_.profiles() + 1) * leads_),
+        predicted_(leads_) {}
+
+  bool Run(bool choose) {
+    const std::span<const size_t> origins = examples_.origins();
+    if (origins.size() < 8) return false;
+    const size_t split = origins.size() * 3 / 4;
+    FitPilot(choose ? origins.first(split) : origins);
+
+    numerics::MultiRidge ridge = Blank();
+    size_t used = model_.shared();
+    AddRows(ridge, origins.first(split));
+    if (choose) used = Choose(ridge, origins.subspan(split));
+    AddRows(ridge, origins.subspan(split));
+    model_.weights_ = Solve(ridge, used, model_.alpha_, model_.level_free_);
+    if (model_.weights_.empty()) return false;
+    model_.spreads_ = Errors(model_.weights_, used, Rows(origins.subspan(origins.size() / 3), 192));
+    model_.window_.KeepBlocks(model_.window_.blocks() - (model_.shared() - used));
+    return true;
+  }
+
+ private:
+  using Table = std::vector<std::vector<double>>;
+
+  numerics::MultiRidge Blank() const {
+    return {static_cast<int>(model_.shared()), static_cast<int>(model_.window_.profiles()),
+            static_cast<int>(leads_)};
+  }
+
+  // A filled slot has no target, so the row takes the pilot's prediction there and learns nothing new.
+  void WriteRow(size_t origin, std::span<double> row) {
+    const LongWindow::View view = examples_.At(origin);
+    model_.WriteFeatures(view, row.data());
+    if (!pilot_.empty()) model_.Apply(pilot_, model_.shared(), row.data(), predicted_.data());
+    const double unit = 1 / model_.standard_.scale;
+    const std::span<double> targets = row.last(leads_);
+    for (size_t lead = 0; lead < leads_; ++lead) {
+      const bool known = pilot_.empty() || !std::isnan(lesson_.series.Target(origin + lead));
+      targets[lead] = known ? (view.values[lead] - view.values[-1]) * unit : predicted_[lead];
+    }
+  }
+
+  Table Rows(std::span<const size_t> origins, size_t most) {
+    Table rows(std::min(most, origins.size()), row_);
+    for (size_t i = 0; i < rows.size(); ++i) WriteRow(origins[i * origins.size() / rows.size()], rows[i]);
+    return rows;
+  }
+
+  void FitPilot(std::span<const size_t> origins) {
+    const Table rows = Rows(origins, 768);
+    numerics::MultiRidge ridge = Blank();
+    ridge.Add(rows.size(), [&](size_t i, std::span<double> row) { std::ranges::copy(rows[i], row.begin()); });
+    for (const auto& row : rows) {
+      for (const double target : std::span(row).last(leads_))
+        power_ += target * target / (leads_ * rows.size());
+    }
+    power_ += 1e-30;
+    pilot_ = Solve(ridge, model_.shared(), 3, false);
+    if (pilot_.empty()) return;
+    for (const double error : Errors(pilot_, model_.shared(), rows)) typical_error_ += error / leads_;
+  }
+
+  void AddRows(numerics::MultiRidge& ridge, std::span<const size_t> origins) {
+    ridge.Add(lesson_.proceed() ? origins.size() : 0, [&](size_t i, std::span<double> row) {
+      WriteRow(origins[i], row);
+      double error = 0;
+      for (size_t lead = 0; lead < leads_; ++lead)
+        error += std::abs(row.last(leads_)[lead] - predicted_[lead]) / leads_;
+      const double recency = std::exp(1.5 * (1.0 * origins[i] / lesson_.series.size() - 1));
+      const double root = std::sqrt(recency * std::pow(typical_error_ / (error + 0.2 * typical_error_), 1.0));
+      for (double& value : row) value *= root;
+    });
+  }
+
+  // Older blocks are penalised more, as a prior that the recent past matters most.
+  std::vector<double> Solve(const numerics::MultiRidge& ridge, size_t used, double alpha,
+                            bool level_free) const {
+    std::vector<double> penalties(model_.shared() + model_.window_.profiles(), alpha * power_);
+    const size_t first_block = 2 + model_.window_.anomalies();
+    for (size_t block = 0; block < model_.window_.blocks(); ++block) {
+      penalties[first_block + block] *= std::pow((block + 1) / 16.0, 1.0);
+    }
+    for (size_t i = model_.shared(); i < penalties.size(); ++i) penalties[i] *= 0.1;
+    penalties[0] = 1e-6;
+    if (level_free) penalties[1] = 1e30;
+    return ridge.Solve(penalties, used);
+  }
+
+  std::vector<double> Errors(std::span<const double> weights, size_t used, const Table& rows) {
+    std::vector<double> errors(leads_);
+    for (const auto& row : rows) {
+      model_.Apply(weights, used, row.data(), predicted_.data());
+      for (size_t lead = 0; lead < leads_; ++lead) {
+        errors[lead] += std::abs(row[row.size() - leads_ + lead] - predicted_[lead]) / rows.size();
+      }
+    }
+    return errors;
+  }
+
+  // Returns how many shared features to use.
+  size_t Choose(const numerics::MultiRidge& ridge, std::span<const size_t> origins) {
+    const Table rows = Rows(origins.subspan(std::min(origins.size() / 4, leads_)), 256);
+    size_t best = model_.shared();
+    double least = INFINITY;
+    const auto consider = [&](size_t used, double alpha, bool level_free) {
+      const std::vector<double> weights = Solve(ridge, used, alpha, level_free);
+      if (weights.empty()) return;
+      double error = 0;
+      for (const double at_lead : Errors(weights, used, rows)) error += at_lead;
+      if (!(error < 0.998 * least)) return;
+      least = error;
+      best = used;
+      model_.alpha_ = alpha;
+      model_.level_free_ = level_free;
+    };
+    const size_t first_block = 2 + model_.window_.anomalies();
+    for (size_t span = 4, used = 0; used < model_.shared() && lesson_.proceed(); span *= 4) {
+      used = first_block + model_.window_.BlocksWithin(span);
+      for (const double alpha : {100.0, 1.0, 1e-2}) consider(used, alpha, false);
+    }
+    consider(best, model_.alpha_, true);
+    const double coarse = model_.alpha_;
+    for (const double factor : {10.0, 0.1, 1e-3, 1e-6}) consider(best, coarse * factor, model_.level_free_);
+    return best;
+  }
+
+  DirectRidge& model_;
+  const Lesson& lesson_;
+  size_t leads_;
+  LongWindow::Examples examples_;
+  std::vector<double> row_, predicted_, pilot_;
+  double power_ = 0;
+  double typical_error_ = 1e-15;
+};
+
+Fit DirectRidge::Train(const Lesson& lesson) {
+  auto model = std::make_unique<DirectRidge>();
+  model->standard_ = lesson.series.standard();
+  model->reach_ = lesson.reach();
+  const auto* earlier = lesson.review ? nullptr : lesson.Earlier<DirectRidge>();
+  model->window_ = earlier ? earlier->window_ : LongWindow(16, 1024, lesson);
+  if (earlier) {
+    model->alpha_ = earlier->alpha_;
+    model->level_free_ = earlier->level_free_;
+  }
+  if (!Trainer(*model, lesson).Run(earlier == nullptr)) return nullptr;
+  return model;
+}
+
+void DirectRidge::WriteFeatures(const LongWindow::View& view, double* out) const {
+  const double latest = view.values[-1];
+  const double unit = 1 / standard_.scale;
+  *out++ = 1;
+  *out++ = standard_.From(latest);
+  window_.WriteAnomalies(view, out);
+  for (size_t i = 0; i < window_.anomalies(); ++i) *out++ *= unit;
+  window_.WriteBlocks(view, out);
+  for (size_t i = 0; i < window_.blocks(); ++i, ++out) *out = (*out - latest) * unit;
+  for (size_t profile = 0; profile < window_.profiles(); ++profile) {
+    window_.WriteProfile(view, profile, {out, reach_});
+    const double start = view.profiles[profile][-1];
+    for (size_t lead = 0; lead < reach_; ++lead, ++out) *out = (*out - start) * unit;
+  }
+}
+
+void DirectRidge::Apply(std::span<const double> weights, size_t used, const double* features,
+                        double* out) const {
+  numerics::Project({features, used}, weights.data(), {out, reach_});
+  const double* own = features + shared();
+  const double* own_weights = weights.data() + used * reach_;
+  for (size_t profile = 0; profile < window_.profiles(); ++profile, own += reach_, own_weights += reach_) {
+    for (size_t lead = 0; lead < reach_; ++lead) out[lead] += own[lead] * own_weights[lead];
+  }
+}
+
+bool DirectRidge::ForecastBlock(std::span<const double> past, Outlook out) const {
+  LongWindow::View view;
+  if (!window_.ViewLatest(past, reach_, view)) return false;
+  thread_local std::vector<double> features;
+  features.resize(shared() + (window_.profiles() + 1) * reach_);
+  double* changes = &features[features.size() - reach_];
+  WriteFeatures(view, features.data());
+  Apply(weights_, shared(), features.data(), changes);
+  for (size_t lead = 0; lead < out.size(); ++lead) {
+    out.values[lead] = past.back() + standard_.scale * changes[lead];
+    out.spreads[lead] = standard_.scale * spreads_[lead];
+  }
+  return true;
+}
+
+void DirectRidge::Transfer(Archive& archive) {
+  TransferShape(archive);
+  archive(window_, alpha_, level_free_, weights_, spreads_);
+  archive.Require(weights_.size() == (shared() + window_.profiles()) * reach_ && spreads_.size() == reach_,
+                  "ridge weights do not match the window");
+}
+
+}  // namespace takens

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "models/direct_model.h"
+#include "models/long_window.h"
+
+namespace takens {
+
+// A ridge regression for each lead, from the long window to the change from the latest value. Rows are
+// weighted by the inverse of a pilot fit's error, which turns squared error into nearly absolute error.
+class DirectRidge final : public DirectModel {
+ public:
+  static Fit Train(const Lesson& lesson);
+  void Transfer(Archive& archive) override;
+
+ private:
+  class Trainer;
+
+  bool ForecastBlock(std::span<const double> past, Outlook out) const override;
+  // The constant, the level, the anomalies and the blocks; then each profile's coming change, by lead.
+  void WriteFeatures(const LongWindow::View& view, double* out) const;
+  // Standardised changes for each of reach_ leads, from the first `used` shared features.
+  void Apply(std::span<const double> weights, size_t used, const double* features, double* out) const;
+  size_t shared() const { return 2 + window_.anomalies() + window_.blocks(); }
+
+  LongWindow window_;
+  double alpha_ = 0;         // Relative to the mean square of a target.
+  bool level_free_ = false;  // Ignores the level, as suits a series that wanders.
+  std::vector<double> weights_;
+  std::vector<double> spreads_;
+};
+
+}  // namespace takens

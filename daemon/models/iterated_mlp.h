@@ -1,0 +1,29 @@
+#pragma once
+
+#include "models/embedding.h"
+#include "models/perceptron.h"
+#include "models/spread_curve.h"
+
+namespace takens {
+
+// The textbook nonlinear method: an MLP from the delay vector to the next value, iterated.
+//
+// With `epochs` or `learning_rate` given, training is plain Adam at a constant rate. Otherwise the rate
+// anneals and the inputs are jittered, which teaches the network to steer a stray trajectory back to the
+// attractor: that, more than one-step error, decides whether a free run lasts.
+class IteratedMlp final : public Model {
+ public:
+  static Fit Train(const Lesson& lesson);
+  size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const override;
+  void Transfer(Archive& archive) override;
+
+ private:
+  void Learn(const Lesson& lesson, std::span<const size_t> origins, bool warm);
+
+  Embedding embedding_;
+  Standard standard_;
+  Perceptron network_;
+  SpreadCurve spreads_;
+};
+
+}  // namespace takens

@@ -1,0 +1,98 @@
+#include "models/iterated_ridge.h"
+
+#include "archive/archive.h"
+#include "numerics/least_squares.h"
+#include "numerics/linear_prediction.h"
+
+namespace takens {
+namespace {
+
+numerics::RidgeRegression RegressNextValue(const Series& series, std::span<const size_t> origins,
+                                           Embedding embedding, const Standard& standard,
+                                           const Lesson& lesson) {
+  numerics::RidgeRegression regression(embedding.dimension);
+  regression.Add(origins.size(), [&](size_t i, std::span<double> row) {
+    embedding.Write(&series.values()[origins[i]], row.data(), standard);
+    row.back() = standard.From(series.values()[origins[i]]);
+    return i % 512 != 511 || lesson.proceed();
+  });
+  return regression;
+}
+
+}  // namespace
+
+Fit IteratedRidge::Train(const Lesson& lesson) {
+  const Series& series = lesson.series;
+  auto model = std::make_unique<IteratedRidge>();
+  model->standard_ = series.standard();
+  if (const auto* earlier = lesson.Earlier<IteratedRidge>(); earlier && !lesson.review) {
+    model->embedding_ = earlier->embedding_;
+    model->alpha_ = earlier->alpha_;
+  } else {
+    model->Choose(lesson);
+  }
+  if (lesson.options.alpha) model->alpha_ = *lesson.options.alpha / std::pow(series.standard().scale, 2);
+
+  const Embedding embedding = model->embedding_;
+  const std::vector<size_t> origins = series.Origins(embedding.window(), 1);
+  if (origins.size() < 2) return nullptr;
+  model->SetSolution(RegressNextValue(series, origins, embedding, model->standard_, lesson)
+                         .Solve(model->alpha_, embedding.dimension));
+  model->spreads_ = SpreadCurve(*model, series, embedding.window(), lesson.reach());
+  return model;
+}
+
+void IteratedRidge::Choose(const Lesson& lesson) {
+  const std::vector<Embedding> embeddings = CandidateEmbeddings(lesson, 128);
+  embedding_ = embeddings[0];
+  alpha_ = 1e-3;
+  std::vector<double> alphas = {1e-10, 1e-4, 1e-2, 1, 1e2};
+  if (lesson.options.alpha) alphas = {*lesson.options.alpha / std::pow(standard_.scale, 2)};
+  if (embeddings.size() * alphas.size() == 1) return;
+
+  const Series head = lesson.series.Head(lesson.series.held_back_from());
+  const size_t widest = std::ranges::max(embeddings, {}, &Embedding::window).window();
+  const std::vector<size_t> held_back = lesson.HeldBack(widest, 96);
+  IteratedRidge candidate = *this;
+  double least = INFINITY;
+  for (const Embedding embedding : embeddings) {
+    const std::vector<size_t> origins = head.Origins(embedding.window(), 1, 0, 4096);
+    if (origins.size() < 2 || held_back.empty() || !lesson.proceed()) continue;
+    const auto regression = RegressNextValue(head, origins, embedding, standard_, lesson);
+    candidate.embedding_ = embedding;
+    for (const double alpha : alphas) {
+      candidate.SetSolution(regression.Solve(alpha, embedding.dimension));
+      const double error = MeanError(candidate, lesson.series, held_back, lesson.reach());
+      // A larger embedding must earn its cost.
+      if (error >= (embedding == embedding_ ? 1 : 0.99) * least) continue;
+      least = error;
+      embedding_ = embedding;
+      alpha_ = alpha;
+    }
+  }
+}
+
+void IteratedRidge::SetSolution(std::vector<double> solution) {
+  intercept_ = solution.back();
+  solution.pop_back();
+  weights_ = std::move(solution);
+}
+
+size_t IteratedRidge::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
+  const size_t window = embedding_.window();
+  if (past.unbroken < window) return 0;
+  thread_local std::vector<double> run;
+  run.resize(window + out.size());
+  Embedding{static_cast<int>(window)}.Write(std::to_address(past.values.end()), run.data(), standard_);
+  numerics::IterateLinear(weights_, intercept_, embedding_.delay, run, window);
+  for (size_t lead = 0; lead < out.size(); ++lead) out.values[lead] = standard_.To(run[window + lead]);
+  spreads_.Write(out.spreads);
+  return out.size();
+}
+
+void IteratedRidge::Transfer(Archive& archive) {
+  archive(embedding_, standard_, alpha_, weights_, intercept_, spreads_);
+  archive.Require(std::ssize(weights_) == embedding_.dimension, "ridge weights do not match the embedding");
+}
+
+}  // namespace takens

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/embedding.h"
+#include "models/spread_curve.h"
+
+namespace takens {
+
+// The textbook linear method: ridge regression from the delay vector to the next value, iterated.
+// A given alpha penalises the weights on raw values and not the intercept, as in scikit-learn.
+class IteratedRidge final : public Model {
+ public:
+  static Fit Train(const Lesson& lesson);
+  size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const override;
+  void Transfer(Archive& archive) override;
+
+ private:
+  void Choose(const Lesson& lesson);
+  void SetSolution(std::vector<double> solution);
+
+  Embedding embedding_;
+  Standard standard_;
+  double alpha_ = 0;  // On standardised values.
+  std::vector<double> weights_;
+  double intercept_ = 0;
+  SpreadCurve spreads_;
+};
+
+}  // namespace takens

@@ -1,0 +1,148 @@
+#include "models/long_window.h"
+
+#include <numeric>
+
+#include "archive/archive.h"
+#include "numerics/vectors.h"
+
+namespace takens {
+namespace {
+
+bool AnyNan(const double* values, size_t count) { return std::isnan(std::reduce(values, values + count)); }
+
+}  // namespace
+
+LongWindow::LongWindow(int detail, size_t span, const Lesson& lesson) {
+  const size_t run = lesson.series.typical_run();
+  span = std::clamp<size_t>(run / 5, 1, span);
+  for (size_t covered = 0, width = 1; covered + width <= span;) {
+    widths_.push_back(width);
+    covered += width;
+    if (covered == 2 * detail * width) width *= 2;
+  }
+  if (run < 4 * kAnomalySpan) return;
+  for (const uint32_t period : lesson.cycles) {
+    if (2 * period > lesson.series.size()) continue;
+    profiles_.push_back({period, 1});
+    profiles_.push_back({period, 9U});
+  }
+}
+
+size_t LongWindow::span() const {
+  return std::max<size_t>(std::reduce(widths_.begin(), widths_.end()), profiles_.empty() ? 0 : kAnomalySpan);
+}
+
+size_t LongWindow::BlocksWithin(size_t steps) const {
+  size_t count = 0;
+  for (size_t covered = 0; count < blocks() && covered < steps; ++count) covered += widths_[count];
+  return count;
+}
+
+void LongWindow::Profile::Write(std::span<const double> values, size_t first, std::span<double> out) const {
+  thread_local std::vector<double> table;
+  const size_t width = out.size();
+  table.resize(cycles * width);
+  for (size_t row = 0; row < cycles; ++row) {
+    const size_t lag = (row + 1) * period;
+    const size_t absent = std::min(lag - std::min(lag, first), width);
+    std::fill_n(&table[row * width], absent, NAN);
+    if (absent < width)
+      std::copy_n(&values[first + absent - lag], width - absent, &table[row * width + absent]);
+  }
+  if (AnyNan(table.data(), table.size())) {
+    // Cycles that are absent are stood in for, in turn, by those that are present.
+    for (size_t column = 0; column < width; ++column) {
+      size_t present = 0;
+      for (size_t row = 0; row < cycles; ++row) {
+        if (!std::isnan(table[row * width + column]))
+          table[present++ * width + column] = table[row * width + column];
+      }
+      for (size_t row = present; row < cycles; ++row) {
+        table[row * width + column] = present == 0 ? NAN : table[(row - present) * width + column];
+      }
+    }
+  }
+  numerics::SortColumns(table, width);
+
+  // The mean of the middle third: as robust as the median, and less noisy.
+  const size_t dropped = cycles / 3;
+  const double share = 1.0 / (cycles - 2 * dropped);
+  std::ranges::fill(out, 0);
+  for (size_t row = dropped; row < cycles - dropped; ++row) {
+    for (size_t column = 0; column < width; ++column) out[column] += share * table[row * width + column];
+  }
+}
+
+bool LongWindow::ViewLatest(std::span<const double> past, size_t leads, View& view) const {
+  if (past.size() < span() || AnyNan(past.last(span()).data(), span())) return false;
+  thread_local std::array<std::vector<double>, kMostProfiles> stretches;
+  view.values = std::to_address(past.end());
+  for (size_t i = 0; i < profiles(); ++i) {
+    std::vector<double>& stretch = stretches[i];
+    stretch.resize(kAnomalySpan + std::min<size_t>(leads, profiles_[i].period));
+    profiles_[i].Write(past, past.size() - kAnomalySpan, stretch);
+    if (AnyNan(stretch.data(), stretch.size())) return false;
+    view.profiles[i] = &stretch[kAnomalySpan];
+  }
+  return true;
+}
+
+void LongWindow::WriteBlocks(const View& view, double* out) const {
+  numerics::BlockMeans(view.values, widths_, out);
+}
+
+void LongWindow::WriteAnomalies(const View& view, double* out) const {
+  if (profiles_.empty()) return;
+  std::array<double, kAnomalyBlocks.size()> actual;
+  numerics::BlockMeans(view.values, kAnomalyBlocks, actual.data());
+  for (size_t i = 0; i < profiles(); ++i, out += actual.size()) {
+    numerics::BlockMeans(view.profiles[i], kAnomalyBlocks, out);
+    for (size_t j = 0; j < actual.size(); ++j) out[j] = actual[j] - out[j];
+  }
+}
+
+void LongWindow::WriteProfile(const View& view, size_t profile, std::span<double> out) const {
+  const size_t period = profiles_[profile].period;
+  for (size_t done = 0; done < out.size(); done += period) {
+    std::copy_n(view.profiles[profile], std::min(period, out.size() - done), &out[done]);
+  }
+}
+
+void LongWindow::Profile::Transfer(Archive& archive) {
+  archive(period, cycles);
+  archive.Require(period > 0 && cycles > 0 && cycles <= 32, "a profile is invalid");
+}
+
+void LongWindow::Transfer(Archive& archive) {
+  archive(widths_, profiles_);
+  archive.Require(!widths_.empty() && widths_.size() <= 1024 && profiles() <= kMostProfiles &&
+                      std::ranges::all_of(widths_, [](int width) { return width > 0 && width <= 4096; }),
+                  "a window is invalid");
+}
+
+LongWindow::Examples::Examples(const LongWindow& window, const Series& series, size_t leads, size_t most)
+    : values_(series.values().data()) {
+  constexpr size_t kStretch = 256;
+  size_t from = 0;
+  for (const Profile& profile : window.profiles_) {
+    std::span<double> whole = profiles_.emplace_back(series.size());
+    for (size_t first = 0; first < whole.size(); first += kStretch) {
+      profile.Write(series.values(), first, whole.subspan(first, std::min(kStretch, whole.size() - first)));
+    }
+    from = std::max<size_t>(from, profile.period + kAnomalySpan);
+  }
+  origins_ = series.Origins(window.span(), leads, from, most);
+  std::erase_if(origins_, [&](size_t origin) {
+    return std::ranges::any_of(profiles_, [&](const std::vector<double>& profile) {
+      return AnyNan(&profile[origin - kAnomalySpan], kAnomalySpan + leads);
+    });
+  });
+}
+
+LongWindow::View LongWindow::Examples::At(size_t origin) const {
+  View view{values_ + origin};
+  for (size_t i = 0; i < profiles_.size(); ++i) view.profiles[i] = &profiles_[i][origin];
+  return view;
+}
+
+}  // namespace takens

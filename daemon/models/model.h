@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+
+#include "models/history.h"
+
+namespace takens {
+
+// A forecast by lead, from 1, and the absolute error that its model expects at each.
+struct Outlook {
+  std::span<double> values;
+  std::span<double> spreads;
+
+  size_t size() const { return values.size(); }
+  Outlook Part(size_t first, size_t count) const {
+    return {values.subspan(first, count), spreads.subspan(first, count)};
+  }
+};
+
+// A fitted forecaster. It never changes once fitted, so streams and training jobs share it freely.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  // Returns how many leads it vouches for: none when the past lacks what it needs, fewer than asked when
+  // it has lost track. The latest value of the past is never NaN unless `past.unbroken` is 0.
+  virtual size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const = 0;
+
+  // A model that filters its input keeps a few numbers with the stream, which start as zeros and which
+  // Track updates with each slot: NaN for one that was not observed.
+  virtual size_t memory_size() const { return 0; }
+  virtual void Track(double /*value*/, std::span<double> /*memory*/) const {}
+
+  // Whether this fit continues `earlier`, a model of the same kind, so that its record still applies.
+  virtual bool Continues(const Model& /*earlier*/) const { return true; }
+
+  virtual void Transfer(Archive& archive) = 0;
+
+  // Builds the memory afresh from the latest slots.
+  std::vector<double> Recall(const Past& past) const;
+};
+
+}  // namespace takens

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/analogues.h"
+#include "models/direct_model.h"
+
+namespace takens {
+
+// Nearest neighbours in the delay buffer itself: it stores no examples, and always sees the newest ones.
+class Neighbours final : public DirectModel {
+ public:
+  static Fit Train(const Lesson& lesson);
+  void Transfer(Archive& archive) override;
+
+ private:
+  bool ForecastBlock(std::span<const double> past, Outlook out) const override {
+    return analogues_.Predict(past, standard_.scale, out);
+  }
+
+  Analogues analogues_;
+};
+
+}  // namespace takens

@@ -1,0 +1,24 @@
+#include "models/perceptron.h"
+
+#include <algorithm>
+
+#include "archive/archive.h"
+
+namespace takens {
+
+bool Perceptron::Start(std::vector<int> shape, const Perceptron* earlier, uint64_t seed) {
+  widths = std::move(shape);
+  const bool warm = earlier != nullptr && earlier->widths == widths;
+  parameters = warm ? earlier->parameters : numerics::InitialParameters(widths, seed);
+  return warm;
+}
+
+void Perceptron::Transfer(Archive& archive) {
+  archive(widths, parameters);
+  archive.Require(widths.size() >= 2 &&
+                      std::ranges::all_of(widths, [](int width) { return width > 0 && width < (1 << 20); }) &&
+                      parameters.size() == numerics::ParameterCount(widths),
+                  "a network's parameters do not match its shape");
+}
+
+}  // namespace takens

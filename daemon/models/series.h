@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "models/model.h"
+
+namespace takens {
+
+// Maps a series to mean 0 and standard deviation 1, so that its offset and unit never matter.
+struct Standard {
+  double mean = 0;
+  double scale = 1;
+
+  double From(double value) const { return (value - mean) / scale; }
+  double To(double standard) const { return mean + scale * standard; }
+  // Whether weights learned on this scale are still a fair start for a series that now has the other.
+  bool Suits(const Standard& now) const {
+    return std::abs(From(now.mean)) + std::abs(std::log(now.scale / scale)) < 1.5;
+  }
+  void Transfer(Archive& archive);
+};
+
+// A stretch of history to learn from. It borrows the values. An origin is a position in it: what comes
+// before is the past, and the value at the origin is lead 1.
+class Series {
+ public:
+  Series(std::span<const double> values, std::span<const Slot> slots);
+
+  size_t size() const { return values_.size(); }
+  size_t observed() const { return observed_; }
+  std::span<const double> values() const { return values_; }
+  const Standard& standard() const { return standard_; }
+  bool constant() const { return constant_; }
+  // The length of the unbroken run that the median value lies in.
+  size_t typical_run() const { return typical_run_; }
+
+  // The value if it was observed, and NaN if it is no target.
+  double Target(size_t position) const {
+    return position < size() && slots_[position] == Slot::kObserved ? values_[position] : NAN;
+  }
+  // Whether the step to this position was measured. A fill may be interpolated towards the value after it,
+  // so learning from a filled latest input would be learning from the future.
+  bool Teaches(size_t origin) const {
+    return origin > 0 && slots_[origin] == Slot::kObserved && slots_[origin - 1] == Slot::kObserved;
+  }
+  Past Before(size_t origin) const {
+    return {values_.first(origin), slots_.first(origin), origin, unbroken_[origin]};
+  }
+  Series Head(size_t count) const { return {values_.first(count), slots_.first(count)}; }
+  Series Tail(size_t count) const { return {values_.last(count), slots_.last(count)}; }
+  // Where the held-back tail starts: choices are fitted before it and judged after it.
+  size_t held_back_from() const { return held_back_from_; }
+
+  // Standardised values, with NaN in gaps.
+  std::vector<double> Standardised() const;
+
+  // Up to `most` origins, spread from `from` on, with `window` unbroken values before each and `leads`
+  // unbroken values after it, and each of which teaches.
+  std::vector<size_t> Origins(size_t window, size_t leads, size_t from = 0, size_t most = SIZE_MAX) const;
+
+ private:
+  std::span<const double> values_;
+  std::span<const Slot> slots_;
+  std::vector<uint32_t> unbroken_;
+  Standard standard_;
+  size_t observed_ = 0;
+  size_t typical_run_ = 0;
+  size_t held_back_from_ = 0;
+  bool constant_ = true;
+};
+
+// Mean absolute error by lead over the origins. Where the model does not vouch or runs away, the error is
+// that of a wild guess, so that failure never looks like accuracy.
+std::vector<double> ErrorByLead(const Model& model, const Series& series, std::span<const size_t> origins,
+                                size_t leads);
+double MeanError(const Model& model, const Series& series, std::span<const size_t> origins, size_t leads);
+
+}  // namespace takens

@@ -1,0 +1,34 @@
+#include "models/spread_curve.h"
+
+#include "archive/archive.h"
+
+namespace takens {
+
+SpreadCurve::SpreadCurve(const Model& model, const Series& series, size_t window, size_t leads)
+    : errors_(
+          ErrorByLead(model, series, series.Origins(window, leads, (series.size() - leads) / 3, 96), leads)),
+      ceiling_(series.standard().scale) {
+  // Neighbouring leads share their luck less than their difficulty.
+  const std::vector<double> raw = errors_;
+  for (size_t lead = 2; lead < leads; ++lead) {
+    const size_t first = lead - lead / 4;
+    const size_t last = std::min(lead + lead / 4 + 1, leads);
+    errors_[lead] = 0;
+    for (size_t near = first; near < last; ++near) errors_[lead] += raw[near] / (last - first);
+  }
+}
+
+void SpreadCurve::Write(std::span<double> spreads) const {
+  const size_t known = std::min(errors_.size(), spreads.size());
+  std::copy_n(errors_.begin(), known, spreads.begin());
+  for (size_t lead = known; lead < spreads.size(); ++lead) {
+    spreads[lead] = ExtendSpread(errors_.back(), (lead + 1.0) / known, ceiling_);
+  }
+}
+
+void SpreadCurve::Transfer(Archive& archive) {
+  archive(errors_, ceiling_);
+  archive.Require(!errors_.empty(), "a spread curve is empty");
+}
+
+}  // namespace takens
