@@ -1,9 +1,10 @@
+find_package(Boost 1.81 REQUIRED CONFIG)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 takens_library(text
   SOURCES
-    calendar.cc duration.cc local_number.cc number.cc printable.cc time_zone.cc timestamp.cc
+    calendar.cc duration.cc local_number.cc number.cc printable.cc time_zone.cc timestamp.cc utf8.cc
     chronology.cc column_choice.cc column_name.cc row_splitter.cc table_file.cc table_head.cc table_layout.cc
     table_parser.cc time_column.cc value_column.cc
-  PRIVATE fmt::fmt ${CCTZ_LIBRARY} ${CSV_LIBRARY})
+  PRIVATE Boost::headers fmt::fmt ${CCTZ_LIBRARY} ${CSV_LIBRARY})

@@ -1,25 +1,13 @@
 #include "wire/stream_namer.h"
 
-#include <boost/locale/utf.hpp>
-
 #include "engine/admission.h"
 #include "engine/options.h"
 #include "text/ascii.h"
 #include "text/printable.h"
+#include "text/utf8.h"
 #include "wire/decoded_batch.h"
 
 namespace takens {
-namespace {
-
-bool IsUtf8(std::string_view text) {
-  namespace utf = boost::locale::utf;
-  for (auto at = text.begin(); at != text.end();) {
-    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, text.end()))) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 StreamNamer::StreamNamer(std::string pattern, std::string fallback)
     : pattern_(std::move(pattern)), fallback_(std::move(fallback)) {}
@@ -44,7 +32,8 @@ std::string_view StreamNamer::Name(std::string_view topic, std::string_view name
     result = expanded_;
   }
   if (result.size() > kMaxStreamNameBytes) throw MalformedPayload(Describe(Admission::kLongName));
-  if (!IsUtf8(result)) throw MalformedPayload("the stream's name " + Quoted(result) + " is not UTF-8");
+  if (ValidUtf8Size(result) < result.size())
+    throw MalformedPayload("the stream's name " + Quoted(result) + " is not UTF-8");
   return result;
 }
 
