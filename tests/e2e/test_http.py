@@ -1,0 +1,120 @@
+"""The read-only API."""
+
+import contextlib
+import json
+import socket
+
+import pytest
+from harness import TIMEOUT, batch, sine
+
+
+def connect(daemon):
+    return socket.create_connection(daemon.http.split(":"), TIMEOUT)
+
+
+def exchange(daemon, request):
+    with connect(daemon) as connection:
+        connection.sendall(request)
+        return connection.makefile("rb").read()
+
+
+def test_health(daemon):
+    assert daemon.request("/healthz") == (200, b'{"status":"ok"}')
+
+
+def test_the_api_gives_the_forecast_that_was_published(start_daemon):
+    daemon = start_daemon("--lockstep", "--model", "ridge")
+    subscriber = daemon.subscribe()
+    daemon.send("plant/tank 1", sine(100))
+    published = subscriber.forecast()
+
+    assert daemon.status("plant/tank 1").forecast == published
+    code, body = daemon.request("/api/v1/streams/plant%2Ftank%201?unused=1")
+    assert (code, json.loads(body)["forecast"]["values"]) == (200, list(published.values))
+    assert json.loads(body)["origin"] == "100"
+
+
+@pytest.mark.parametrize("count", [0, 1, 256, 700])
+def test_the_list_has_every_stream_in_order(daemon, count):
+    names = [f"[{i:03}]" for i in range(count)]
+    for name in reversed(names):
+        daemon.send(name, [1])
+    for name in names[:1]:
+        daemon.wait_for(name)
+    assert list(daemon.streams()) == names
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "code"),
+    [
+        ("GET", "/api/v1/streams/absent", 404),
+        ("GET", "/api/v1/streams/%ff%00", 404),
+        ("GET", "/api/v1/streams/100%", 400),
+        ("GET", "/api/v1/streams/%-1", 400),
+        ("GET", "/absent", 404),
+        ("DELETE", "/api/v1/streams/a", 405),
+        ("POST", "/api/v1/streams", 405),
+        ("GET", "/" + "a" * 9000, 431),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_an_error_has_its_code_and_a_reason(daemon, method, path, code):
+    status, body = daemon.request(path, method)
+    assert status == code
+    assert json.loads(body)["error"]
+
+
+def test_a_connection_serves_several_requests(daemon):
+    head = b"HEAD /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
+    answer = exchange(daemon, head + b"GET /healthz HTTP/1.0\r\n\r\n")
+    assert answer.count(b"HTTP/1.1 200 OK\r\n") == 2
+    assert answer.count(b'{"status":"ok"}') == 1
+
+
+@pytest.mark.parametrize(
+    ("request_bytes", "code"),
+    [
+        (b"\x16\x03\x01 hello\r\n\r\n", b"400"),
+        (b"GET /healthz HTTP/1.1\r\n\r\n", b"400"),
+        (b"GET /\xff\xfe HTTP/1.0\r\n\r\n", b"404"),
+        (b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 5\r\n\r\nhello", b"405"),
+    ],
+)
+def test_an_odd_request_is_answered_and_the_connection_closed(daemon, request_bytes, code):
+    answer = exchange(daemon, request_bytes)
+    assert answer.split()[1] == code
+    assert json.loads(answer.partition(b"\r\n\r\n")[2])["error"]
+
+
+def test_idle_connections_are_bounded_and_lock_nobody_out(daemon):
+    with contextlib.ExitStack() as stack:
+        idle = [stack.enter_context(connect(daemon)) for _ in range(300)]
+        assert daemon.request("/healthz")[0] == 200
+        assert idle[0].recv(1) == b""
+
+
+def test_awkward_names_stay_text(start_daemon):
+    names = [
+        "../../etc/passwd",
+        "<script>alert(1)</script>",
+        "'); DROP TABLE streams; --",
+        '"},{"stream":"x',
+        "a\nerror: forged\x1b[2J",
+        "%s%n{}{0}",
+        "100% a+b?c#d\\",
+        "température/温度/🌡\u202e",
+    ]
+    daemon = start_daemon("--model", "ridge")
+    subscriber = daemon.subscribe()
+    for name in names:
+        daemon.send(name, sine(20))
+        topic, forecast = subscriber.receive()
+        assert (topic, forecast.stream) == (f"forecast/{name}\0".encode(), name)
+        assert daemon.status(name).stream == name
+    daemon.send_frames(batch(names[4], [1, 2], [1]))
+    daemon.wait_for_log(r"a\\nerror: forged\\x1b")
+    assert "\x1b" not in daemon.log
+    assert b"<script>" not in daemon.request("/api/v1/streams")[1]
+
+    daemon.stop()
+    assert list(start_daemon().streams()) == sorted(names, key=str.encode)

@@ -1,0 +1,214 @@
+#include "config/config.h"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <fstream>
+
+#include "config/flags.h"
+
+namespace takens {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class ConfigTest : public testing::Test {
+ protected:
+  void SetUp() override { std::filesystem::create_directories(folder_); }
+  void TearDown() override { std::filesystem::remove_all(folder_); }
+
+  void Write(const char* name, const std::string& text) const { std::ofstream(folder_ / name) << text; }
+
+  Config Load(const std::string& toml, const std::string& flags = "") const {
+    Write("a.toml", toml);
+    CLI::App command;
+    Layer layer;
+    AddDaemonFlags(command, layer);
+    command.parse(flags);
+    return LoadConfig(folder_ / "a.toml", layer);
+  }
+
+  const std::filesystem::path folder_ = testing::TempDir() + "takens-config-" + std::to_string(getpid());
+};
+
+TEST_F(ConfigTest, TheDefaultsAreOnLoopbackAndSaveState) {
+  const Config config = Load("");
+  EXPECT_EQ(config.ingest.endpoint, "tcp://127.0.0.1:7570");
+  EXPECT_EQ(config.daemon.startup.publish, "tcp://127.0.0.1:7571");
+  EXPECT_EQ(config.daemon.startup.http, (HostPort{"127.0.0.1", 7572}));
+  EXPECT_TRUE(config.daemon.startup.state_dir.is_absolute());
+  EXPECT_EQ(config.streams.For("a").settings, StreamSettings());
+}
+
+TEST_F(ConfigTest, EveryForecastSettingMeansTheSameAsAFlagOfEitherProgramAndAsAKey) {
+  const std::string flags =
+      "--horizon 6h --levels 0.9,0.5 --history 5000 --step 1m --aggregate rms --hold --counter --missing "
+      "-9999,-1 "
+      "--min -5 --max 1e3 --alarm-above 95 --alarm-below 0.1 --alarm-probability 0.7 --model mlp --dimension "
+      "20 "
+      "--delay 2 --alpha 1e-5 --hidden 128,64 --epochs 100 --batch-size 32 --learning-rate 1e-4 "
+      "--retrain-every 500 "
+      "--seed 7";
+  const std::string toml = R"(
+      horizon = "6h"
+      levels = [0.5, 0.9]
+      history = 5000
+      step = "1m"
+      aggregate = "rms"
+      hold = true
+      counter = true
+      missing = [-9999, -1]
+      min = -5
+      max = 1e3
+      alarm_above = 95
+      alarm_below = 0.1
+      alarm_probability = 0.7
+      model = "mlp"
+      dimension = 20
+      delay = 2
+      alpha = 1e-5
+      hidden = "128,64"
+      epochs = 100
+      batch_size = 32
+      learning_rate = 1e-4
+      retrain_every = 500
+      seed = 7)";
+  const StreamSettings expected{.horizon = {.duration_ns = 6 * kHourNs},
+                                .history = {.steps = 5000},
+                                .levels = {0.5, 0.9},
+                                .learning = {Method::kMlp, 20, 2, 1e-5, {128, 64}, 100, 32, 1e-4, 500, 7},
+                                .step_ns = kMinuteNs,
+                                .aggregate = Aggregate::kRms,
+                                .hold = true,
+                                .counter = true,
+                                .missing_values = {-9999, -1},
+                                .min = -5,
+                                .max = 1000,
+                                .alarm_above = 95,
+                                .alarm_below = 0.1,
+                                .alarm_probability = 0.7};
+  CLI::App command;
+  StreamSettings offline;
+  AddForecastFlags(command, offline);
+  command.parse(flags);
+
+  EXPECT_EQ(offline, expected);
+  EXPECT_EQ(Load("", flags).streams.For("a").settings, expected);
+  EXPECT_EQ(Load(toml).streams.For("a").settings, expected);
+}
+
+TEST_F(ConfigTest, FlagsOverrideTheTopLevelAndSectionsOverrideBothInOrder) {
+  const Config config = Load(R"(
+      horizon = 1
+      hold = true
+      max = 9
+      [[stream]]
+      match = ["plant/*", "boiler"]
+      horizon = 3
+      min = 0
+      [[stream]]
+      match = "plant/a"
+      horizon = 4
+      max = "none")",
+                             "--horizon 2 --hold=false");
+  EXPECT_EQ(config.streams.For("office").settings, (StreamSettings{.horizon = {2}, .max = 9}));
+  EXPECT_EQ(config.streams.For("boiler").settings, (StreamSettings{.horizon = {3}, .min = 0, .max = 9}));
+  EXPECT_EQ(config.streams.For("plant/a").settings, (StreamSettings{.horizon = {4}, .min = 0}));
+}
+
+TEST_F(ConfigTest, ASectionMayRelyOnAWiderOne) {
+  const Config config =
+      Load("[[stream]]\nmatch = 'a*'\nhistory = 40000\n[[stream]]\nmatch = 'ab*'\nhorizon = 9000");
+  EXPECT_EQ(config.streams.For("abc").settings.horizon.steps, 9000);
+  EXPECT_EQ(config.streams.largest_forecast(), 5U * 9000);
+}
+
+TEST_F(ConfigTest, OfOverlappingSectionsOnlyTheOneThatConflictsIsLeftOut) {
+  const Config config = Load(
+      "[[stream]]\nmatch = 'a*'\nmin = 5\n[[stream]]\nmatch = '*z'\nmax = 1\n[[stream]]\nmatch = '*'\nhold = "
+      "true");
+  const auto [settings, conflict] = config.streams.For("az");
+  EXPECT_EQ(settings, (StreamSettings{.hold = true, .min = 5}));
+  EXPECT_THAT(conflict, HasSubstr("a.toml:4: for \"az\", --min (5) must be below --max (1)"));
+}
+
+TEST_F(ConfigTest, SourcesStartFromTheCommonInputSettings) {
+  const Config config = Load(R"(
+      time_unit = "ms"
+      [[source]]
+      subscribe = "ipc://b"
+      format = "json"
+      time_pointer = "/t"
+      [source.map]
+      "/a=b" = "{topic}/a")",
+                             "--format text --subscribe tcp://a:1 --topic x,y --topic z");
+  ASSERT_EQ(config.subscriptions.size(), 2U);
+  EXPECT_EQ(
+      config.subscriptions[0].payload,
+      (PayloadOptions{.format = Format::kText, .fallback_stream = "a:1", .time_unit_ns = kMillisecondNs}));
+  EXPECT_EQ(config.subscriptions[1].payload, (PayloadOptions{.format = Format::kJson,
+                                                             .fallback_stream = "b",
+                                                             .fields = {{"/a=b", "{topic}/a"}},
+                                                             .time_pointers = {"/t"},
+                                                             .time_required = true,
+                                                             .time_unit_ns = kMillisecondNs}));
+  EXPECT_EQ(config.subscriptions[1].topics.globs(), (Words{"x,y", "z"}));
+}
+
+TEST_F(ConfigTest, AFaultIsNamedWithItsFileAndLine) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"\nhorizon = ", "a.toml:2: "},
+      {"\nmax-streams = 1", R"(a.toml:2: unknown key "max-streams"; did you mean "max_streams"?)"},
+      {"[forecast]\nhorizon = 1", R"(a.toml:1: unknown key "forecast")"},
+      {"horizon = 1.5", R"(a.toml:1: horizon: expected a whole number, not "1.5")"},
+      {"horizon = [1]", "a.toml:1: horizon: expected one"},
+      {"min = nan", "a.toml:1: min: expected a number"},
+      {"hold = 'yes'", "a.toml:1: hold: expected true or false"},
+      {"seed = -1", "a.toml:1: seed: expected a larger number"},
+      {"timezone = 'Mars/Olympus'", "a.toml:1: timezone: expected a time zone"},
+      {"[stream]\nmatch = 'a'", "a.toml:1: stream: start each such section with [[stream]]"},
+      {"[[stream]]\nhorizon = 1", "a.toml:1: [[stream]] needs match"},
+      {"[[stream]]\nmatch = 'a'\nthreads = 2",
+       "a.toml:3: unknown key \"threads\" in [[stream]]; it belongs above"},
+      {"\n[[stream]]\nmatch = 'a'\nhorizon = 9000", "a.toml:2: for \"a\", --history"},
+      {"[[source]]\nformat = 'text'", "a.toml:1: [[source]] needs subscribe"},
+      {"[[source]]\nsubscribe = 'ipc://a'\nmap = {'/a' = 'b'}", "a.toml:1: --map needs --format json"},
+      {"subscribe = 'ipc://a'\n[[source]]\nsubscribe = 'ipc://a'",
+       "a.toml:2: ipc://a is subscribed to twice"},
+      {"map = {'a' = 'b'}", "a.toml:1: map: expected a JSON Pointer"},
+      {"map = {'/a' = '{sensor}'}", "a.toml:1: map: expected a name whose only placeholders"},
+      {"format = 'json'\nmap = {'/a' = 'x', '/b' = 'x'}", "feeds the stream \"x\" from two places"},
+  };
+  for (const auto& row : cases) {
+    EXPECT_THAT([&] { Load(row.first); }, ThrowsMessage<ConfigError>(HasSubstr(row.second))) << row.first;
+  }
+}
+
+TEST_F(ConfigTest, KeysAreReadFromBesideTheFileAndNeverQuoted) {
+  const std::string toml = "curve_key = 'key'\ncurve_clients = 'clients'";
+  Write("key", std::string(40, 'a') + "\n");
+  Write("clients", "# a comment\n" + std::string(40, '#') + "\n" + std::string(40, 'b') + " tank\n#" +
+                       std::string(40, 'c'));
+  EXPECT_EQ(Load(toml).secrets.curve_clients, std::set{std::string(40, 'b')});
+
+  Write("clients", "\nswordfish");
+  EXPECT_THAT([&] { Load(toml); }, ThrowsMessage<ConfigError>(testing::AllOf(
+                                       HasSubstr("clients:2: "), testing::Not(HasSubstr("sword")))));
+}
+
+TEST_F(ConfigTest, AReloadCannotUnprotectAnAddressThatStaysBound) {
+  Write("token", "swordfish");
+  const Config running = Load("http = '0.0.0.0:7572'\nhttp_token_file = 'token'");
+
+  Config moved = Load("threads = 3\nhttp_token_file = 'token'");
+  EXPECT_EQ(KeepStartupSettings(running, moved), "--http, --threads");
+  EXPECT_EQ(moved.daemon.startup.http, running.daemon.startup.http);
+
+  Config unprotected = Load("");
+  EXPECT_THROW(KeepStartupSettings(running, unprotected), ConfigError);
+}
+
+}  // namespace
+}  // namespace takens

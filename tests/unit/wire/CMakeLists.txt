@@ -1,0 +1,3 @@
+takens_unit_test(wire
+  SOURCES decoder_test.cc encoder_test.cc sample_clock_test.cc
+  LIBRARIES takens_proto takens_wire)
