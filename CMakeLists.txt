@@ -33,6 +33,7 @@ add_subdirectory(daemon/http)
 add_subdirectory(daemon/service)
 add_subdirectory(systemd)
 
+add_subdirectory(clients/cpp)
 add_subdirectory(clients/cli)
 
 if(TAKENS_TESTS)

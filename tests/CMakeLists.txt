@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(unit/text)
 add_subdirectory(unit/archive)
 add_subdirectory(unit/wire)
 add_subdirectory(unit/config)

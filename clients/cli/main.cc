@@ -3,7 +3,13 @@
 
 int main(int argc, char** argv) {
   return takens::cli::RunProgram(argc, argv, [](CLI::App& program) {
-    takens::cli::AddBacktest(program);
+    takens::cli::AddDemo(program);
+    takens::cli::AddSend(program);
+    takens::cli::AddWatch(program);
+    takens::cli::AddStatus(program);
+    takens::cli::AddForget(program);
     takens::cli::AddForecast(program);
+    takens::cli::AddBacktest(program);
+    takens::cli::AddKeygen(program);
   });
 }

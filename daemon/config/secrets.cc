@@ -17,15 +17,6 @@ bool IsOneAsciiWord(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; });
 }
 
-std::string ReadSecretKey(const std::filesystem::path& path) {
-  std::string key(Trim(ReadSettingsFile(path, "the CURVE key")));
-  if (!IsCurveKey(key)) {
-    throw ConfigError(Printable(path.native()) +
-                      " is not a key of 40 Z85 characters: make one with `takens keygen`");
-  }
-  return key;
-}
-
 // A key starts each line, and anything may follow it. "#" starts a comment, unless it starts a key.
 std::set<std::string> ReadClientKeys(const std::filesystem::path& path) {
   std::istringstream lines(ReadSettingsFile(path, "the list of CURVE clients"));
@@ -44,6 +35,22 @@ std::set<std::string> ReadClientKeys(const std::filesystem::path& path) {
   return keys;
 }
 
+}  // namespace
+
+bool IsCurveKey(const std::string& word) {
+  uint8_t key[32];
+  return word.size() == 40 && IsOneAsciiWord(word) && zmq_z85_decode(key, word.c_str()) != nullptr;
+}
+
+std::string ReadCurveKey(const std::filesystem::path& path) {
+  std::string key(Trim(ReadSettingsFile(path, "the CURVE key")));
+  if (!IsCurveKey(key)) {
+    throw ConfigError(Printable(path.native()) +
+                      " is not a key of 40 Z85 characters: make one with `takens keygen`");
+  }
+  return key;
+}
+
 std::string ReadToken(const std::filesystem::path& path) {
   std::string token(Trim(ReadSettingsFile(path, "the HTTP token")));
   if (!IsOneAsciiWord(token)) {
@@ -52,17 +59,10 @@ std::string ReadToken(const std::filesystem::path& path) {
   return token;
 }
 
-}  // namespace
-
-bool IsCurveKey(const std::string& word) {
-  uint8_t key[32];
-  return word.size() == 40 && IsOneAsciiWord(word) && zmq_z85_decode(key, word.c_str()) != nullptr;
-}
-
 Secrets ReadSecrets(const DaemonSettings& settings) {
   Secrets secrets;
   const StartupSettings& startup = settings.startup;
-  if (!startup.curve_key.empty()) secrets.curve_secret_key = ReadSecretKey(startup.curve_key);
+  if (!startup.curve_key.empty()) secrets.curve_secret_key = ReadCurveKey(startup.curve_key);
   if (!startup.curve_clients.empty()) secrets.curve_clients = ReadClientKeys(startup.curve_clients);
   if (!settings.http_token_file.empty()) secrets.http_token = ReadToken(settings.http_token_file);
   return secrets;

@@ -17,7 +17,9 @@ struct Secrets {
 
 bool IsCurveKey(const std::string& word);
 
-// Throws ConfigError, whose message never repeats a file's contents.
+// These throw ConfigError, whose message never repeats a file's contents.
+std::string ReadCurveKey(const std::filesystem::path& path);
+std::string ReadToken(const std::filesystem::path& path);
 Secrets ReadSecrets(const DaemonSettings& settings);
 
 }  // namespace takens

@@ -114,7 +114,7 @@ std::optional<ClockReading> ParseClock(std::string_view text, int64_t midnight_n
   if (minute.count > 0) Consume(text, mark);
   const Digits second = ConsumeDigits(text, 2);
   Digits fraction;
-  if (second.count > 0 && ConsumeOneOf(text, ".,")) {
+  if (second.count > 0 && text.size() > 1 && IsDigit(text[1]) && ConsumeOneOf(text, ".,")) {
     for (fraction = ConsumeDigits(text, 9); fraction.count < 9; ++fraction.count) fraction.value *= 10;
     ConsumeWhile(text, IsDigit);
   }

@@ -95,14 +95,15 @@ SplitScore ScoreSplit(const TableHead& head, int64_t last_line) {
 
 // Whether "1,5" is one number: every row reads as one, and either the header names one column or some rows
 // are whole numbers.
-bool IsOneColumn(const TableHead& whole, const TableHead& split) {
+bool IsOneColumn(const TableHead& whole, const TableHead& split, const TableOptions& options) {
   const auto first = std::ranges::find_if(split.rows, &HeadRow::HasData);
-  if (first == split.rows.end()) return true;
+  if (std::ranges::none_of(whole.rows, &HeadRow::HasData)) return false;
   for (const HeadRow& row : whole.rows) {
     if (row.line >= first->line && row.kind(0) != CellKind::kNumber && row.kind(0) != CellKind::kMissing &&
         !row.comment)
       return false;
   }
+  if (options.decimal_mark == ',') return true;
   if (first != split.rows.begin() && !std::prev(first)->comment) return std::prev(first)->cells.size() == 1;
   return std::any_of(first, split.rows.end(),
                      [](const HeadRow& row) { return row.HasData() && row.cells.size() == 1; });
@@ -142,7 +143,7 @@ TableHead ReadHead(std::string_view text, const TableOptions& options) {
     }
   }
   const bool within_numbers = best->separator == ',' || best->separator == ' ';
-  return std::move(within_numbers && IsOneColumn(heads.front(), *best) ? heads.front() : *best);
+  return std::move(within_numbers && IsOneColumn(heads.front(), *best, options) ? heads.front() : *best);
 }
 
 }  // namespace takens

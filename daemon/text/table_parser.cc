@@ -160,7 +160,9 @@ void TableParser::Start() {
 }
 
 Series TableParser::TakeReady(bool paused) {
-  if (!body_) Start();
+  const std::string_view lines = std::string_view(head_).substr(0, head_.find_last_of("\r\n") + 1);
+  const bool within_quotes = std::ranges::count(lines, '"') % 2 != 0;
+  if (!body_ && (paused || !within_quotes)) Start();
   if (!body_ || body_->NewestFirst() || (!paused && body_->InDoubt())) return {};
   return body_->Take();
 }

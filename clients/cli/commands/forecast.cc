@@ -34,11 +34,10 @@ void NoteTrust(const Forecast& forecast) {
 
 void NoteAlarm(const Alarm& alarm, std::optional<int64_t> step_ns) {
   const auto step = alarm.crossing ? std::optional<uint64_t>(alarm.crossing->likely.step) : std::nullopt;
-  const std::string odds = CrossingOdds(alarm.probability, step, step_ns);
-  Note(fmt::format("Alarm {}: {}.", LimitName(alarm.side == AlarmSide::kAbove, alarm.limit),
-                   alarm.state == AlarmState::kUnknown
-                       ? "unknown"
-                       : (alarm.state == AlarmState::kFiring ? "firing, " : "clear, ") + odds));
+  const auto firing =
+      alarm.state == AlarmState::kUnknown ? std::nullopt : std::optional(alarm.state == AlarmState::kFiring);
+  Note("Alarm " + AlarmPhrase(LimitName(alarm.side == AlarmSide::kAbove, alarm.limit), firing,
+                              alarm.probability, step, step_ns));
 }
 
 Forecast LearnAndForecast(const ForecastFlags& flags) {

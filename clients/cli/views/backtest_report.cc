@@ -37,27 +37,6 @@ std::string BacktestFacts(const BacktestReport& report) {
   return facts.Take();
 }
 
-std::string ScoresByLead(const BacktestReport& report, std::span<const double> levels) {
-  if (report.overall.outcomes == 0) return "No forecast has a known outcome to be scored against.\n";
-  TextTable table(">");
-  std::vector<std::string> heading = {"Lead", "Error", "Naive error", "Skill"};
-  for (const double level : levels) heading.push_back(LevelName(level) + "% coverage");
-  table.Add(heading);
-  const auto add = [&](const std::string& lead, const ErrorScore& score) {
-    if (score.outcomes == 0) return;
-    std::vector<std::string> row = {lead, Brief(score.error), Brief(score.naive_error),
-                                    Skill(score.error, score.naive_error)};
-    for (const double coverage : score.coverage) row.push_back(Percent(coverage));
-    table.Add(row);
-  };
-  for (const size_t lead : LeadsToShow(report.by_lead.size()))
-    add(std::to_string(lead), report.by_lead[lead - 1]);
-  add("all", report.overall);
-  return table.Take() +
-         "\nErrors are mean absolute. Naive repeats the last reading; skill is the share of its error "
-         "avoided.\n";
-}
-
 std::string MomentName(const AlarmScore::Moment& moment) {
   return moment.time_ns ? FormatTime(*moment.time_ns) : fmt::format("step {}", moment.origin);
 }
@@ -101,8 +80,29 @@ std::string AlarmHistory(const AlarmScore& score, std::optional<int64_t> step_ns
 
 }  // namespace
 
+std::string ScoresByLead(std::span<const ErrorScore> by_lead, const ErrorScore& overall,
+                         std::span<const double> levels) {
+  if (overall.outcomes == 0) return "No forecast has a known outcome to be scored against.\n";
+  TextTable table(">");
+  std::vector<std::string> heading = {"Lead", "Error", "Naive error", "Skill"};
+  for (const double level : levels) heading.push_back(LevelName(level) + "% coverage");
+  table.Add(heading);
+  const auto add = [&](const std::string& lead, const ErrorScore& score) {
+    if (score.outcomes == 0) return;
+    std::vector<std::string> row = {lead, Brief(score.error), Brief(score.naive_error),
+                                    Skill(score.error, score.naive_error)};
+    for (const double coverage : score.coverage) row.push_back(Percent(coverage));
+    table.Add(row);
+  };
+  for (const size_t lead : LeadsToShow(by_lead.size())) add(std::to_string(lead), by_lead[lead - 1]);
+  add("all", overall);
+  return table.Take() +
+         "\nErrors are mean absolute. Naive repeats the last reading; skill is the share of its error "
+         "avoided.\n";
+}
+
 std::string DescribeBacktest(const BacktestReport& report, std::span<const double> levels) {
-  std::string text = BacktestFacts(report) + "\n" + ScoresByLead(report, levels);
+  std::string text = BacktestFacts(report) + "\n" + ScoresByLead(report.by_lead, report.overall, levels);
   for (const AlarmScore& score : report.alarms) text += AlarmHistory(score, report.status.step_ns);
   return text;
 }

@@ -36,11 +36,13 @@ std::string LimitName(bool above, double limit) {
   return fmt::format("{} {}", above ? "above" : "below", limit);
 }
 
-std::string CrossingOdds(double probability, std::optional<uint64_t> likely_step,
-                         std::optional<int64_t> step_ns) {
-  if (likely_step == 0U) return "already past";
-  const std::string odds = Percent(probability) + " likely";
-  return likely_step ? fmt::format("{}, in about {}", odds, Steps(*likely_step, step_ns)) : odds;
+std::string AlarmPhrase(const std::string& limit_name, std::optional<bool> firing, double probability,
+                        std::optional<uint64_t> likely_step, std::optional<int64_t> step_ns) {
+  if (!firing) return limit_name + ": unknown";
+  const std::string state = limit_name + (*firing ? ": FIRING, " : ": clear, ");
+  if (likely_step == 0U) return state + "already past";
+  const std::string odds = state + Percent(probability) + " likely";
+  return likely_step && *firing ? fmt::format("{}, in about {}", odds, Steps(*likely_step, step_ns)) : odds;
 }
 
 }  // namespace takens::cli

@@ -22,8 +22,8 @@ std::string CounterList(const std::vector<std::pair<std::string, uint64_t>>& cou
 // "above 95".
 std::string LimitName(bool above, double limit);
 
-// "82% likely, in about 12 steps (1h)".
-std::string CrossingOdds(double probability, std::optional<uint64_t> likely_step,
-                         std::optional<int64_t> step_ns);
+// "above 95: FIRING, 82% likely, in about 12 steps (1h)". `firing` is empty while that is unknown.
+std::string AlarmPhrase(const std::string& limit_name, std::optional<bool> firing, double probability,
+                        std::optional<uint64_t> likely_step, std::optional<int64_t> step_ns);
 
 }  // namespace takens::cli

@@ -4,7 +4,17 @@ TAKENS_BUILD names the build folder, by default `build`.
 """
 
 from .daemon import Daemon, Subscriber
-from .programs import BUILD, ROOT, TAKENS, TAKENSD, TIMEOUT, run_takens, run_takensd, wait_until
+from .programs import (
+    BUILD,
+    ROOT,
+    TAKENS,
+    TAKENSD,
+    TIMEOUT,
+    run_takens,
+    run_takensd,
+    running_takens,
+    wait_until,
+)
 from .protocol import batch, pb
 from .sensors import Sensor, lorenz, sine
 
@@ -22,6 +32,7 @@ __all__ = [
     "pb",
     "run_takens",
     "run_takensd",
+    "running_takens",
     "sine",
     "wait_until",
 ]

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import subprocess
 import time
@@ -19,6 +20,18 @@ def run(program, *arguments, timeout=TIMEOUT, **options):
 
 def run_takens(*arguments, **options):
     return run(TAKENS, *arguments, **options)
+
+
+@contextlib.contextmanager
+def running_takens(*arguments, stdout=subprocess.PIPE):
+    """Runs `takens` in the background, on pipes of text. It is killed if it outlasts the block."""
+    command = [TAKENS, *map(str, arguments)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": stdout, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, bufsize=1, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def run_takensd(*arguments, **options):

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace takens::cli {
+
+// The takensd that lies beside this program, running on sockets and state of its own in a temporary folder.
+// It is stopped, and the folder removed, with this object.
+class PrivateDaemon {
+ public:
+  explicit PrivateDaemon(const std::vector<std::string>& flags);
+  PrivateDaemon(const PrivateDaemon&) = delete;
+  PrivateDaemon& operator=(const PrivateDaemon&) = delete;
+  ~PrivateDaemon();
+
+  std::string ingest_endpoint() const { return "ipc://" + (folder_ / "in").string(); }
+  std::string publish_endpoint() const { return "ipc://" + (folder_ / "out").string(); }
+
+  // Throws, with the last line of its log, if it has exited.
+  void CheckRunning();
+
+ private:
+  std::filesystem::path folder_;
+  pid_t pid_ = -1;
+};
+
+}  // namespace takens::cli

@@ -1,0 +1,66 @@
+#include "views/messages.h"
+
+#include <fmt/format.h>
+#include <google/protobuf/util/json_util.h>
+
+#include "console/wording.h"
+#include "takens/v1/takens.pb.h"
+#include "text/duration.h"
+#include "text/printable.h"
+#include "text/timestamp.h"
+#include "views/phrases.h"
+
+namespace takens::cli {
+
+std::string MessageJson(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.always_print_primitive_fields = true;
+  options.preserve_proto_field_names = true;
+  std::string json;
+  const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
+  if (!status.ok()) throw std::runtime_error("cannot write JSON: " + status.ToString());
+  return json;
+}
+
+std::string StateName(int state) {
+  return state == v1::STATE_WARMING_UP ? "warming up"
+         : state == v1::STATE_READY    ? "ready"
+         : state == v1::STATE_STALE    ? "stale"
+                                       : "unknown";
+}
+
+std::string AlarmLine(const v1::Alarm& alarm, std::optional<int64_t> step_ns) {
+  const auto step = alarm.has_likely_step() ? std::optional<uint64_t>(alarm.likely_step()) : std::nullopt;
+  const auto firing = alarm.state() == v1::Alarm::STATE_UNKNOWN
+                          ? std::nullopt
+                          : std::optional(alarm.state() == v1::Alarm::STATE_FIRING);
+  return AlarmPhrase(LimitName(alarm.side() == v1::Alarm::SIDE_ABOVE, alarm.limit()), firing,
+                     alarm.probability(), step, step_ns);
+}
+
+std::string LeadWithBand(const v1::Forecast& forecast, int lead) {
+  if (lead < 1 || lead > forecast.values_size()) return "-";
+  const double value = forecast.values(lead - 1);
+  if (forecast.intervals().empty() ||
+      lead > std::min(forecast.intervals(0).lower_size(), forecast.intervals(0).upper_size()))
+    return Brief(value);
+  const double lower = forecast.intervals(0).lower(lead - 1);
+  const double upper = forecast.intervals(0).upper(lead - 1);
+  return fmt::format("{} [{}, {}]", Brief(value, upper - lower), Brief(lower, upper - lower),
+                     Brief(upper, upper - lower));
+}
+
+std::string EventLine(const v1::Event& event) {
+  std::string kind = v1::Event::Kind_Name(event.kind());
+  kind.erase(0, std::string_view("KIND_").size());
+  const bool moment =
+      event.kind() == v1::Event::KIND_CLOCK_JUMP || event.kind() == v1::Event::KIND_RATE_CHANGE;
+  return Printable(fmt::format(
+      "{}  {}  {}{}{}{}", FormatTime(event.time_ns() / kMillisecondNs * kMillisecondNs), event.stream(), kind,
+      moment          ? ""
+      : event.ended() ? " ended"
+                      : " started",
+      event.detail().empty() ? "" : ": ", event.detail()));
+}
+
+}  // namespace takens::cli

@@ -1,0 +1,70 @@
+#include "text/number.h"
+
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <cmath>
+#include <random>
+
+#include "text/local_number.h"
+
+namespace takens {
+namespace {
+
+TEST(Number, ReadsTheWholeTextOrNothing) {
+  EXPECT_EQ(ParseNumber(" +1.5\r"), 1.5);
+  EXPECT_EQ(ParseNumber("\u22122E3"), -2000);
+  EXPECT_EQ(ParseNumber(".5"), 0.5);
+  for (const char* text : {"", "+", "1,5", "1.5kW", "--1", "+-1", "1 2", "0x10", "1e"})
+    EXPECT_FALSE(ParseNumber(text)) << text;
+}
+
+TEST(Number, OutOfRangeIsInfiniteOrZero) {
+  EXPECT_EQ(ParseNumber("-1e999"), -INFINITY);
+  EXPECT_EQ(ParseNumber("1e-999"), 0);
+  EXPECT_TRUE(std::isnan(*ParseNumber("NAN")));
+  EXPECT_FALSE(ParseInteger("9223372036854775808"));
+}
+
+TEST(Number, ScalingKeepsEveryDigit) {
+  EXPECT_EQ(ParseScaled("1700000000.123456789", 1'000'000'000), 1700000000123456789);
+  EXPECT_EQ(ParseScaled("-0.25", 1000), -250);
+  EXPECT_EQ(ParseScaled("1.7e9", 1000), 1'700'000'000'000);
+  for (const char* text : {"1e10", "nan", "inf", ""}) EXPECT_FALSE(ParseScaled(text, 1'000'000'000)) << text;
+}
+
+TEST(Number, WrittenDigitsReadBackExactly) {
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 10000; ++i) {
+    const double value = i % 2 == 0 ? std::bit_cast<double>(random()) : std::ldexp(random(), i % 80 - 84);
+    if (std::isnan(value)) continue;
+    std::string text;
+    AppendNumber(text, value);
+    ASSERT_EQ(ParseNumber(text), value) << text;
+  }
+  std::string round;
+  AppendNumber(round, 100000);
+  EXPECT_EQ(round, "100000");
+}
+
+TEST(LocalNumber, ReadsEachCountrysSpelling) {
+  for (const char* text :
+       {"1234.5", "1234,5", "1,234.5", "1.234,5", "1 234,5", "1\u00a0234,5", "1'234.5", "1,2345e3"}) {
+    const auto number = ParseLocalNumber(text);
+    ASSERT_TRUE(number) << text;
+    EXPECT_EQ(number->value, 1234.5) << text;
+    EXPECT_FALSE(number->doubtful) << text;
+  }
+  EXPECT_EQ(ParseLocalNumber("-1,234,567")->value, -1234567);
+  for (const char* text : {"1,23,4", "1.2.3", "12 34", "1,", "1,234.5.6", "0,123,456"})
+    EXPECT_FALSE(ParseLocalNumber(text)) << text;
+}
+
+TEST(LocalNumber, OnlyAPossibleGroupIsDoubtful) {
+  EXPECT_TRUE(ParseLocalNumber("-12,345")->doubtful);
+  for (const char* text : {"0,123", "1234,567", "1,23", "1,2345"})
+    EXPECT_FALSE(ParseLocalNumber(text)->doubtful) << text;
+}
+
+}  // namespace
+}  // namespace takens
