@@ -1,1 +1,1 @@
-takens_library(analysis SOURCES backtest.cc PUBLIC takens_stream PRIVATE fmt::fmt)
+takens_library(analysis SOURCES alarm_score.cc backtest.cc scorer.cc PUBLIC takens_stream PRIVATE fmt::fmt)

@@ -22,7 +22,7 @@ struct BacktestOptions {
   std::function<void(double share)> on_progress;
 };
 
-// Mean absolute errors over the forecasts whose outcome is known; 0 if there are none.
+// Mean absolute errors over the outcomes that are known and not glitches; 0 if there are none.
 struct ErrorScore {
   uint64_t outcomes = 0;
   double error = 0;

@@ -8,7 +8,8 @@
 
 #include "archive/archive.h"
 #include "models/history.h"
-#include "stream/step_choice.h"
+#include "stream/grid_plan.h"
+#include "text/duration.h"
 
 namespace takens {
 namespace {
@@ -42,8 +43,9 @@ std::optional<int64_t> KnownSteps(const Extent& extent, std::optional<int64_t> s
 void ValidateExtents(const StreamSettings& s) {
   if (s.step_ns) {
     Demand(*s.step_ns > 0 && *s.step_ns <= kMaxStepNs, "--step must be from 1ns to {}",
-           DescribeDuration(kMaxStepNs));
+           FormatDuration(kMaxStepNs));
   }
+  Demand(s.stale_after_ns.value_or(1) > 0, "--stale-after must be longer than 0s");
   Demand(s.horizon.duration_ns >= 0, "--horizon must not be a negative duration");
   Demand(s.history.duration_ns >= 0, "--history must not be a negative duration");
   const std::optional<int64_t> horizon = KnownSteps(s.horizon, s.step_ns);
@@ -58,11 +60,11 @@ void ValidateExtents(const StreamSettings& s) {
   } else if (s.horizon.is_duration() && s.history.is_duration()) {
     Demand(s.history.duration_ns / kMinHistoryHorizons >= s.horizon.duration_ns,
            "--history of {} is under four horizons: raise --history to four times {} or lower --horizon",
-           DescribeDuration(s.history.duration_ns), DescribeDuration(s.horizon.duration_ns));
+           FormatDuration(s.history.duration_ns), FormatDuration(s.horizon.duration_ns));
   } else if (history) {
     Demand(*history >= kMinHistoryHorizons * kMaxChosenLeads,
            "--history of {} steps may be under four horizons of {}: raise --history to {} or give --step",
-           *history, DescribeDuration(s.horizon.duration_ns), kMinHistoryHorizons * kMaxChosenLeads);
+           *history, FormatDuration(s.horizon.duration_ns), kMinHistoryHorizons * kMaxChosenLeads);
   }
 }
 
@@ -146,7 +148,8 @@ void Validate(const StreamSettings& settings) {
 
 void StreamSettings::Transfer(Archive& archive) {
   archive(horizon.steps, horizon.duration_ns, history.steps, history.duration_ns, levels, learning, step_ns,
-          aggregate, hold, counter, missing_values, min, max, alarm_above, alarm_below, alarm_probability);
+          aggregate, hold, counter, missing_values, min, max, alarm_above, alarm_below, alarm_probability,
+          stale_after_ns);
   if (!archive.loading()) return;
   try {
     Validate(*this);

@@ -47,6 +47,7 @@ struct StreamSettings {
   std::optional<double> alarm_above;
   std::optional<double> alarm_below;
   double alarm_probability = 0.5;
+  std::optional<int64_t> stale_after_ns;  // Of silence. By default it follows from the sensor's pace.
 
   bool operator==(const StreamSettings&) const = default;
   void Transfer(Archive& archive);

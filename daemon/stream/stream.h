@@ -10,11 +10,14 @@
 #include "models/history.h"
 #include "stream/event.h"
 #include "stream/forecast.h"
+#include "stream/observer.h"
 #include "stream/samples.h"
 #include "stream/settings.h"
 #include "stream/status.h"
 
 namespace takens {
+
+class Pipeline;
 
 enum class Training : uint8_t {
   kByJobs,    // The caller takes jobs, runs them elsewhere and brings them back.
@@ -32,9 +35,12 @@ class Stream {
   ~Stream();
 
   // Returns whether a forecast fell due, which `sequence` counts whether or not it is asked for.
-  // Lockstep training calls `proceed` as TrainingJob::Run does. Once that returns false, Add returns
-  // promptly and the stream is fit only to be destroyed.
+  // `proceed` is called by lockstep training, as TrainingJob::Run does, and otherwise every few thousand
+  // samples. It may call const methods. Once it returns false, Add returns promptly and the stream is fit
+  // only to be destroyed.
   bool Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed = {});
+  // No more samples will come, so the first few need not wait to show their step. Returns as Add does.
+  bool Settle(std::vector<Event>& events);
   // Tells the time, for staleness and `hold`, and returns as Add does. A tick that returns false and
   // raises no event has changed nothing. Under lockstep it never does.
   bool Tick(int64_t now_ns, std::vector<Event>& events);
@@ -47,6 +53,8 @@ class Stream {
   void Reset(std::vector<Event>& events);
   // Keeps the history, resampled if the step changes, and the models if they still apply.
   void Configure(const StreamSettings& settings, std::vector<Event>& events);
+  // Until the next reset.
+  void Observe(StreamObserver* observer);
 
   // False until a reading has reached the grid.
   bool can_predict() const;
@@ -77,8 +85,10 @@ class Stream {
   void LoadModels(std::string_view bytes);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  bool CountForecast(bool advanced);
+
+  std::unique_ptr<Pipeline> pipeline_;
+  uint64_t sequence_ = 0;
 };
 
 }  // namespace takens

@@ -1,0 +1,111 @@
+#include "analysis/scorer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace takens {
+namespace {
+
+constexpr uint64_t kLateSlots = 16;  // How long a forecast waits for a late outcome.
+constexpr uint64_t kMostHeldLeads = 16'000'000;
+
+void Accumulate(ErrorScore& total, const ErrorScore& part) {
+  total.outcomes += part.outcomes;
+  total.error += part.error;
+  total.naive_error += part.naive_error;
+  for (size_t i = 0; i < part.coverage.size(); ++i) total.coverage[i] += part.coverage[i];
+}
+
+void TurnSumsToMeans(ErrorScore& score) {
+  const auto outcomes = static_cast<double>(std::max<uint64_t>(score.outcomes, 1));
+  score.error /= outcomes;
+  score.naive_error /= outcomes;
+  for (double& share : score.coverage) share /= outcomes;
+}
+
+}  // namespace
+
+void Scorer::Start(uint64_t from, uint64_t every) {
+  next_origin_ = from;
+  every_ = every;
+}
+
+void Scorer::OnOrigin() {
+  const uint64_t origin = next_origin_;
+  next_origin_ += std::min(every_, UINT64_MAX - origin);
+  if (!stream_.can_predict()) return;
+  while (!held_.empty() &&
+         held_.front().forecast.origin + held_.front().actuals.size() + kLateSlots < origin) {
+    ReleaseOldest();
+  }
+
+  Held& held = held_.emplace_back();
+  stream_.Predict(held.forecast);
+  const size_t horizon = held.forecast.prediction.values.size();
+  held.naive = latest_reading_;
+  held.actuals.assign(horizon, NAN);
+  held.suspect.assign(horizon, false);
+  if (horizon * horizon / every_ > kMostHeldLeads) {
+    throw InvalidSettings(fmt::format(
+        "at a horizon of {} steps, too many forecasts would await their outcomes: raise --every to {}",
+        horizon, horizon * horizon / kMostHeldLeads + 1));
+  }
+}
+
+void Scorer::OnReading(uint64_t origin, std::optional<int64_t> time_ns, double value, bool suspect) {
+  for (Held& held : held_) {
+    const uint64_t lead = origin - held.forecast.origin - 1;
+    if (lead >= held.actuals.size()) continue;
+    held.actuals[lead] = value;
+    held.suspect[lead] = suspect;
+  }
+  if (suspect || origin < latest_origin_) return;
+  latest_origin_ = origin;
+  latest_reading_ = value;
+  const StreamSettings& settings = stream_.settings();
+  if (value > settings.alarm_above.value_or(HUGE_VAL)) passes_[0].push_back({origin, time_ns});
+  if (value < settings.alarm_below.value_or(-HUGE_VAL)) passes_[1].push_back({origin, time_ns});
+}
+
+void Scorer::OnRegrid() {
+  while (!held_.empty()) ReleaseOldest();
+}
+
+void Scorer::ReleaseOldest() {
+  const Held& held = held_.front();
+  const Prediction& prediction = held.forecast.prediction;
+  if (sums_.size() < held.actuals.size()) {
+    sums_.resize(held.actuals.size(), {.coverage = std::vector<double>(prediction.bands.size())});
+  }
+  for (size_t lead = 0; lead < held.actuals.size(); ++lead) {
+    const double actual = held.actuals[lead];
+    if (std::isnan(actual) || held.suspect[lead]) continue;
+    ErrorScore& sum = sums_[lead];
+    ++sum.outcomes;
+    sum.error += std::abs(actual - prediction.values[lead]);
+    sum.naive_error += std::abs(actual - held.naive);
+    for (size_t i = 0; i < prediction.bands.size(); ++i) {
+      const Band& band = prediction.bands[i];
+      sum.coverage[i] += band.lower[lead] <= actual && actual <= band.upper[lead] ? 1 : 0;
+    }
+  }
+  ++forecasts_;
+  if (options_.on_forecast) options_.on_forecast(held.forecast, held.actuals);
+  held_.pop_front();
+}
+
+void Scorer::Finish(BacktestReport& report) {
+  while (!held_.empty()) ReleaseOldest();
+  report.forecasts = forecasts_;
+  report.by_lead = std::move(sums_);
+  report.overall.coverage.resize(stream_.settings().levels.size());
+  for (ErrorScore& score : report.by_lead) {
+    Accumulate(report.overall, score);
+    TurnSumsToMeans(score);
+  }
+  TurnSumsToMeans(report.overall);
+}
+
+}  // namespace takens

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <vector>
+
+#include "analysis/backtest.h"
+
+namespace takens {
+
+// Asks a stream for a forecast at each chosen origin, holds it until its outcomes have come, and scores it.
+class Scorer final : public StreamObserver {
+ public:
+  Scorer(const Stream& stream, const BacktestOptions& options) : stream_(stream), options_(options) {}
+
+  // `from` is ahead of the stream's origin.
+  void Start(uint64_t from, uint64_t every);
+  // Scores the forecasts that are still held, and fills in the report's scores.
+  void Finish(BacktestReport& report);
+  // The readings that passed the limit on this side.
+  const std::vector<AlarmScore::Moment>& passes(AlarmSide side) const {
+    return passes_[static_cast<size_t>(side)];
+  }
+
+  uint64_t next_origin() const override { return next_origin_; }
+  void OnOrigin() override;
+  void OnReading(uint64_t origin, std::optional<int64_t> time_ns, double value, bool suspect) override;
+  void OnRegrid() override;
+
+ private:
+  struct Held {
+    Forecast forecast;
+    double naive = 0;
+    std::vector<double> actuals;
+    std::vector<bool> suspect;
+  };
+
+  void ReleaseOldest();
+
+  const Stream& stream_;
+  const BacktestOptions& options_;
+  uint64_t next_origin_ = UINT64_MAX;
+  uint64_t every_ = 1;
+  uint64_t forecasts_ = 0;
+  uint64_t latest_origin_ = 0;
+  double latest_reading_ = 0;
+  std::deque<Held> held_;
+  std::vector<ErrorScore> sums_;  // By lead.
+  std::array<std::vector<AlarmScore::Moment>, 2> passes_;
+};
+
+}  // namespace takens

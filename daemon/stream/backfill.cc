@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <cmath>
+
+#include "stream/pipeline.h"
+
+// Old rows are laid on the stream's grid and cleaned by a series of their own, as they would have been live.
+// Its slots then go wherever the history has no reading.
+
+namespace takens {
+namespace {
+
+constexpr size_t kMostStrayRows = 3;
+
+// The rows that fall in one slot. Slots count from the stream's latest, which is 0.
+struct Bin {
+  int64_t slot = 0;
+  double value = 0;  // Of them all,
+  double last = 0;   // and of the newest.
+  uint64_t rows = 0;
+};
+
+template <class SlotOf>
+std::vector<Bin> BinRows(std::span<const TimedValue> rows, Aggregate aggregate, SlotOf slot_of) {
+  std::vector<Bin> bins;
+  Gatherer gatherer;
+  for (size_t i = 0; i < rows.size();) {
+    Bin bin{.slot = slot_of(rows[i].time_ns)};
+    for (; i < rows.size() && slot_of(rows[i].time_ns) == bin.slot; ++i, ++bin.rows) {
+      gatherer.Add(rows[i].value);
+      bin.last = rows[i].value;
+    }
+    bin.value = gatherer.Take(aggregate);
+    bins.push_back(bin);
+  }
+  return bins;
+}
+
+// Its slot 0 is the first bin's.
+Series CleanBins(std::span<const Bin> bins, const SeriesShape& shape, bool hold) {
+  Series series(shape);
+  StreamCounters unused;
+  for (size_t i = 0; i < bins.size(); ++i) {
+    const uint64_t empty = i == 0 ? 0 : bins[i].slot - bins[i - 1].slot - 1;
+    for (uint64_t j = 0; hold && j < empty; ++j) series.Append(bins[i - 1].last, unused);
+    if (!hold && empty > 0) series.AppendEmpty(empty);
+    series.Append(bins[i].value, unused);
+  }
+  return series;
+}
+
+// `history` with the slots of `old` beneath it. The first of those is `first_slot`, counted as bins are.
+SlotList Merge(const History& history, const History& old, int64_t first_slot) {
+  const int64_t own_first = 1 - static_cast<int64_t>(history.size());
+  const int64_t old_end = first_slot + static_cast<int64_t>(old.size());
+  SlotList merged;
+  for (int64_t slot = std::max(std::min(own_first, first_slot),
+                               std::max<int64_t>(old_end, 1) - static_cast<int64_t>(history.capacity()));
+       slot < std::max<int64_t>(old_end, 1); ++slot) {
+    const Slot own = slot >= own_first && slot <= 0 ? history.slots()[slot - own_first] : Slot::kMissing;
+    const Slot offered =
+        slot >= first_slot && slot < old_end ? old.slots()[slot - first_slot] : Slot::kMissing;
+    if (offered < own) {
+      merged.Add(old.values()[slot - first_slot], offered);
+    } else {
+      merged.Add(own == Slot::kMissing ? NAN : history.values()[slot - own_first], own);
+    }
+  }
+  merged.FillShortGaps();
+  return merged;
+}
+
+}  // namespace
+
+// Oldest first, with no missing value or repeat. Rows without times are numbered instead.
+std::vector<TimedValue> Pipeline::BackfillRows(const Samples& samples, BackfillReport& report) const {
+  std::vector<TimedValue> rows;
+  for (size_t i = 0; i < samples.values.size(); ++i) {
+    const double value = Usable(samples.values[i]);
+    if (std::isnan(value) || (!samples.times_ns.empty() && i >= samples.times_ns.size())) continue;
+    rows.push_back({value, samples.times_ns.empty() ? static_cast<int64_t>(i) : samples.times_ns[i]});
+  }
+  std::ranges::stable_sort(rows, {}, &TimedValue::time_ns);
+  rows.erase(std::unique(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.Repeats(b); }),
+             rows.end());
+  report.unusable = samples.values.size() - rows.size();
+  return rows;
+}
+
+// Makes sure of a grid, and leaves only the rows that may go on it.
+void Pipeline::PrepareGrid(std::vector<TimedValue>& rows, BackfillReport& report) {
+  if (live_ && !grid_.clock())
+    report.refusal = "the stream's own samples have no times, so rows with times cannot be placed among them";
+  if (live_) return;
+  const std::optional<Cadence> cadence = CadenceOf(rows, grid_.rules());
+  const std::optional<double> interval_ns =
+      grid_.clock() || !cadence ? grid_.interval_ns() : cadence->interval_ns;
+  if (!interval_ns) {
+    report.refusal = "one time is too few to show the step: send more rows, or set --step";
+    return;
+  }
+
+  // The newest row will be the stream's present, so it must be neither among the live samples nor stray.
+  const size_t offered = rows.size();
+  if (!grid_.opening().empty()) {
+    const int64_t live_ns = std::ranges::min(grid_.opening(), {}, &TimedValue::time_ns).time_ns;
+    std::erase_if(rows, [&](const TimedValue& row) { return row.time_ns >= live_ns; });
+  }
+  report.overlapping += offered - rows.size();
+  const double stray_ns = *interval_ns * static_cast<double>(series_.history().capacity()) / 4;
+  for (size_t strays = std::min(kMostStrayRows, rows.size() / 8); strays > 0; --strays) {
+    if (Between(rows.rbegin()[strays].time_ns, rows.rbegin()[strays - 1].time_ns) <= stray_ns) continue;
+    rows.resize(rows.size() - strays);
+    report.unusable += strays;
+    break;
+  }
+  if (!grid_.clock() && !rows.empty()) grid_.StartAt(rows.back(), *cadence, *this);
+}
+
+void Pipeline::PlaceRows(std::span<const TimedValue> rows, int64_t untimed_rows, BackfillReport& report) {
+  const History& history = series_.history();
+  const auto own_slots = static_cast<int64_t>(history.size());
+  std::vector<Bin> bins = BinRows(rows, grid_.rules().aggregate, [&](int64_t time_ns) {
+    if (untimed_rows > 0) return time_ns + 1 - untimed_rows - own_slots;
+    return std::clamp<int64_t>(grid_.clock()->DistantSlotOf(time_ns), -(1LL << 40), 1LL << 40);
+  });
+  // Until a live sample comes, the stream's present is the backfill's newest row.
+  const int64_t ahead = live_ ? 0 : std::max<int64_t>(bins.back().slot, 0);
+  std::erase_if(bins, [&](const Bin& bin) {
+    const bool too_old = ahead - bin.slot >= static_cast<int64_t>(history.capacity());
+    if (too_old || bin.slot > ahead) (too_old ? report.too_old : report.overlapping) += bin.rows;
+    return too_old || bin.slot > ahead;
+  });
+  if (bins.empty()) return;
+
+  const Series old = CleanBins(bins, SeriesShape(settings_, grid_.planned_step_ns()), settings_.hold);
+  for (const Bin& bin : bins) {
+    const bool taken =
+        bin.slot <= 0 && -bin.slot < own_slots && history.slots().rbegin()[-bin.slot] == Slot::kObserved;
+    // A counter's first reading and its resets have no increment, but the next is counted from them.
+    const bool usable =
+        series_.counter() || old.history().slots()[bin.slot - bins[0].slot] == Slot::kObserved;
+    (taken ? report.overlapping : usable ? report.kept : report.unusable) += bin.rows;
+  }
+  if (report.kept == 0) return;
+
+  const SlotList merged = Merge(history, old.history(), bins[0].slot);
+  if (ahead > 0 || series_.readings() == 0) {
+    series_.ContinueFrom(old, merged, ahead, ahead - bins.back().slot);
+    if (ahead > 0) grid_.MoveTo(rows.back());
+  } else {
+    series_.Deepen(merged);
+  }
+}
+
+BackfillReport Pipeline::Backfill(const Samples& samples) {
+  std::vector<Event> unheard;
+  Begin(unheard);
+  series_.ApplyLate();
+  BackfillReport report;
+  std::vector<TimedValue> rows = BackfillRows(samples, report);
+  const bool timed = !samples.times_ns.empty();
+  if (timed && !rows.empty()) PrepareGrid(rows, report);
+  if (!timed && (grid_.clock() || !grid_.opening().empty())) {
+    report.refusal = "the stream's samples have times, so a backfill needs them too";
+  }
+  if (!report.refusal.empty()) {
+    report.unusable = samples.values.size();
+  } else if (!rows.empty()) {
+    PlaceRows(rows, timed ? 0 : static_cast<int64_t>(samples.values.size()), report);
+  }
+  counters_.backfilled += report.kept;
+  NoticeNewForecaster();
+  call_ = {};
+  return report;
+}
+
+}  // namespace takens

@@ -1,0 +1,92 @@
+#include "stream/futures.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace takens {
+namespace {
+
+constexpr size_t kFewestPaths = 8;
+constexpr size_t kSpreadPaths = 39;
+
+double LogOdds(double probability) { return std::log(probability / (1 - probability)); }
+
+double QuantileOfSorted(std::span<const double> sorted, double probability) {
+  const auto count = static_cast<double>(sorted.size());
+  const double position = std::clamp(probability * (count + 1) - 1, 0.0, count - 1);
+  const auto below = static_cast<size_t>(position);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
+                   position - static_cast<double>(below));
+}
+
+// Quantiles of sums are not sums of quantiles, so a counter's forecast is read off its futures.
+void SummariseCounter(const Series& series, Prediction& out) {
+  const Futures& futures = Futures::Of(series);
+  thread_local std::vector<double> sorted;
+  sorted.resize(futures.count());
+  for (size_t lead = 0; lead < out.values.size(); ++lead) {
+    for (size_t row = 0; row < sorted.size(); ++row) sorted[row] = futures.path(row)[lead];
+    std::ranges::sort(sorted);
+    const auto put = [&](std::vector<double>& curve, double probability) {
+      curve[lead] =
+          std::max(QuantileOfSorted(sorted, probability), lead == 0 ? series.level() : curve[lead - 1]);
+    };
+    put(out.values, 0.5);
+    for (Band& band : out.bands) {
+      put(band.lower, (1 - band.level) / 2);
+      put(band.upper, (1 + band.level) / 2);
+    }
+  }
+}
+
+}  // namespace
+
+const Futures& Futures::Of(const Series& series) {
+  thread_local Futures futures;
+  futures.horizon_ = series.horizon();
+  series.forecaster().Predict(futures.centre_);
+  const size_t rows = series.forecaster().ErrorPaths(futures.values_);
+  futures.values_.resize(rows * futures.horizon_);
+  if (rows < kFewestPaths) futures.SpreadOverBand();
+
+  for (size_t row = 0; row < futures.count(); ++row) {
+    double* path = &futures.values_[row * futures.horizon_];
+    for (size_t lead = 0; lead < futures.horizon_; ++lead) path[lead] += futures.centre_.values[lead];
+    if (!series.counter()) continue;
+    for (size_t lead = 0; lead < futures.horizon_; ++lead)
+      path[lead] += lead == 0 ? series.level() : path[lead - 1];
+  }
+  return futures;
+}
+
+// Until there are past errors, each path keeps to one quantile of a logistic law fitted to the widest band.
+void Futures::SpreadOverBand() {
+  values_.assign(kSpreadPaths * horizon_, 0);
+  if (centre_.bands.empty()) return;
+  const Band& band = centre_.bands.back();
+  for (size_t row = 0; row < kSpreadPaths; ++row) {
+    const double reach = LogOdds((static_cast<double>(row) + 1) / (kSpreadPaths + 1)) /
+                         std::max(LogOdds((1 + band.level) / 2), 1e-3);
+    const std::vector<double>& edge = reach < 0 ? band.lower : band.upper;
+    for (size_t lead = 0; lead < horizon_; ++lead) {
+      values_[row * horizon_ + lead] = std::abs(reach) * (edge[lead] - centre_.values[lead]);
+    }
+  }
+}
+
+void PredictReadings(const Series& series, const StreamSettings& settings, Prediction& out) {
+  series.forecaster().Predict(out);
+  if (series.counter()) SummariseCounter(series, out);
+  if (!settings.min && !settings.max) return;
+  const auto bound = [&](std::vector<double>& curve) {
+    for (double& value : curve)
+      value = std::clamp(value, settings.min.value_or(-HUGE_VAL), settings.max.value_or(HUGE_VAL));
+  };
+  bound(out.values);
+  for (Band& band : out.bands) {
+    bound(band.lower);
+    bound(band.upper);
+  }
+}
+
+}  // namespace takens

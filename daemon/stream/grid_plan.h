@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "stream/cadence.h"
+#include "stream/settings.h"
+
+namespace takens {
+
+// A horizon given as a duration, with no step, gets at most this many leads.
+inline constexpr int64_t kMaxChosenLeads = 120;
+
+// The settings that bear on the grid.
+struct GridRules {
+  explicit GridRules(const StreamSettings& settings)
+      : step_ns(settings.step_ns),
+        horizon_ns(settings.horizon.duration_ns),
+        aggregate(settings.counter ? Aggregate::kLast : settings.aggregate),
+        hold(settings.hold) {}
+
+  std::optional<int64_t> step_ns;
+  int64_t horizon_ns;  // 0 unless the horizon is a duration.
+  Aggregate aggregate;
+  bool hold;
+
+  bool operator==(const GridRules&) const = default;
+};
+
+enum class Placement : uint8_t {
+  kLocked,    // One sample a slot, and the slots follow the sensor's clock.
+  kGathered,  // Slots are spans that start at multiples of the step. The first later sample closes each.
+  kBinned,    // The same spans for sparse samples, each of which closes its slot at once.
+};
+
+struct GridPlan {
+  int64_t step_ns = 1;
+  Placement placement = Placement::kLocked;
+
+  bool operator==(const GridPlan&) const = default;
+};
+
+GridPlan ChoosePlan(const Cadence& cadence, const GridRules& rules);
+
+}  // namespace takens

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "stream/anomaly_detector.h"
+#include "stream/change_detector.h"
+#include "stream/event.h"
+#include "stream/limit_alarm.h"
+#include "stream/stale_watch.h"
+
+namespace takens {
+
+// Watches a series and tells of each condition once at its start and once at its end. The events that it
+// appends have no origin or times yet.
+class Monitor {
+ public:
+  // Ends the event of any limit that goes.
+  void SetLimits(const StreamSettings& settings, std::vector<Event>& events);
+
+  // Returns whether a change of dynamics has just begun.
+  bool Note(const Observation& observation, const Series& series, bool hold, StreamCounters& counters,
+            std::vector<Event>& events);
+  // The forecasts have started afresh, so their errors will be of another size.
+  void ForgetErrors();
+  // Assesses the alarms if `stride` steps have passed since it last did, or a reading has passed a limit.
+  void Assess(const Series& series, bool ready, double least_probability, uint64_t stride);
+  // Tells what has changed in staleness and alarms.
+  void Announce(const Series& series, std::vector<Event>& events);
+  bool has_news() const;
+  void EndAll(std::vector<Event>& events) const;
+
+  StaleWatch& stale_watch() { return stale_; }
+  const StaleWatch& stale_watch() const { return stale_; }
+  bool stale() const { return stale_.cause() != StaleWatch::Cause::kNone; }
+  bool anomaly() const { return anomaly_open_; }
+  bool changing() const { return change_.active(); }
+  bool has_limits() const { return !limits_.empty(); }
+  // With no times.
+  void ReportAlarms(const Series& series, std::vector<Alarm>& out) const;
+
+  void Transfer(Archive& archive);
+
+ private:
+  struct Limit {
+    LimitAlarm alarm;
+    bool open = false;
+
+    void Transfer(Archive& archive);
+  };
+
+  bool IsInformed(const Series& series) const { return !stale() && series.gap() <= kLongestFill; }
+
+  AnomalyDetector anomaly_;
+  ChangeDetector change_;
+  StaleWatch stale_;
+  std::vector<Limit> limits_;
+  std::optional<uint64_t> assessed_origin_;  // Absent if that assessment no longer holds.
+  bool assessed_ready_ = false;
+  bool anomaly_open_ = false;
+  bool stale_open_ = false;
+};
+
+const char* Describe(StaleWatch::Cause cause);
+
+}  // namespace takens

@@ -1,0 +1,252 @@
+#include "stream/pipeline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "text/duration.h"
+
+namespace takens {
+namespace {
+
+constexpr size_t kSamplesPerProceed = 4096;
+
+}  // namespace
+
+Pipeline::Pipeline(StreamSettings settings, Training training)
+    : settings_(std::move(settings)),
+      training_(training),
+      grid_(GridRules(settings_)),
+      series_(SeriesShape(settings_, settings_.step_ns)) {
+  std::vector<Event> none;
+  monitor_.SetLimits(settings_, none);
+}
+
+void Pipeline::Begin(std::vector<Event>& events, const std::function<bool()>* proceed) {
+  call_ = {.events = &events, .proceed = proceed, .stamped = events.size()};
+}
+
+void Pipeline::End() {
+  UpdateReadiness();
+  if (training_ == Training::kByJobs) AssessAlarms(AlarmStride());
+  Announce();
+  call_ = {};
+}
+
+double Pipeline::Usable(double value) const {
+  const std::vector<double>& codes = settings_.missing_values;
+  // A code that has been through a 32-bit float is still that code.
+  const auto is_code = [&](double code) { return value == code || value == static_cast<float>(code); };
+  return std::abs(value) <= kLargestValue && std::ranges::none_of(codes, is_code) ? value : NAN;
+}
+
+bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed) {
+  Begin(events, proceed ? &proceed : nullptr);
+  const uint64_t start = origin();
+  const uint64_t accepted = grid_.accepted();
+  const std::optional<int64_t> arrival_ns =
+      training_ == Training::kByJobs ? samples.arrival_ns : std::nullopt;
+  grid_.SetArrival(arrival_ns);
+  for (size_t i = 0; i < samples.values.size() && !call_.abandoned; ++i) {
+    const double value = Usable(samples.values[i]);
+    ++counters_.samples;
+    counters_.missing_values += std::isnan(value) ? 1 : 0;
+    if (i < samples.times_ns.size()) {
+      grid_.Add({value, samples.times_ns[i]}, *this);
+    } else {
+      grid_.AddUntimed(value, *this);
+    }
+    if ((i + 1) % kSamplesPerProceed == 0 && proceed && training_ == Training::kByJobs)
+      call_.abandoned = !proceed();
+  }
+  if (arrival_ns && grid_.accepted() != accepted) monitor_.stale_watch().NoteArrival(*arrival_ns);
+  End();
+  return origin() != start;
+}
+
+bool Pipeline::Settle(std::vector<Event>& events) {
+  Begin(events);
+  const uint64_t start = origin();
+  grid_.Settle(*this);
+  End();
+  return origin() != start;
+}
+
+bool Pipeline::Tick(int64_t now_ns, std::vector<Event>& events) {
+  const std::optional<int64_t> due_ns = next_tick_ns();
+  if (!due_ns || now_ns < *due_ns) return false;
+  Begin(events);
+  const uint64_t start = origin();
+  // Live samples that were waiting for a grid, which a backfill has now started.
+  if (grid_.clock()) grid_.Settle(*this);
+  grid_.Tick(now_ns, *this);
+  if (const auto deadline_ns = SilenceDeadline(); deadline_ns && now_ns >= *deadline_ns) {
+    monitor_.stale_watch().NoteSilence();
+  }
+  End();
+  return origin() != start;
+}
+
+std::optional<int64_t> Pipeline::SilenceDeadline() const {
+  if (series_.readings() == 0) return std::nullopt;
+  std::optional<double> interval_ns = grid_.interval_ns();
+  if (!interval_ns && settings_.step_ns) interval_ns = static_cast<double>(*settings_.step_ns);
+  return monitor_.stale_watch().silence_deadline_ns(settings_.stale_after_ns, interval_ns, settings_.hold);
+}
+
+std::optional<int64_t> Pipeline::next_tick_ns() const {
+  if (training_ == Training::kLockstep) return std::nullopt;
+  if (monitor_.has_news() || (grid_.clock() && !grid_.opening().empty())) return 0;
+  const std::optional<int64_t> hold_ns = grid_.next_tick_ns();
+  const std::optional<int64_t> silence_ns = SilenceDeadline();
+  return hold_ns && silence_ns ? std::min(hold_ns, silence_ns) : hold_ns ? hold_ns : silence_ns;
+}
+
+void Pipeline::Close(double value) {
+  live_ = true;
+  if (std::isnan(value)) return PassEmpty(1);
+  const Observation observation = series_.Append(value, counters_);
+  NoticeNewForecaster();
+  if (monitor_.Note(observation, series_, settings_.hold, counters_, *call_.events)) {
+    series_.forecaster().NoteChange();
+  }
+  if (training_ == Training::kLockstep) {
+    Train();
+    UpdateReadiness();
+  }
+  // Outside lockstep only the batch's last forecast is published, and End assesses that.
+  AssessAlarms(training_ == Training::kLockstep ? AlarmStride()
+                                                : std::max<uint64_t>(series_.horizon() / 4, 8));
+  if (observer_ != nullptr) observer_->OnReading(origin(), TimeOf(0), value, observation.held_back());
+  FinishStep();
+}
+
+void Pipeline::Pass(uint64_t count, double held) {
+  // Held slots that would only roll out of the history again are not worth making.
+  const uint64_t made = std::isnan(held) ? 0 : std::min<uint64_t>(count, series_.history().capacity());
+  for (uint64_t left = count - made; left > 0;) {
+    uint64_t part = left;
+    if (const uint64_t until_stale = monitor_.stale_watch().empty_slots_left())
+      part = std::min(part, until_stale);
+    if (observer_ != nullptr) part = std::min(part, observer_->next_origin() - origin());
+    unclocked_ += static_cast<int64_t>(part);
+    PassEmpty(part);
+    left -= part;
+  }
+  for (uint64_t i = 0; i < made && !call_.abandoned; ++i) {
+    ++unclocked_;
+    Close(held);
+  }
+  unclocked_ = 0;
+}
+
+void Pipeline::PassEmpty(uint64_t count) {
+  counters_.empty_slots += count;
+  series_.AppendEmpty(count);
+  if (series_.readings() > 0) monitor_.stale_watch().NoteEmpty(count);
+  FinishStep();
+}
+
+void Pipeline::FinishStep() {
+  Announce();
+  if (observer_ != nullptr && observer_->next_origin() == origin()) observer_->OnOrigin();
+}
+
+LateFit Pipeline::PlaceLate(uint64_t back, double value, bool may_fill) {
+  const LateFit fit = series_.PlaceLate(back, value, may_fill);
+  if (fit == LateFit::kPlaced && observer_ != nullptr) {
+    observer_->OnReading(origin() - back, TimeOf(-static_cast<int64_t>(back)), value, /*suspect=*/false);
+  }
+  return fit;
+}
+
+void Pipeline::HoldSince(uint64_t back, double value) { series_.HoldSince(back, value); }
+
+void Pipeline::Regrid(const Regridding& regridding) {
+  const GridPlan& plan = grid_.clock()->plan();
+  const SeriesShape shape(settings_, plan.step_ns);
+  const bool same_step = regridding.old_step_ns == regridding.new_step_ns;
+  if (regridding.old_step_ns == 0 || same_step) {
+    series_.Reshape(shape);
+  } else {
+    series_.ApplyLate();
+    SeriesShape interim = shape;
+    interim.counter = series_.counter();
+    // More slots than the origin would make it leap, which only a change of settings may.
+    const size_t most = regridding.by_sensor ? std::min<uint64_t>(shape.capacity, origin()) : shape.capacity;
+    series_.Restart(interim,
+                    Resample(series_.history(), regridding, settings_.aggregate, series_.counter(), most));
+    if (observer_ != nullptr) observer_->OnRegrid();
+  }
+  NoticeNewForecaster();
+  if (!regridding.by_sensor) return;
+  ++counters_.rate_changes;
+  const std::string rate = FormatRoughDuration(Rounded(*grid_.interval_ns()));
+  Notify(
+      EventKind::kRateChange,
+      same_step
+          ? fmt::format("samples now come about every {}; the step stays {}", rate,
+                        FormatDuration(plan.step_ns))
+          : fmt::format("samples now come about every {}; the history was resampled from a step of {} to {}",
+                        rate, FormatDuration(Rounded(regridding.old_step_ns)), FormatDuration(plan.step_ns)));
+}
+
+void Pipeline::NoteClockJump(double by_ns) {
+  ++counters_.clock_jumps;
+  Notify(EventKind::kClockJump,
+         fmt::format("the sensor's clock jumped {} by {}; the stream goes on from its new time",
+                     by_ns > 0 ? "ahead" : "back", FormatRoughDuration(Rounded(std::abs(by_ns)))));
+  // That much time may really have passed.
+  if (by_ns <= 0) return;
+  series_.AppendBreak();
+  unclocked_ = 1;
+  FinishStep();
+  unclocked_ = 0;
+}
+
+void Pipeline::Notify(EventKind kind, std::string detail) {
+  notice_ = fmt::format("at step {}, {}", origin(), detail);
+  call_.events->push_back({.kind = kind, .detail = std::move(detail)});
+  Announce();
+}
+
+void Pipeline::AssessAlarms(uint64_t stride) {
+  if (monitor_.has_limits()) monitor_.Assess(series_, ready_, settings_.alarm_probability, stride);
+}
+
+// A long horizon makes each assessment costly and each step less telling.
+uint64_t Pipeline::AlarmStride() const { return series_.horizon() <= 128 ? 1 : series_.horizon() / 64; }
+
+void Pipeline::Announce() {
+  std::vector<Event>& events = *call_.events;
+  monitor_.Announce(series_, events);
+  for (; call_.stamped < events.size(); ++call_.stamped) {
+    Event& event = events[call_.stamped];
+    event.origin = origin();
+    event.time_ns = TimeOf(0);
+    if (event.alarm) AddTimes(*event.alarm);
+  }
+}
+
+void Pipeline::EndEvents(std::vector<Event>& events) {
+  Begin(events);
+  Announce();
+  monitor_.EndAll(events);
+  Announce();
+  call_ = {};
+}
+
+void Pipeline::Configure(const StreamSettings& settings, std::vector<Event>& events) {
+  Begin(events);
+  settings_ = settings;
+  grid_.Configure(GridRules(settings_), *this);
+  series_.Reshape(SeriesShape(settings_, grid_.planned_step_ns()));
+  NoticeNewForecaster();
+  monitor_.SetLimits(settings_, events);
+  UpdateReadiness();
+  AssessAlarms(0);
+  End();
+}
+
+}  // namespace takens

@@ -1,0 +1,179 @@
+#include "stream/time_grid.h"
+
+#include <utility>
+
+#include "text/duration.h"
+
+// The way of a sample once the grid exists. time_grid_setup.cc starts and changes the grid.
+
+namespace takens {
+namespace {
+
+constexpr double kPatienceIntervals = 16;
+// A sensor that reports only on change may be quiet for long.
+constexpr double kHoldPatienceIntervals = 4096;
+// Samples in a row that it takes to believe in a gap, a wide gap, and a clock set back.
+constexpr size_t kGapWitnesses = 2;
+constexpr size_t kWideGapWitnesses = 3;
+constexpr size_t kSetBackWitnesses = 4;
+
+// Whether a clock that counts from power-on has started again.
+bool Restarted(int64_t newest_ns, int64_t time_ns) {
+  return time_ns >= 0 && time_ns < 365 * kDayNs && time_ns < newest_ns / 8;
+}
+
+}  // namespace
+
+double TimeGrid::PatienceNs() const { return kPatienceIntervals * rate_.cadence().interval_ns; }
+
+double TimeGrid::WaitedNs() const {
+  return arrival_ns_ && newest_arrival_ns_ ? Between(*newest_arrival_ns_, *arrival_ns_) : 0;
+}
+
+void TimeGrid::Add(TimedValue sample, SlotSink& sink) {
+  if (!clock_) {
+    opening_.push_back(sample);
+    newest_arrival_ns_ = arrival_ns_;
+    ++accepted_;
+    if (ShowsCadence(opening_, rules_)) Settle(sink);
+    return;
+  }
+  // A backfill has started the grid for them.
+  if (!opening_.empty()) Settle(sink);
+  const double ahead_ns = Between(newest_.time_ns, sample.time_ns);
+  if (ahead_ns <= 0) return AddBehind(sample, sink);
+  const double patience_ns = PatienceNs() * (rules_.hold ? kHoldPatienceIntervals / kPatienceIntervals : 1);
+  if (ahead_ns > patience_ns && ahead_ns > 2 * WaitedNs()) return Doubt(sample, sink);
+  DropStrangers(sink);
+  Accept(sample, sink);
+}
+
+void TimeGrid::AddUntimed(double value, SlotSink& sink) {
+  if (!opening_.empty()) Settle(sink);
+  if (!clock_) {
+    ++accepted_;
+    return sink.Close(value);
+  }
+  const bool gathered = clock_->plan().placement == Placement::kGathered;
+  const int64_t next_ns =
+      gathered ? Shifted(newest_.time_ns, rate_.cadence().interval_ns) : clock_->TimeOf(1);
+  Add({value, next_ns}, sink);
+}
+
+void TimeGrid::Accept(TimedValue sample, SlotSink& sink) {
+  const double ahead_ns = Between(newest_.time_ns, sample.time_ns);
+  if (ahead_ns > kLongestGap * static_cast<double>(clock_->plan().step_ns)) {
+    Jump(sample.time_ns, sink);
+  } else if (ahead_ns > 0 && rate_.Note(ahead_ns, clock_->plan(), rules_)) {
+    Replan(sample.time_ns, /*by_sensor=*/true, sink);
+  }
+  Put(sample, /*newest=*/true, sink);
+  newest_ = sample;
+  newest_arrival_ns_ = arrival_ns_;
+  ++accepted_;
+}
+
+void TimeGrid::Put(TimedValue sample, bool newest, SlotSink& sink) {
+  const int64_t slot = std::min(clock_->SlotOf(sample.time_ns), 2 * kLongestGap);
+  if (slot < 1) {
+    if (rules_.hold) return sink.HoldSince(-slot, sample.value);
+    const bool placed = sink.PlaceLate(-slot, sample.value, /*may_fill=*/true) == LateFit::kPlaced;
+    ++(placed ? sink.counters().late : sink.counters().duplicates);
+    return;
+  }
+  if (slot > 1) CloseSlots(slot - 1, sink);
+  if (clock_->plan().placement == Placement::kGathered) return gatherer_.Add(sample.value, newest);
+  clock_->Follow(sample.time_ns);
+  sink.Close(sample.value);
+}
+
+// Closes the open slot and those after it, in which no sample has fallen.
+void TimeGrid::CloseSlots(int64_t count, SlotSink& sink) {
+  if (const double gathered = gatherer_.Take(rules_.aggregate); !std::isnan(gathered)) {
+    clock_->Pass(1);
+    sink.Close(gathered);
+    --count;
+  }
+  if (count <= 0) return;
+  sink.Pass(count, rules_.hold ? newest_.value : NAN);
+  clock_->Pass(count);
+}
+
+void TimeGrid::AddBehind(TimedValue sample, SlotSink& sink) {
+  StreamCounters& counters = sink.counters();
+  if (sample.Repeats(newest_)) {
+    ++counters.duplicates;
+    return;
+  }
+  if (sample.time_ns == newest_.time_ns) {
+    rate_.NoteTie();
+    const bool open = clock_->plan().placement == Placement::kGathered;
+    if (!open && !rules_.hold && !std::isnan(newest_.value)) {
+      ++counters.duplicates;
+      return;
+    }
+    newest_ = sample;
+    return Put(sample, /*newest=*/true, sink);
+  }
+  const int64_t slot = clock_->SlotOf(sample.time_ns);
+  if (slot >= 1) {
+    ++counters.late;
+    return Put(sample, /*newest=*/false, sink);
+  }
+
+  const bool restarted =
+      Restarted(newest_.time_ns, strangers_.empty() ? sample.time_ns : strangers_[0].time_ns);
+  const bool far = restarted || Between(sample.time_ns, newest_.time_ns) > PatienceNs();
+  // A backlog comes in a rush. Old stamps that come at leisure, and no others, are the sensor's present.
+  const LateFit fit = sink.PlaceLate(-slot, sample.value, /*may_fill=*/!far || WaitedNs() <= PatienceNs());
+  if (fit == LateFit::kPlaced) {
+    ++counters.late;
+  } else if (!far || (fit == LateFit::kRepeat && !restarted)) {
+    ++counters.duplicates;
+  } else {
+    Doubt(sample, sink);
+  }
+}
+
+void TimeGrid::Doubt(TimedValue sample, SlotSink& sink) {
+  const bool forward = sample.time_ns > newest_.time_ns;
+  if (!strangers_.empty()) {
+    const double after_ns = Between(strangers_.back().time_ns, sample.time_ns);
+    if (after_ns == 0) {
+      ++sink.counters().duplicates;
+      return;
+    }
+    const bool follows = forward == (strangers_[0].time_ns > newest_.time_ns) && after_ns > -PatienceNs() &&
+                         after_ns < kLongestGap * rate_.cadence().interval_ns;
+    if (!follows) DropStrangers(sink);
+  }
+  strangers_.push_back(sample);
+
+  const bool wide = *doubted_leap_ns() > kPatienceIntervals * PatienceNs();
+  if (strangers_.size() < (!forward ? kSetBackWitnesses : wide ? kWideGapWitnesses : kGapWitnesses)) return;
+  const std::vector<TimedValue> believed = std::exchange(strangers_, {});
+  if (!forward) Jump(believed[0].time_ns, sink);
+  Accept(believed[0], sink);
+  for (const TimedValue& witness : std::span(believed).subspan(1)) Add(witness, sink);
+}
+
+void TimeGrid::DropStrangers(SlotSink& sink) {
+  if (strangers_.empty()) return;
+  sink.counters().stray_times += strangers_.size();
+  strangers_.clear();
+}
+
+// Moves the clock so that `time_ns` falls in the next slot.
+void TimeGrid::Jump(int64_t time_ns, SlotSink& sink) {
+  CloseSlots(0, sink);
+  sink.NoteClockJump(Between(newest_.time_ns, time_ns));
+  clock_ = SlotClock(clock_->plan(), rate_.cadence(), time_ns);
+  newest_.time_ns = time_ns;
+}
+
+std::optional<double> TimeGrid::doubted_leap_ns() const {
+  if (strangers_.empty()) return std::nullopt;
+  return Between(newest_.time_ns, strangers_[0].time_ns);
+}
+
+}  // namespace takens
