@@ -58,10 +58,10 @@ Daemon::Daemon(Config config)
 // The waits here, the engine's half second and the publisher's linger leave time to save within two seconds.
 Daemon::~Daemon() {
   if (!receiver_) return;
-  receiver_->Finish(800ms);
-  receiver_->Wait(250ms);
+  receiver_->Finish(750ms);
+  receiver_->Wait(130ms);
   engine().Stop();
-  receiver_->Wait(800ms);
+  receiver_->Wait(750ms);
 }
 
 bool Daemon::Start(const std::function<bool()>& interrupted) {

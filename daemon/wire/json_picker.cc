@@ -5,6 +5,7 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <limits>
 
+#include "text/ascii.h"
 #include "text/printable.h"
 #include "wire/decoded_batch.h"
 #include "wire/payload_options.h"
@@ -119,6 +120,22 @@ static boost::json::parse_options JsonLimits() {
   return options;
 }
 
+// Python's json.dumps writes these words, which JSON lacks and Boost.JSON 1.81 cannot be told to take.
+static std::string WithNullForNonFinite(std::string_view json) {
+  std::string out;
+  for (bool in_string = false; !json.empty();) {
+    if (!in_string && (Consume(json, "NaN") || Consume(json, "Infinity") || Consume(json, "-Infinity"))) {
+      out += "null";
+      continue;
+    }
+    in_string ^= json.front() == '"';
+    const std::string_view next = json.substr(0, json.front() == '\\' ? 2 : 1);
+    out += next;
+    json.remove_prefix(next.size());
+  }
+  return out;
+}
+
 struct JsonPicker::Parser {
   Parser(std::vector<std::string> pointers, Take take)
       : json(JsonLimits(), std::move(pointers), std::move(take)) {}
@@ -132,6 +149,11 @@ JsonPicker::JsonPicker(std::vector<std::string> pointers, Take take)
 JsonPicker::~JsonPicker() = default;
 
 void JsonPicker::Pick(std::string_view json) {
+  std::string standard;
+  if (json.find("NaN") != std::string_view::npos || json.find("Infinity") != std::string_view::npos) {
+    standard = WithNullForNonFinite(json);
+    json = standard;
+  }
   boost::system::error_code error;
   parser_->json.reset();
   const size_t parsed = parser_->json.write_some(false, json.data(), json.size(), error);

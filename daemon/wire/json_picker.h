@@ -13,7 +13,7 @@ namespace takens {
 class JsonPicker {
  public:
   // Gets the pointer's index and the scalar: a number's or a string's text, "1" for true, "0" for false and
-  // nothing for null. A pointer to an array gets each of its scalars in turn.
+  // nothing for null, NaN and Infinity. A pointer to an array gets each of its scalars in turn.
   using Take = std::function<void(size_t pointer, std::string_view scalar)>;
 
   JsonPicker(std::vector<std::string> pointers, Take take);

@@ -7,10 +7,12 @@
 #include <set>
 #include <string>
 
+// NOLINTBEGIN(readability-identifier-naming): cppzmq's own names.
 namespace zmq {
 class context_t;
 class socket_t;
 }  // namespace zmq
+// NOLINTEND(readability-identifier-naming)
 
 namespace takens {
 

@@ -6,7 +6,7 @@ namespace takens {
 
 Publisher::Publisher(ZeromqContext& context, const std::string& endpoint, int queue_messages)
     : socket_(std::make_unique<zmq::socket_t>(context.Socket(ZMQ_PUB))) {
-  constexpr int kLingerMs = 250;                       // For the last forecasts, at shutdown.
+  constexpr int kLingerMs = 150;                       // For the last forecasts, at shutdown.
   constexpr int64_t kLongestSubscriptionBytes = 1024;  // All that a subscriber has reason to send.
   socket_->set(zmq::sockopt::linger, kLingerMs);
   socket_->set(zmq::sockopt::maxmsgsize, kLongestSubscriptionBytes);

@@ -76,7 +76,7 @@ bool Receiver::Wait(std::chrono::milliseconds timeout) {
 void Receiver::Run() {
   constexpr auto kTick = 100ms;
   constexpr auto kQuiet = 30ms;  // Long enough for libzmq to refill its queues from the kernel's.
-  constexpr size_t kMostAtFinishBytes = 64 << 20;
+  constexpr size_t kMostAtFinishBytes = 16 << 20;  // As much as there is time to save.
   pthread_setname_np(pthread_self(), "receiver");
 
   Rota rota;

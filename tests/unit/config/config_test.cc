@@ -42,6 +42,22 @@ TEST_F(ConfigTest, TheDefaultsAreOnLoopbackAndSaveState) {
   EXPECT_EQ(config.streams.For("a").settings, StreamSettings());
 }
 
+TEST(DefaultStateDirectory, IsSystemdsOrElseTheUsers) {
+  const auto check = [] {
+    clearenv();
+    bool right = true;
+    for (const auto& [variable, expected] : {std::pair("HOME", "/a/.local/state/takens"),
+                                             {"XDG_STATE_HOME", "/a/takens"},
+                                             {"STATE_DIRECTORY", "/a"}}) {
+      setenv(variable, "/a", 1);
+      right &= DefaultStateDirectory() == expected;
+    }
+    _exit(right ? 0 : 1);
+  };
+  // In a process of its own, which keeps the environment from other tests.
+  EXPECT_EXIT(check(), testing::ExitedWithCode(0), "");
+}
+
 TEST_F(ConfigTest, EveryForecastSettingMeansTheSameAsAFlagOfEitherProgramAndAsAKey) {
   const std::string flags =
       "--horizon 6h --levels 0.9,0.5 --history 5000 --step 1m --aggregate rms --hold --counter --missing "

@@ -132,6 +132,7 @@ TEST(Json, NeedsNoMappingForABareNumberOrAValueKey) {
   const std::pair<std::string, std::string> cases[] = {
       {"21.5", "t: 21.5"},
       {"[1, 2, null]", "t: 1 2 nan"},
+      {R"({"note": "\"\\", "value": [NaN, -Infinity, "Infinity", 1]})", "t: nan nan inf 1"},
       {R"({"unit": "C", "more": {"value": 9}, "value": 0})", "t: 0"},
       {R"({"value": "21.5", "timestamp": "2027-01-01T00:00:00Z"})", "t: 21.5 @ 1798761600000000000"},
       {R"({"ts": 2, "time": 3, "value": true})", "t: 1 @ 2000000000"},
