@@ -50,7 +50,7 @@ void RowSplitter::SplitLine(std::string_view line) {
     Consume(line, "\ufeff");  // Joined files have a byte-order mark at each join.
     // A logger that loses power leaves zero bytes, and DOS ends a file with control-Z.
     ConsumeWhile(line, [](char c) { return c == '\0' || c == '\x1a'; });
-    if (Trim(line).empty()) return;
+    if (Trim(line).empty() || line.starts_with("```")) return;
     comment = line.front() == '#' && !MeansMissing(line.substr(0, line.find(separator_)));
     row_line_ = line_;
     row_bytes_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <set>
 #include <span>
 
@@ -36,34 +37,51 @@ Kinds FindKinds(std::span<const HeadRow> rows) {
   return kinds;
 }
 
-// Whether the row is plainly one of data.
+// Whether the row is plainly one of data: it has a number, and nothing out of place.
 bool Fits(const HeadRow& row, const Kinds& kinds) {
-  bool filled = false;
-  for (size_t c = 0; c < kinds.size() && !row.comment; ++c) {
-    if (!IsReadable(kinds[c])) continue;
-    if (kinds[c] == CellKind::kDate && row.kind(c) == CellKind::kDate && c == 0) return true;
-    if (row.kind(c) != kinds[c] && (row.kind(c) != CellKind::kMissing || kinds[c] != CellKind::kNumber))
-      return false;
-    filled |= !row.cell(c).empty() || row.width() == 0;
+  bool has_number = false;
+  for (size_t c = 0; c < kinds.size(); ++c) {
+    const bool may_be_missing = kinds[c] == CellKind::kNumber && row.kind(c) == CellKind::kMissing;
+    if (IsReadable(kinds[c]) && row.kind(c) != kinds[c] && !may_be_missing) return false;
+    has_number |= kinds[c] == CellKind::kNumber && row.kind(c) == CellKind::kNumber;
   }
-  return filled;
+  return row.HasData() && (has_number || std::ranges::find(kinds, CellKind::kNumber) == kinds.end());
 }
 
-// Whether a row just above the data is a faulty one of them, which must be reported and not passed over as a
-// title.
+// Whether a row just above the data is one of them, though it lacks a reading or has a fault that must be
+// reported.
 bool NearlyFits(const HeadRow& row, const Kinds& kinds, bool is_top) {
   bool resembles = false;
-  for (size_t c = 0; c < kinds.size() && !row.comment; ++c) {
+  bool all_missing = true;
+  for (size_t c = 0; c < kinds.size(); ++c) {
     const std::string_view cell = row.cell(c);
-    if (kinds[c] == CellKind::kDate)
-      return row.kind(c) == CellKind::kDate || (row.HasData() && std::ranges::any_of(cell, IsDigit));
+    const CellKind kind = row.kind(c);
+    if (kinds[c] == CellKind::kDate || kinds[c] == CellKind::kTimeOfDay) {
+      return !row.comment && (kind == kinds[c] || (row.HasData() && std::ranges::any_of(cell, IsDigit)));
+    }
     if (kinds[c] != CellKind::kNumber) continue;
     const bool ends_in_number = kinds.size() == 1 && ParseNumber(cell.substr(cell.rfind(' ') + 1));
-    resembles |=
-        is_top ? c == 0 && row.kind(c) == CellKind::kNumber
-               : row.kind(c) == CellKind::kNumber || row.kind(c) == CellKind::kQuantity || ends_in_number;
+    // The top row may well be a header such as "time,101" or "sensor 1".
+    resembles |= is_top ? c == 0 && kind == CellKind::kNumber
+                        : kind == CellKind::kNumber || kind == CellKind::kQuantity || ends_in_number;
+    all_missing &= kind == CellKind::kMissing;
   }
-  return resembles;
+  const bool has_numbers = std::ranges::find(kinds, CellKind::kNumber) != kinds.end();
+  return !row.comment && (resembles || (has_numbers && all_missing && row.cells.size() >= kinds.size()));
+}
+
+// R gives no name to its row names, which are words, dates or rising numbers.
+bool HasRowNames(const std::vector<TableColumn>& columns, const HeadRow& header) {
+  if (columns.size() < 2) return false;
+  if (NamesTime(header.cell(0)))
+    return columns[0].kind != CellKind::kDate && columns[1].kind == CellKind::kDate;
+  const auto rising = [](const std::string& a, const std::string& b) {
+    return ParseInteger(a) < ParseInteger(b);
+  };
+  const std::vector<std::string>& cells = columns[0].examples;
+  return header.width() < columns.size() &&
+         (columns[0].kind != CellKind::kNumber ||
+          std::ranges::adjacent_find(cells, std::not_fn(rising)) == cells.end());
 }
 
 // pandas heads an index and nameless columns with ",0,1".
@@ -108,15 +126,14 @@ void NameColumns(TableLayout& layout, const TableOptions& options) {
   std::vector<std::string> names = header->cells;
   const bool one_short =
       names.size() + 1 == layout.first_row.cells.size() || names.size() + 1 == columns.size();
-  if (one_short && header->width() < columns.size()) {
+  if (one_short) {
     const auto clock = std::ranges::find(columns, CellKind::kTimeOfDay, &TableColumn::kind) - columns.begin();
     if (layout.separator == ' ' && clock < std::ssize(columns)) {
       names.emplace(names.begin() + clock);  // One name for a date and a time.
     } else if (columns.back().kind == CellKind::kText && columns.front().kind != CellKind::kNumber) {
       names.emplace_back();  // Remarks under no heading.
-    } else if (!NamesTime(names[0]) ||
-               (columns[0].kind != CellKind::kDate && columns[1].kind == CellKind::kDate)) {
-      names.emplace(names.begin());  // R gives no name to its row names.
+    } else if (HasRowNames(columns, *header)) {
+      names.emplace(names.begin());
     }
   }
   columns.resize(names.size());
@@ -134,8 +151,17 @@ std::optional<TableLayout> FindLayout(const TableHead& head, const TableOptions&
   if (kinds.empty()) return std::nullopt;
   auto first = std::find_if(rows.begin() + IsNumberedHeader(rows[0]), rows.end(),
                             [&](auto& row) { return Fits(row, kinds); });
+  if (first == rows.end()) {
+    first =
+        std::ranges::find_if(rows, [&](auto& row) { return NearlyFits(row, kinds, &row == rows.data()); });
+  }
   if (first == rows.end()) return std::nullopt;
-  while (first != rows.begin() && NearlyFits(first[-1], kinds, first - 1 == rows.begin())) --first;
+  for (auto row = first; row != rows.begin();) {
+    --row;
+    const bool named = SameWords(row->cell(0), options.column);
+    if (!row->comment && (named || !NearlyFits(*row, kinds, row == rows.begin()))) break;
+    if (!row->comment) first = row;
+  }
 
   TableLayout layout{head.separator, {rows.begin(), first}, *first};
   layout.columns.resize(kinds.size());

@@ -38,8 +38,10 @@ void ValueColumn::Add(std::string_view cell) {
   const std::optional<LocalNumber> number = listed ? std::nullopt : ParseLocalNumber(cell);
   if (!number) {
     if (!listed && !MeansMissing(cell)) {
-      throw TableError(
-          fmt::format("{0} is not a number; if it means no reading, add --missing {0}", Quoted(cell)));
+      const std::string fix = std::ranges::any_of(cell, IsDigit)
+                                  ? "leave only the number in the cell"
+                                  : "if it means no reading, add --missing " + Quoted(cell);
+      throw TableError(fmt::format("{} is not a number; {}", Quoted(cell), fix));
     }
     values_.push_back(kNoReading);
     return;

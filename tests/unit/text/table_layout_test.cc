@@ -49,6 +49,9 @@ TEST(TableLayout, EveryWayOfSavingGivesTheSameSeries) {
            Saved("time,temp\n", "@,%\n", "Total,2.75"),
            Saved("time,temp\n", "@,%\n\ufefftime,temp\n"),
            Saved("time,101\n", "@,%\n"),
+           Saved("2024-02-02\ntime,temp\n", "@,%\n"),
+           Saved("```csv\ntime,temp\n", "@,%\n", "```\n"),
+           Saved("\"time\",\"temp\",\"spare\"\n", "\"&\",\"@\",%,\n"),
        }) {
     EXPECT_EQ(ReadTable(text), kThreeHours) << text;
     if (text.find("temp") != std::string::npos) {
@@ -60,10 +63,13 @@ TEST(TableLayout, EveryWayOfSavingGivesTheSameSeries) {
 TEST(TableLayout, TablesWithoutTimes) {
   for (const std::string& text :
        {Saved("", "%\n"), Saved("value\n", "%\n\n"), Saved("value\n", "~\n"), Saved("", "~\n"),
-        Saved("n,value\n", "&,%\n"), Saved(",0\n", "&,%\n"), Saved("# x\n", "%\n"), Saved("", "& %\n")}) {
+        Saved("n,value\n", "&,%\n"), Saved("Report\n\"\"\nvalue\n", "%\n"), Saved(",0\n", "&,%\n"),
+        Saved("# x\n", "%\n"), Saved("", "& %\n")}) {
     EXPECT_EQ(ReadTable(text), "1.5 -2 3.25") << text;
   }
   EXPECT_EQ(ReadTable("7"), "7");
+  EXPECT_EQ(ReadTable("Report\nsensor 1\n7\n8\n9\n", {.column = "sensor 1"}), "7 8 9");
+  EXPECT_EQ(ReadTable("v\nNA\n# restarted\n7\n8\n"), "nan 7 8");
   EXPECT_EQ(ReadTable("2m temperature\n7\n8\n"), "7 8");
 }
 
@@ -93,6 +99,7 @@ TEST(TableLayout, AFaultyRowIsNeverPassedOver) {
   EXPECT_THAT(ReadTable(Saved("time,v\n2024-01-31 21:00,about 5\n", "@,%\n")), Refusal("line 2", "about 5"));
   EXPECT_THAT(ReadTable(Saved("time,v\n2024-01-41 21:00,5\n", "@,%\n")), Refusal("line 2", "2024-01-41"));
   EXPECT_THAT(ReadTable(Saved("v\nabout 5\n", "%\n")), Refusal("line 2"));
+  EXPECT_THAT(ReadTable("a,b\n7,5,1\n3,25,2\n", {.column = "a"}), Refusal("line 2", "3 fields"));
   EXPECT_THAT(ReadTable("5\nERR\n6\n7\n"), Refusal("line 2", "--missing"));
   EXPECT_THAT(ReadTable(Saved("time,v\n", "@,~\n")), Refusal("line 2", "3 fields"));
   EXPECT_THAT(ReadTable(Saved("time,v\r\n", "@,%\r\n", ",7\r\n")), Refusal("line 5", "no time"));
