@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "stream/step_choice.h"
+#include "stream/grid_plan.h"
 #include "text/printable.h"
 
 namespace takens {
