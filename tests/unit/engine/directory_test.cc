@@ -1,0 +1,67 @@
+#include "engine/directory.h"
+
+#include <gtest/gtest.h>
+
+namespace takens {
+namespace {
+
+class DirectoryTest : public testing::Test {
+ protected:
+  static Directory::Clock::time_point At(int seconds) {
+    return Directory::Clock::time_point(std::chrono::seconds(seconds));
+  }
+
+  std::shared_ptr<Resident> Hear(const std::string& name, int seconds) {
+    const std::shared_ptr<Resident> known = directory.Find(name);
+    std::shared_ptr<Resident> resident = known ? known : directory.Add(name);
+    directory.NoteHeard(*resident, {std::array{1.0}}, At(seconds));
+    return resident;
+  }
+
+  Directory directory{2};
+};
+
+TEST_F(DirectoryTest, AStreamHeardOnceIsIdleAsSoonAsNothingIsLeftToDoForIt) {
+  const auto resident = Hear("a", 0);
+  resident->queued_orders = 1;
+  EXPECT_FALSE(directory.FindIdle(At(0)));
+  resident->applied_orders = 1;
+  resident->standing = Standing::kColdInTraining;
+  EXPECT_FALSE(directory.FindIdle(At(0)));
+  resident->standing = Standing::kCold;
+  EXPECT_EQ(directory.FindIdle(At(0)), resident);
+}
+
+TEST_F(DirectoryTest, SilenceIsJudgedByTheStreamsOwnPace) {
+  for (const int seconds : {0, 60, 120}) Hear("slow", seconds);
+  EXPECT_FALSE(directory.FindIdle(At(359)));
+  EXPECT_TRUE(directory.FindIdle(At(360)));
+}
+
+TEST_F(DirectoryTest, FindsTheOneIdleStreamAmongManyWarmOnes) {
+  for (int i = 0; i < 1000; ++i) Hear(std::to_string(i), 0)->standing = Standing::kWarm;
+  EXPECT_FALSE(directory.FindIdle(At(1'000'000)));
+  const auto cold = Hear("cold", 0);
+  EXPECT_EQ(directory.FindIdle(At(0)), cold);
+}
+
+TEST_F(DirectoryTest, WithMoreSensorsThanRoomAFullSetStillSettles) {
+  constexpr size_t kRoom = 100;
+  for (int second = 0; second < 16; ++second) {
+    for (int sensor = 0; sensor < 150; ++sensor) {
+      const std::string name = std::to_string(sensor);
+      if (!directory.Find(name) && directory.size() == kRoom) {
+        const auto idle = directory.FindIdle(At(second));
+        if (!idle) continue;
+        directory.Remove(*idle);
+      }
+      Hear(name, second);
+    }
+  }
+  int settled = 0;
+  directory.ForEach([&](const auto& resident) { settled += resident->times_heard >= 8; });
+  EXPECT_GE(settled, 90);
+}
+
+}  // namespace
+}  // namespace takens
