@@ -120,7 +120,7 @@ TEST_F(DamageTest, WhicheverPageIsRuinedItStartsAndNeverForecastsFromBadBytes) {
         const auto report = rig.engine.Report(stream);
         return report && report->forecast == sound;
       });
-      EXPECT_TRUE(whole == kStreams.size() || !rig.warnings().empty());
+      EXPECT_TRUE(whole == std::ssize(kStreams) || !rig.warnings().empty());
       if (std::filesystem::exists(copy.path() / "state.db.damaged-1")) {
         EXPECT_EQ(ReadBytes(copy.path() / "state.db.damaged-1"), bytes);
       } else {
