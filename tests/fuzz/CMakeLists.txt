@@ -1,0 +1,17 @@
+# scripts/test fuzz links these with libFuzzer. Any other build only compiles them, so that they cannot rot.
+function(takens_fuzzer name)
+  if(TAKENS_SANITIZE MATCHES "fuzzer")
+    add_executable(${name}_fuzzer ${name}_fuzzer.cc)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+    set_target_properties(${name}_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+  else()
+    add_library(${name}_fuzzer OBJECT ${name}_fuzzer.cc)
+    target_compile_options(${name}_fuzzer PRIVATE -O0)
+  endif()
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
+endfunction()
+
+takens_fuzzer(payload takens_wire)
+takens_fuzzer(table takens_text)
+takens_fuzzer(state takens_store)
+takens_fuzzer(stream takens_stream)
