@@ -18,7 +18,7 @@ model = "ridge"
 history = 512
 horizon = 16
 
-[[streams]]
+[[stream]]
 match = "auto/*"
 model = "auto"
 """
