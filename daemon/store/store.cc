@@ -127,8 +127,8 @@ bool Store::SaveCheckpoints(const std::vector<std::string>& streams) {
   return writer_.WriteCheckpoints(std::move(exports));
 }
 
-bool Store::Close() {
-  if (!thread_.joinable()) return true;
+void Store::Close() {
+  if (!thread_.joinable()) return;
   const auto deadline = Clock::now() + kClosingTime;
   {
     const std::lock_guard lock(mutex_);
@@ -138,15 +138,13 @@ bool Store::Close() {
   room_.notify_all();
   thread_.join();
 
-  const bool journal_saved = SaveJournal();
+  if (!SaveJournal()) return warn_("stopping with samples unsaved: " + writer_.status().error);
   // Until a round saves nothing: a stream that Stop interrupted stays due, and gives no snapshot.
-  for (bool more = journal_saved && SaveCheckpoints({}); more;) {
+  for (bool more = SaveCheckpoints({}); more;) {
     const uint64_t before = writer_.status().checkpoints;
     more = SaveCheckpoints(ledger_.Request(Clock::now(), kClosingRoundBytes, true)) &&
            writer_.status().checkpoints > before && Clock::now() < deadline;
   }
-  if (!journal_saved) warn_("stopping with samples unsaved: " + writer_.status().error);
-  return journal_saved;
 }
 
 void Store::ShareStatus() {

@@ -39,8 +39,7 @@ class Store : public Recorder {
   // after each record; once that returns false, it returns false and never writes. Throws StoreError.
   bool Restore(Engine& engine, const std::function<bool()>& proceed);
   // Writes the rest of the journal, and as many checkpoints as fit in a moment. The engine must have stopped.
-  // Returns whether every input is saved.
-  bool Close();
+  void Close();
   StoreStatus status() const;
 
   uint64_t Record(const Input& input) override;

@@ -29,7 +29,7 @@ def reading(stream, step):
 
 
 class Fleet:
-    """Sensors that send a few steps each at every beat, and note when the daemon showed that it had read them."""
+    """Sensors that send a few steps at every beat, and note when a forecast showed that they were read."""
 
     BEAT_SECONDS = 0.05
     STEPS_A_BEAT = 4
@@ -44,7 +44,9 @@ class Fleet:
         while (now := time.monotonic()) < end:
             daemon.send_frames(b"".join(self.next_batch(stream) for stream in self.sent))
             beat_end = min(end, now + self.BEAT_SECONDS)
-            while (left := beat_end - time.monotonic()) > 0 and subscriber.socket.poll(math.ceil(1000 * left)):
+            while (left := beat_end - time.monotonic()) > 0 and subscriber.socket.poll(
+                math.ceil(1000 * left)
+            ):
                 forecast = pb.Forecast.FromString(subscriber.socket.recv_multipart()[1])
                 if forecast.stream in self.sent:
                     assert all(map(math.isfinite, forecast.values))
@@ -91,7 +93,9 @@ def test_kills_at_random_moments_lose_at_most_the_last_second(start_daemon, flag
             # The first models fall due long before this, so they have had seconds to be saved.
             assert status.origin < 1000 or status.accuracy.models[0].name != "last"
             restored[stream] = fleet.sent[stream] = status.origin
-        losses = [killed_at - at for at, forecast in fleet.heard if forecast.origin > restored[forecast.stream]]
+        losses = [
+            killed_at - at for at, forecast in fleet.heard if forecast.origin > restored[forecast.stream]
+        ]
         worst_loss_seconds = max([worst_loss_seconds, *losses])
         assert worst_loss_seconds <= PROMISED_LOSS_SECONDS
 
@@ -124,7 +128,9 @@ def test_memory_and_disk_stay_flat(start_daemon, flags):
     early = statistics.median(resident[rounds // 4 : rounds // 2])
     late = statistics.median(resident[-rounds // 4 :])
     disk = sum(path.stat().st_size for path in daemon.state_dir.iterdir())
-    print(f"resident {early / 2**20:.1f} MiB early, {late / 2**20:.1f} MiB late; {disk / 2**20:.1f} MiB on disk")
+    print(
+        f"resident {early / 2**20:.1f} MiB early, {late / 2**20:.1f} MiB late; {disk / 2**20:.1f} MiB on disk"
+    )
     # SQLite's cache takes 2 MiB, and may still be filling in a short run.
     assert late - early < 3 * 2**20
     assert disk < 32 * 2**20
