@@ -163,6 +163,11 @@ std::optional<TableLayout> FindLayout(const TableHead& head, const TableOptions&
     if (!row->comment) first = row;
   }
 
+  // A dash just below the header stands for "no unit".
+  if (first != rows.begin() && !first->HasData() && first->cell(0) == "-" && first + 1 != rows.end() &&
+      first[1].HasData())
+    ++first;
+
   TableLayout layout{head.separator, {rows.begin(), first}, *first};
   layout.columns.resize(kinds.size());
   for (size_t c = 0; c < kinds.size(); ++c) layout.columns[c].kind = kinds[c];
@@ -174,6 +179,9 @@ std::optional<TableLayout> FindLayout(const TableHead& head, const TableOptions&
       if (column.kind == row.kinds[c] && column.kind != CellKind::kMissing)
         column.examples.push_back(row.cells[c]);
     }
+  }
+  for (TableColumn& column : layout.columns) {
+    if (column.examples.empty()) column.kind = CellKind::kMissing;
   }
   // A few overlong rows are faults to report, and no part of the layout.
   while (layout.columns.size() > layout.first_row.cells.size() &&

@@ -128,3 +128,11 @@ def test_backfill_reports_what_was_kept(start_daemon, tmp_path):
     assert summary.endswith("400 kept, 550 discarded")
     assert (too_old.split()[0], overlapping.split()[0]) == ("500", "50")
     assert daemon.status("a").observed_steps == 500
+
+
+def test_a_refused_pipe_fails_without_waiting_for_its_end(start_daemon):
+    daemon = start_daemon("--exclude", "a")
+    with start_send("-", daemon.ingest, "--http", daemon.http, "--wait", "500ms") as sender:
+        sender.stdin.write("1\n")
+        assert sender.wait(TIMEOUT) == 1
+        assert "--exclude" in sender.stderr.read()

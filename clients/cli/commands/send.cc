@@ -84,6 +84,7 @@ uint64_t SendSamples(const SendFlags& flags, TableFile& file) {
   const uint64_t held_before = api ? SamplesTaken(api->Stream(flags.stream).value_or(v1::StreamStatus())) : 0;
   const size_t batch =
       flags.batch.value_or(flags.rate ? std::min(std::ceil(*flags.rate / 1000), 1000.0) : 1000);
+  const std::chrono::milliseconds patience = flags.daemon.options().timeout;
   Pacer pacer(flags.rate);
   uint64_t sent = 0;
   uint64_t breaks = 0;
@@ -103,14 +104,17 @@ uint64_t SendSamples(const SendFlags& flags, TableFile& file) {
       }
       progress.Update(static_cast<double>(at) / static_cast<double>(series->values.size()));
     }
+    // A pipe may never end, so a refusal of its stream must come to light at the start.
+    if (live && api && sent == 0 && !series->values.empty())
+      AwaitStream(*api, flags.stream, patience, [](auto&) { return true; });
     sent += series->values.size();
   }
   sender->Close();
   // In the long life of a pipe, the stream may have been reset, and its count with it.
   const auto applied = [&](const v1::StreamStatus& status) {
-    return live || SamplesTaken(status) >= held_before + sent;
+    return SamplesTaken(status) >= held_before + sent;
   };
-  if (api) AwaitStream(*api, flags.stream, flags.daemon.options().timeout, applied);
+  if (api && !live) AwaitStream(*api, flags.stream, patience, applied);
   if (!flags.quiet)
     Note(fmt::format("Sent {} to {} from {}.", Counted(sent, "sample"), Quoted(flags.stream),
                      file.Describe()));
@@ -141,7 +145,7 @@ void SendBackfill(const SendFlags& flags, const Series& series) {
        {std::pair(report.too_old(), "older than the history that the stream keeps (see takensd --history)"),
         {report.overlapping(), "at or after the stream's own readings"},
         {report.unusable(), "missing, repeated or unusable"}}) {
-    if (count > 0) text += fmt::format("  {} {}\n", Grouped(count), cause);
+    if (count > 0 && report.refusal().empty()) text += fmt::format("  {} {}\n", Grouped(count), cause);
   }
   Print(text);
   if (!report.refusal().empty()) throw client::Error("takensd refused the backfill: " + report.refusal());

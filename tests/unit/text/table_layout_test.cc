@@ -63,8 +63,8 @@ TEST(TableLayout, EveryWayOfSavingGivesTheSameSeries) {
 TEST(TableLayout, TablesWithoutTimes) {
   for (const std::string& text :
        {Saved("", "%\n"), Saved("value\n", "%\n\n"), Saved("value\n", "~\n"), Saved("", "~\n"),
-        Saved("n,value\n", "&,%\n"), Saved("Report\n\"\"\nvalue\n", "%\n"), Saved(",0\n", "&,%\n"),
-        Saved("# x\n", "%\n"), Saved("", "& %\n")}) {
+        Saved("n,value\n", "&,%\n"), Saved("value\n-\n", "%\n"), Saved("Report\n\"\"\nvalue\n", "%\n"),
+        Saved(",0\n", "&,%\n"), Saved("# x\n", "%\n"), Saved("", "& %\n")}) {
     EXPECT_EQ(ReadTable(text), "1.5 -2 3.25") << text;
   }
   EXPECT_EQ(ReadTable("7"), "7");
