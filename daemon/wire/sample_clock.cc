@@ -47,8 +47,9 @@ void SampleClock::Count(Track& track, int64_t arrival_ns, std::span<int64_t> tim
 
 void SampleClock::Spread(const Track& track, int64_t arrival_ns, std::span<int64_t> times_ns) {
   const auto count = static_cast<int64_t>(times_ns.size());
+  // A first message's spacing is unknown, and the grid would take an invented one for the stream's step.
   const int64_t since_ns = track.count == 0 ? 0 : arrival_ns - track.arrival_ns;
-  const int64_t spacing_ns = std::max<int64_t>(since_ns / count, 1);
+  const int64_t spacing_ns = std::max<int64_t>(since_ns / count, 0);
   for (int64_t i = 0; i < count; ++i) times_ns[i] = arrival_ns - (count - 1 - i) * spacing_ns;
 }
 

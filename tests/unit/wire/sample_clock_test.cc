@@ -38,7 +38,7 @@ TEST(SampleClock, WithARateLeavesAGapForAnOutageButNotForABacklog) {
 TEST(SampleClock, WithoutARateSpreadsSamplesSinceTheStreamsLastArrival) {
   SampleClock clock(std::nullopt);
   EXPECT_THAT(Stamps(clock, 100, 1), ElementsAre(100));
-  EXPECT_THAT(Stamps(clock, 390, 1, "b"), ElementsAre(390));
+  EXPECT_THAT(Stamps(clock, 390, 2, "b"), ElementsAre(390, 390));
   EXPECT_THAT(Stamps(clock, 400, 3), ElementsAre(200, 300, 400));
 }
 
