@@ -143,7 +143,7 @@ void Engine::Export(std::string_view stream, std::function<void(std::optional<Sn
   const std::shared_ptr<Resident> resident = parts_->intake.Find(stream);
   if (!resident) return receive(std::nullopt);
   parts_->shards[resident->shard].strand().Post(
-      [resident, receive = std::move(receive)] { receive(Shard::Export(*resident)); });
+      [resident, receive = std::move(receive)] { receive(TakeSnapshot(*resident)); });
 }
 
 EngineCounters Engine::counters() const {

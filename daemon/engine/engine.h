@@ -15,6 +15,7 @@
 #include "engine/recorder.h"
 #include "engine/report.h"
 #include "engine/sink.h"
+#include "engine/snapshot.h"
 
 namespace takens {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "engine/recorder.h"
 #include "engine/resident.h"
+#include "engine/snapshot.h"
 
 namespace takens {
 

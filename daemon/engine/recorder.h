@@ -1,20 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "engine/input.h"
 
 namespace takens {
-
-// A whole stream, as bytes.
-struct Snapshot {
-  std::string stream;
-  uint64_t position = 0;  // Of the last input that it includes.
-  std::string series;     // As Stream::SaveSeries.
-  std::string models;     // As Stream::SaveModels. If empty, the stream retrains.
-};
 
 // What a store needs to hear from the engine. Only WaitForRoom may block, and none may call the engine.
 class Recorder {

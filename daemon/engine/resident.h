@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "engine/first_input.h"
 #include "engine/report.h"
 #include "stream/stream.h"
 
@@ -33,7 +34,9 @@ struct Resident {
   std::optional<size_t> candidate_index;
 
   // The shard's.
-  std::optional<Stream> stream;  // Absent before its first order, and once dropped or abandoned.
+  // Between orders it has one of these, or neither before its first and once dropped or abandoned.
+  std::optional<Stream> stream;
+  std::optional<FirstInput> first_input;
   uint64_t position = 0;
   std::optional<BackfillProgress> backfill;
   std::array<bool, 2> job_waiting = {};  // By JobCost.

@@ -19,6 +19,14 @@ void AddToProgress(uint64_t id, const BackfillReport& part, std::optional<Backfi
   if (!part.refusal.empty()) sum.refusal = part.refusal;
 }
 
+void KeepSmallerForm(Resident& resident) {
+  if (resident.stream && resident.jobs == 0 && resident.stream->origin() <= FirstInput::kMaxSteps) {
+    resident.stream.reset();
+  } else {
+    resident.first_input.reset();
+  }
+}
+
 }  // namespace
 
 Shard::Shard(ShardContext& context)
@@ -27,15 +35,21 @@ Shard::Shard(ShardContext& context)
 void Shard::Apply(Order& order, const Input& input) {
   Resident& resident = *order.resident;
   const bool live = order.kind == Order::Kind::kInput || order.kind == Order::Kind::kConfigure;
+  const bool is_first = !resident.stream && !resident.first_input;
   bool forecast_due = false;
   events_.clear();
 
   if (order.kind == Order::Kind::kImport) Import(resident, *order.snapshot);
-  if (!resident.stream) resident.stream.emplace(context_.SettingsFor(resident.name), context_.training());
+  if (!resident.stream) resident.stream = MakeStream(resident);
   if (order.kind == Order::Kind::kConfigure) {
     Configure(resident);
   } else if (order.kind != Order::Kind::kImport) {
+    resident.first_input.reset();
     forecast_due = Feed(resident, input, live);
+    if (is_first && input.kind == InputKind::kSamples &&
+        input.samples.values.size() <= FirstInput::kMaxSteps) {
+      resident.first_input.emplace(input.samples);
+    }
   }
 
   if (live) Publish(resident, forecast_due);
@@ -43,16 +57,21 @@ void Shard::Apply(Order& order, const Input& input) {
     if (live) RequestDueJobs(order.resident);
     ShareStanding(resident);
   }
+  if (resident.first_input) KeepSmallerForm(resident);
   resident.applied_orders.store(resident.applied_orders + 1, std::memory_order_release);
+}
+
+Stream Shard::MakeStream(const Resident& resident) const {
+  Stream stream(context_.SettingsFor(resident.name), context_.training());
+  std::vector<Event> published_before;
+  if (resident.first_input) stream.Add(resident.first_input->samples(), published_before);
+  return stream;
 }
 
 void Shard::Import(Resident& resident, const Snapshot& snapshot) {
   ++resident.life;
-  resident.position = snapshot.position;
-  resident.stream.reset();
   try {
-    resident.stream = Stream::LoadSeries(snapshot.series, context_.training());
-    if (!snapshot.models.empty()) resident.stream->LoadModels(snapshot.models);
+    LoadSnapshot(snapshot, context_.training(), resident);
   } catch (const DamagedState& damage) {
     NoteLoss(resident,
              std::string(resident.stream ? "its saved models cannot be read, so it retrains: "
@@ -185,24 +204,20 @@ void Shard::NoteLoss(const Resident& resident, const std::string& what) {
 }
 
 std::optional<StreamReport> Shard::Report(const Resident& resident, bool with_forecast) const {
-  if (!resident.stream) return std::nullopt;
-  StreamReport report{resident.name, resident.stream->status(), resident.jobs > 0, resident.backfill};
-  report.levels = resident.stream->settings().levels;
+  if (!resident.stream && !resident.first_input) return std::nullopt;
+  std::optional<Stream> remade;
+  const Stream& stream = resident.stream ? *resident.stream : remade.emplace(MakeStream(resident));
+  StreamReport report{resident.name, stream.status(), resident.jobs > 0, resident.backfill};
+  report.levels = stream.settings().levels;
   if (interrupted_.resident == &resident) {
     // Nobody should take the input for done, or see a forecast that its training is about to change.
     report.status.origin = interrupted_.forecast.origin;
     report.training |= context_.training() == Training::kLockstep;
     if (with_forecast && interrupted_.has_forecast) report.forecast = interrupted_.forecast;
-  } else if (with_forecast && resident.stream->can_predict()) {
-    resident.stream->Predict(report.forecast.emplace());
+  } else if (with_forecast && stream.can_predict()) {
+    stream.Predict(report.forecast.emplace());
   }
   return report;
-}
-
-std::optional<Snapshot> Shard::Export(const Resident& resident) {
-  if (!resident.stream) return std::nullopt;
-  return Snapshot{resident.name, resident.position, resident.stream->SaveSeries(),
-                  resident.stream->SaveModels()};
 }
 
 void Shard::AddCounts(EngineCounters& counters) const {

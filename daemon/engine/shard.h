@@ -27,7 +27,6 @@ class Shard {
   static std::unique_ptr<TrainingJob> TakeJob(Resident& resident, JobCost cost);
   // Follows each TakeJob. `job` is null if there is nothing to adopt.
   void FinishJob(const std::shared_ptr<Resident>& resident, TrainingJob* job);
-  static std::optional<Snapshot> Export(const Resident& resident);
 
  private:
   // How a stream stood before the long input that it is part of the way through.
@@ -38,6 +37,7 @@ class Shard {
   };
 
   void Apply(Order& order, const Input& input);
+  Stream MakeStream(const Resident& resident) const;
   void Import(Resident& resident, const Snapshot& snapshot);
   void Configure(Resident& resident);
   // These two return whether a forecast fell due.

@@ -7,6 +7,7 @@ namespace takens {
 namespace {
 
 constexpr double kAllowanceBytesPerSecond = 1024;
+constexpr size_t kNewCheckpointBytes = size_t{16} << 10;
 constexpr uint64_t kMaxUnsavedSamples = 65536;
 constexpr size_t kLeastJournalLimitBytes = size_t{4} << 20;
 constexpr size_t kCheckpointsPerJournalLimit = 4;
@@ -14,7 +15,8 @@ constexpr size_t kCheckpointsPerJournalLimit = 4;
 }  // namespace
 
 size_t Ledger::Account::ExpectedBytes() const {
-  return 1024 + std::max<size_t>(checkpoint_bytes, 16 * std::min(unsaved_samples, kMaxUnsavedSamples));
+  return kNewCheckpointBytes +
+         std::max<size_t>(checkpoint_bytes, 16 * std::min(unsaved_samples, kMaxUnsavedSamples));
 }
 
 bool Ledger::Account::HasAllowance(Clock::time_point now) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/input_buffer.h"
-#include "engine/recorder.h"
+#include "engine/snapshot.h"
 #include "store/ledger.h"
 #include "store/records.h"
 #include "store/state_file.h"

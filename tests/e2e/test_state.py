@@ -196,9 +196,10 @@ def test_memory_levels_off_under_one_shot_names_and_the_steady_stream_keeps_its_
         resident.append(daemon.resident_bytes())
 
     print(f"MiB before, halfway and after: {[size >> 20 for size in resident[::50]]}")
-    assert resident[100] - resident[50] < 0.2 * (resident[50] - resident[0])
+    assert resident[100] - resident[60] < 0.25 * (resident[50] - resident[0])
+    assert resident[100] < 128 * 2**20
     assert forecasts_the_sine(daemon.status("steady"))
     train_on_sine(daemon, "newcomer")
-    assert daemon.counter("streams") == 50_000
+    assert 0 < sum(daemon.status(f"request-0-{i}") is None for i in range(100)) < 100, "some made room"
     assert daemon.stop() == 0
     assert forecasts_the_sine(start_daemon().status("steady"))

@@ -6,13 +6,12 @@
 #include <fstream>
 #include <sstream>
 
-#include "archive/archive.h"
+#include "engine/resident.h"
 #include "fuzz_input.h"
 #include "store/error.h"
 #include "store/records.h"
 #include "store/restore.h"
 #include "store/salvage.h"
-#include "stream/stream.h"
 
 namespace takens {
 namespace {
@@ -54,22 +53,24 @@ std::vector<Snapshot> SoundSnapshots() {
 
   std::vector<Snapshot> snapshots;
   for (const StreamSettings& settings : variants) {
-    Stream stream(settings, Training::kLockstep);
-    Feed(stream, 0, kSoundSteps);
-    snapshots.push_back({std::to_string(snapshots.size()), 1, stream.SaveSeries(), stream.SaveModels()});
+    Resident resident(std::to_string(snapshots.size()), 0);
+    resident.position = 1;
+    Feed(resident.stream.emplace(settings, Training::kLockstep), 0, kSoundSteps);
+    snapshots.push_back(*TakeSnapshot(resident));
   }
   return snapshots;
 }
 
 void FuzzCheckpoint(Snapshot snapshot, FuzzInput& input) {
   Edit(input.Flag() ? snapshot.series : snapshot.models, input);
-  std::optional<Stream> stream;
+  Resident resident(snapshot.stream, 0);
+  std::optional<Stream>& stream = resident.stream;
   try {
-    stream = Stream::LoadSeries(snapshot.series, Training::kByJobs);
-    stream->LoadModels(snapshot.models);
+    LoadSnapshot(snapshot, Training::kByJobs, resident);
   } catch (const DamagedState&) {
-    if (!stream) return;
+    Demand(!resident.first_input, "damage leaves nothing half loaded");
   }
+  if (!stream) return;
   Forecast forecast;
   std::vector<Event> events;
   for (const int first : {kSoundSteps, kSoundSteps + 8, kSoundSteps + 40}) {

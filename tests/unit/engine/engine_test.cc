@@ -146,6 +146,27 @@ TEST_F(EngineTest, AStreamMovesToAnotherEngineWithItsModels) {
   EXPECT_FALSE(ExportNow(engine, "a"));
 }
 
+TEST_F(EngineTest, AStreamHeardOnceIsKeptAsItsInputAndNobodyCanTell) {
+  Stream expected(RidgeSettings());
+  std::vector<Event> events;
+  const auto expect_same_after = [&](const Samples& samples) {
+    expected.Add(samples, events);
+    Send(engine, "a", samples);
+    Forecast forecast;
+    expected.Predict(forecast);
+    EXPECT_EQ(sink.Of("a").forecasts.back(), forecast);
+    EXPECT_EQ(engine.Report("a")->forecast, forecast);
+  };
+  expect_same_after({std::span(sine).first(3)});
+
+  engine.Import(ExportNow(engine, "a").value());
+  engine.Reconfigure(RidgeSettings);
+  engine.Drain(kPatience);
+  const Snapshot snapshot = ExportNow(engine, "a").value();
+  EXPECT_LT(snapshot.series.size() + snapshot.models.size(), 64);
+  expect_same_after({std::span(sine).subspan(3, 2)});
+}
+
 TEST_F(EngineTest, UnreadableModelsCostOnlyTheModels) {
   SendValues(engine, "a", sine);
   Snapshot snapshot = ExportNow(engine, "a").value();

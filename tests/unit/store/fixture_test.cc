@@ -36,6 +36,7 @@ void WriteFixture(const ScratchDirectory& directory) {
   InputBuffer journal;
   {
     Rig rig(directory, {.lockstep = true}, FixtureSettings);
+    Send(rig.engine, "once", part(0, 2));
     for (const char* stream : kFixtureStreams) {
       Send(rig.engine, stream, part(0, kCheckpointed));
       journal.Add({.stream = stream,
@@ -51,6 +52,7 @@ void WriteFixture(const ScratchDirectory& directory) {
 void ExpectFixtureRestores(const ScratchDirectory& directory) {
   Rig rig(directory, {.lockstep = true}, FixtureSettings);
   EXPECT_THAT(rig.warnings(), testing::IsEmpty());
+  EXPECT_EQ(rig.StatusOf("once").counters.samples, 2);
   for (const char* stream : kFixtureStreams) {
     SCOPED_TRACE(stream);
     ASSERT_THAT(rig.sink.Of(stream).losses, testing::IsEmpty());

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "stream/stream.h"
+
+namespace takens {
+
+struct Resident;
+
+// A whole stream, as bytes.
+struct Snapshot {
+  std::string stream;
+  uint64_t position = 0;  // Of the last input that it includes.
+  std::string series;     // Stream::SaveSeries or a FirstInput, and then a byte that says which.
+  std::string models;     // Stream::SaveModels. If empty, the stream retrains.
+};
+
+// Empty if the stream does not exist at present.
+std::optional<Snapshot> TakeSnapshot(const Resident& resident);
+// Throws DamagedState, and then `resident` has its stream only if the damage was to the models.
+void LoadSnapshot(const Snapshot& snapshot, Training training, Resident& resident);
+
+}  // namespace takens
