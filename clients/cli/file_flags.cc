@@ -38,6 +38,14 @@ void FileFlags::AddTo(Command& command) {
                    /*required=*/false);
   command.Group("Reading the file (needed only where it leaves doubt)");
   command.Flag("--column", "NAME|NUMBER", "The column of readings, counted from 1", options_.column);
+  command.Flag("--where", "COLUMN=TEXT", "Only the rows of one sensor, in a table that holds several",
+               [this](const std::string& word) {
+                 const size_t equals = word.find('=');
+                 if (equals == 0 || equals == std::string::npos)
+                   throw std::invalid_argument("give a column and a text, as in sensor=tank1");
+                 options_.where_column = word.substr(0, equals);
+                 options_.where_text = Trim(std::string_view(word).substr(equals + 1));
+               });
   command.Flag("--time-column", "A[,B...]", "The column of times, several to be joined, or none",
                [this](const std::string& word) { options_.time_columns = SplitAtCommas(word); });
   command.Flag("--time-format", "FMT",

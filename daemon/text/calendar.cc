@@ -141,7 +141,10 @@ std::optional<ClockReading> ParseClock(std::string_view text, int64_t midnight_n
 
 std::optional<ClockReading> ParseDate(std::string_view text, DateOrder order) {
   text = Trim(text);
-  if (ConsumeName(text, kWeekdayNames) > 0) SkipDateSeparator(text);
+  if (ConsumeName(text, kWeekdayNames) > 0) {
+    SkipDateSeparator(text);
+    if (const auto reading = ParseDate(text, "%b %d %H:%M:%S %Y")) return reading;  // As ctime writes it.
+  }
   const std::optional<int64_t> midnight_ns = ConsumeDay(text, order);
   if (!midnight_ns) return std::nullopt;
   if (text.empty()) return ClockReading{*midnight_ns};

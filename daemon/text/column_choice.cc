@@ -5,43 +5,13 @@
 #include <algorithm>
 
 #include "text/ascii.h"
-#include "text/calendar.h"
 #include "text/column_name.h"
-#include "text/duration.h"
-#include "text/local_number.h"
 #include "text/number.h"
 #include "text/printable.h"
-#include "text/timestamp.h"
+#include "text/time_column_guess.h"
 
 namespace takens {
 namespace {
-
-using Columns = std::vector<TableColumn>;
-using Places = std::vector<size_t>;
-
-Places PlacesWhere(const Columns& columns, const auto& test) {
-  Places places;
-  for (size_t c = 0; c < columns.size(); ++c) {
-    if (test(columns[c], c)) places.push_back(c);
-  }
-  return places;
-}
-
-// Keeps the places that pass the test, unless none does.
-void Prefer(Places& places, const auto& test) {
-  if (std::ranges::any_of(places, test)) std::erase_if(places, [&](size_t c) { return !test(c); });
-}
-
-std::string ListColumns(const Columns& columns, const Places& places) {
-  constexpr size_t kMostListed = 12;
-  std::string list;
-  for (size_t i = 0; i < std::min(places.size(), kMostListed); ++i) {
-    const std::string& name = columns[places[i]].name;
-    list += fmt::format("{}{}{}", i > 0 ? ", " : "", places[i] + 1, name.empty() ? "" : " " + Quoted(name));
-  }
-  return places.size() > kMostListed ? fmt::format("{} and {} more", list, places.size() - kMostListed)
-                                     : list;
-}
 
 size_t FindColumn(const Columns& columns, std::string_view wanted, std::string_view flag) {
   wanted = Trim(wanted);
@@ -64,104 +34,19 @@ size_t FindColumn(const Columns& columns, std::string_view wanted, std::string_v
                                           Quoted(wanted), ListColumns(columns, found)));
 }
 
-// The share of a numeric column's steps that pass the test, upwards or downwards; 0 if it has none.
-double ShareOfSteps(const TableColumn& column, const auto& test) {
-  if (column.kind != CellKind::kNumber || column.examples.size() < 2) return 0;
-  int up = 0;
-  int down = 0;
-  for (size_t i = 1; i < column.examples.size(); ++i) {
-    const double step =
-        ParseLocalNumber(column.examples[i])->value - ParseLocalNumber(column.examples[i - 1])->value;
-    up += test(step);
-    down += test(-step);
-  }
-  return std::max(up, down) / static_cast<double>(column.examples.size() - 1);
-}
-
-bool HoldsNumericTimes(const TableColumn& column, size_t place) {
-  if (column.kind != CellKind::kNumber) return false;
-  if (NamesTime(column.name)) return true;
-  const double first = ParseLocalNumber(column.examples[0])->value;
-  const double years = first * static_cast<double>(GuessEpochUnit(first)) / (365.25 * kDayNs);
-  const bool recent = (years > 30 && years < 100) || ParseDate(column.examples[0]);
-  const bool plausible = MentionsTime(column.name) || (recent && (place == 0 || column.name.empty()));
-  if (column.examples.size() == 1) return plausible && (recent || place == 0);
-  return plausible && (recent || place == 0) &&
-         ShareOfSteps(column, [](double step) { return step > 0; }) >= 0.7;
-}
-
 bool CountsRows(const TableColumn& column, size_t place) {
   const bool by_one =
       column.examples.size() >= 3 && ShareOfSteps(column, [](double step) { return step == 1; }) >= 0.9;
   return NamesLabel(column.name) || (place == 0 && by_one);
 }
 
-bool Varies(const TableColumn& column) {
-  return std::ranges::any_of(column.examples, [&](auto& cell) { return cell != column.examples[0]; });
-}
-
-std::optional<ClockReading> FirstReading(const TableColumn& column) {
-  const auto day_first = ParseDate(column.examples[0], DateOrder::kDayFirst);
-  return day_first ? day_first : ParseDate(column.examples[0], DateOrder::kMonthFirst);
-}
-
-bool HoldsWholeDays(const TableColumn& column) {
-  return std::ranges::all_of(column.examples, [](auto& cell) {
-    return cell.find(':') == std::string::npos &&
-           ParseDate(cell, DateOrder::kDayFirst).value_or(ClockReading{}).ns % kDayNs == 0;
-  });
-}
-
-Places GuessTimeColumns(const Columns& columns, std::optional<size_t> value) {
-  const auto of_kind = [&](CellKind kind) {
-    return PlacesWhere(columns, [&](auto& column, size_t c) { return column.kind == kind && c != value; });
-  };
-  Places dates = of_kind(CellKind::kDate);
-  const Places clocks = of_kind(CellKind::kTimeOfDay);
-  const auto whole_days = [&](size_t c) { return HoldsWholeDays(columns[c]); };
-  if (!dates.empty() && !clocks.empty() && std::ranges::all_of(dates, whole_days)) {
-    Prefer(dates, [&](size_t c) { return c + 1 == clocks[0]; });
-    return {dates[0], clocks[0]};
-  }
-  Prefer(dates, [&](size_t c) { return Varies(columns[c]); });
-  Prefer(dates, [&](size_t c) { return !whole_days(c); });
-  Prefer(dates, [&](size_t c) { return FirstReading(columns[c]).value_or(ClockReading{}).has_offset; });
-  if (std::ranges::any_of(
-          dates, [&](size_t c) { return FirstReading(columns[c]) != FirstReading(columns[dates[0]]); })) {
-    throw TableError(fmt::format("several columns hold times ({}); choose one with --time-column",
-                                 ListColumns(columns, dates)));
-  }
-  Places numeric = PlacesWhere(
-      columns, [&](auto& column, size_t c) { return c != value && HoldsNumericTimes(column, c); });
-  Prefer(numeric, [&](size_t c) { return NamesTime(columns[c].name); });
-  // A date that stays the same, beside a finer time, is only a label.
-  if (!dates.empty() && (numeric.empty() || !whole_days(dates[0]))) return {dates[0]};
-  if (!numeric.empty() && !clocks.empty() && columns[numeric[0]].examples[0].size() == 8)
-    return {numeric[0], clocks[0]};
-  if (!numeric.empty() && columns.size() > 1) {
-    if (dates.empty() || columns[numeric[0]].examples[0].size() >= 10) return {numeric[0]};
-    throw TableError(
-        fmt::format("the time seems spread over the columns {}; give --time-column and --time-format",
-                    ListColumns(columns, {dates[0], numeric[0]})));
-  }
-  // Times that we cannot read are chosen too: the user must hear of them, and not get a series without times.
-  const Places odd = PlacesWhere(columns, [&](auto& column, size_t c) {
-    return c != value && (column.kind == CellKind::kOddDate
-                              ? Varies(column) || MentionsTime(column.name)
-                              : column.kind != CellKind::kMissing && column.kind > CellKind::kOddDate &&
-                                    NamesTime(column.name));
-  });
-  if (!odd.empty()) return {odd[0]};
-  return clocks.empty() ? Places{} : Places{clocks[0]};
-}
-
-size_t GuessValueColumn(const TableLayout& layout, const Places& time) {
+size_t GuessValueColumn(const TableLayout& layout, const Places& taken) {
   const Columns& columns = layout.columns;
   Places places = PlacesWhere(columns, [&](const TableColumn& column, size_t c) {
     const bool numeric = column.kind == CellKind::kNumber || column.kind == CellKind::kQuantity;
     const bool yet_to_come =
         column.kind == CellKind::kMissing && (!column.name.empty() || !layout.first_row.cell(c).empty());
-    return (numeric || yet_to_come) && std::ranges::find(time, c) == time.end() &&
+    return (numeric || yet_to_come) && std::ranges::find(taken, c) == taken.end() &&
            (columns.size() == 1 || !NamesLabel(column.name));
   });
   if (places.empty()) throw TableError("no column holds numbers to forecast; name one with --column");
@@ -172,6 +57,29 @@ size_t GuessValueColumn(const TableLayout& layout, const Places& time) {
   throw TableError(fmt::format("several columns hold numbers ({}); choose one with --column{}",
                                ListColumns(columns, places),
                                maybe_one ? ", or give --decimal , if these are decimal commas" : ""));
+}
+
+// A table with a row for each sensor and time would otherwise read as one series that jumps between them.
+void RefuseSeveralSensors(const Columns& columns, const ColumnChoice& choice) {
+  if (choice.time.empty()) return;
+  const size_t rows = columns[choice.time[0]].examples.size();
+  if (std::ranges::any_of(choice.time, [&](size_t c) { return columns[c].examples.size() != rows; })) return;
+  for (size_t c = 0; c < columns.size(); ++c) {
+    const std::vector<std::string>& labels = columns[c].examples;
+    const bool labelling = columns[c].kind == CellKind::kText || NamesLabel(columns[c].name);
+    if (!labelling || c == choice.value || labels.size() != rows || rows < 4 ||
+        std::ranges::count(labels, labels[0]) < 2)
+      continue;
+    size_t turns = 0;
+    for (size_t i = 1; i < rows; ++i) {
+      const auto same = [&](size_t t) { return columns[t].examples[i] == columns[t].examples[i - 1]; };
+      turns += labels[i] != labels[i - 1] && std::ranges::all_of(choice.time, same);
+    }
+    if (3 * turns < rows) continue;
+    throw TableError(
+        fmt::format("each time has rows for several values of column {}; choose one, as with --where {}",
+                    ListColumns(columns, {c}), Quoted(fmt::format("{}={}", c + 1, labels[0]))));
+  }
 }
 
 }  // namespace
@@ -197,7 +105,14 @@ ColumnChoice ChooseColumns(const TableLayout& layout, const TableOptions& option
   if (value && std::ranges::find(time, *value) != time.end()) {
     throw std::invalid_argument(fmt::format("--column and --time-column both name column {}", *value + 1));
   }
-  return {value ? *value : GuessValueColumn(layout, time), time};
+  ColumnChoice choice{.time = time};
+  if (!options.where_column.empty()) {
+    choice.where = FindColumn(columns, options.where_column, "--where");
+    time.push_back(*choice.where);
+  }
+  choice.value = value ? *value : GuessValueColumn(layout, /*taken=*/time);
+  if (!choice.where) RefuseSeveralSensors(columns, choice);
+  return choice;
 }
 
 }  // namespace takens

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "text/table_layout.h"
@@ -10,6 +11,7 @@ namespace takens {
 struct ColumnChoice {
   size_t value = 0;
   std::vector<size_t> time;  // Empty if the table has no times.
+  std::optional<size_t> where;
 };
 
 // The columns that the options name or, failing that, the only ones that could be meant.

@@ -71,12 +71,17 @@ class TableParser::Body {
     std::string text =
         "column " + name(choice_.value) + (times_ ? ", with times from column " : ", with no times");
     for (size_t i = 0; i < choice_.time.size(); ++i) text += (i > 0 ? " and " : "") + name(choice_.time[i]);
-    return text;
+    return choice_.where ? fmt::format("{}, where column {} is {}", text, name(*choice_.where),
+                                       Quoted(options_.where_text))
+                         : text;
   }
 
  private:
   void OnRow(const RowView& row) {
     if (row.comment || row.line < layout_.first_row.line) return;
+    if (choice_.where &&
+        (*choice_.where >= row.cells.size() || row.cells[*choice_.where] != options_.where_text))
+      return;
     if (LabelsTotal(row.cells[0]) && !LabelsTotal(layout_.first_row.cell(0))) return;
     try {
       AddRow(row.cells);

@@ -50,6 +50,7 @@ void ValueColumn::Add(std::string_view cell) {
     Mark& seen = mark(number->mark);
     if (seen.doubtful.empty()) seen.example = cell;
     seen.doubtful.push_back(values_.size());
+    seen.largest = std::max(seen.largest, std::abs(number->value));
   } else if (number->mark != 0) {
     if (number->mark != stated_mark_.value_or(number->mark)) {
       throw TableError(fmt::format("{} does not fit --decimal {}", Quoted(cell), *stated_mark_));
@@ -76,8 +77,8 @@ ValueColumn::Meaning ValueColumn::MeaningOf(char symbol) const {
   if (own.in_column || other.in_column) return own.in_column ? Meaning::kDecimals : Meaning::kThousands;
   if (!other.doubtful.empty() || (other.in_table && !own.in_table)) return Meaning::kUnknown;
   // Semicolons separate where the comma is taken for decimals.
-  const bool customary =
-      symbol == '.' ? separator_ != ';' || !whole_hundreds_ : separator_ == ';' && !whole_hundreds_;
+  const bool like_thousands = whole_hundreds_ && own.largest < 100;
+  const bool customary = separator_ == ';' ? !like_thousands : symbol == '.';
   return own.in_table || customary ? Meaning::kDecimals : Meaning::kUnknown;
 }
 

@@ -25,6 +25,7 @@ class ValueColumn {
     bool in_column = false;        // The column has shown it to be the decimal mark,
     bool in_table = false;         // or some other column has.
     std::vector<size_t> doubtful;  // Values that it would make 1000 times larger by grouping thousands.
+    double largest = 0;            // Of those.
     std::string example;
   };
   enum class Meaning : uint8_t { kDecimals, kThousands, kUnknown };

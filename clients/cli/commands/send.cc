@@ -162,7 +162,8 @@ void RunSend(const SendFlags& flags) {
   // One garbled line must not end a feed that is meant to run for months.
   if (TableFile::IsLive(flags.file.path()) && !flags.backfill) {
     options.on_bad_row = [&](const std::string& problem) {
-      if (++bad_rows <= 10 || std::has_single_bit(bad_rows)) Warn("skipped " + problem);
+      ++bad_rows;
+      if (bad_rows <= 10 || std::has_single_bit(bad_rows)) Warn("skipped " + problem);
     };
   }
   TableFile file(flags.file.path(), std::move(options));

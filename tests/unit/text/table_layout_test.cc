@@ -95,6 +95,14 @@ TEST(TableLayout, DoubtNamesTheFlagThatSettlesIt) {
   EXPECT_EQ(ReadTable("1,5\n7,25\n", {.decimal_mark = ','}), "1.5 7.25");
 }
 
+TEST(TableLayout, SeveralSensorsInOneTableAreNotMixed) {
+  const std::string text = Saved("time,sensor,v\n", "@,pump,%\n@,fan,&\n");
+  EXPECT_THAT(ReadTable(text), Refusal("\"sensor\"", "--where \"2=pump\""));
+  EXPECT_EQ(ReadTable(text, {.where_column = "sensor", .where_text = "pump"}), kThreeHours);
+  EXPECT_THAT(ReadTable(text, {.where_column = "sensor", .where_text = "valve"}), Refusal("valve"));
+  EXPECT_EQ(ParseTable(Saved("time,sensor,v\n", "@,pump,%\n@,pump,&\n")).values.size(), 6);
+}
+
 TEST(TableLayout, AFaultyRowIsNeverPassedOver) {
   EXPECT_THAT(ReadTable(Saved("time,v\n2024-01-31 21:00,about 5\n", "@,%\n")), Refusal("line 2", "about 5"));
   EXPECT_THAT(ReadTable(Saved("time,v\n2024-01-41 21:00,5\n", "@,%\n")), Refusal("line 2", "2024-01-41"));

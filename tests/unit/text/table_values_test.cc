@@ -30,6 +30,7 @@ TEST(TableValues, EvidenceCountsHoweverLateItComes) {
 
 TEST(TableValues, CustomDecidesWhereNothingSpeaksAgainstIt) {
   EXPECT_EQ(ReadTable("v,x\n18.771,a\n18.200,a\n"), "18.771 18.2");
+  EXPECT_EQ(ReadTable("v;x\n120.771;a\n120;a\n"), "120.771 120");
   EXPECT_EQ(ReadTable("v;x\n18,771;a\n18,200;a\n"), "18.771 18.2");
 }
 
