@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stream/odds_correction.h"
+
 namespace takens {
 namespace {
 
 constexpr size_t kFewestPaths = 8;
 constexpr size_t kSpreadPaths = 39;
-
-double LogOdds(double probability) { return std::log(probability / (1 - probability)); }
 
 double QuantileOfSorted(std::span<const double> sorted, double probability) {
   const auto count = static_cast<double>(sorted.size());

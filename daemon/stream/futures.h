@@ -15,6 +15,8 @@ class Futures {
   // The result lives in this thread's scratch memory until the next call.
   static const Futures& Of(const Series& series);
 
+  // The forecast itself. For a counter, its increments.
+  std::span<const double> centre() const { return centre_.values; }
   size_t count() const { return values_.size() / horizon_; }
   std::span<const double> path(size_t row) const {
     return std::span(values_).subspan(row * horizon_, horizon_);

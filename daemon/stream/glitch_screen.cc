@@ -42,7 +42,11 @@ GlitchScreen::GlitchScreen(const History& history) {
   }
 }
 
-double GlitchScreen::Caution() const { return std::max(1.0, kMatureReadings / static_cast<double>(seen_)); }
+// A young stream has seen little of what its signal can do.
+double GlitchScreen::Caution() const {
+  const double youth = std::max(1.0, kMatureReadings / static_cast<double>(seen_));
+  return youth * youth;
+}
 
 bool GlitchScreen::IsFarOut(double value) const {
   const double excess = Excess(value);

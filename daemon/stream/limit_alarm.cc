@@ -16,10 +16,12 @@ constexpr double kRunawayDoubt = 0.25;  // How much a climb may yet quicken or s
 constexpr int kLeastQuietSteps = 4;
 
 void AddRunawayCrossings(const Runaway& runaway, double limit, int horizon, std::vector<int>& steps) {
+  // Noise takes a slow climb over the limit before its line gets there.
+  const double distance = limit - runaway.level - std::max(runaway.scatter - runaway.slope, 0.0);
   const double doubt = kRunawayDoubt * runaway.slope + 2 * runaway.slope_error;
   for (int i = 0; i < kRunawaySlopes; ++i) {
     const double slope = runaway.slope + doubt * (2.0 * i / (kRunawaySlopes - 1) - 1);
-    const double step = std::floor(std::max(limit - runaway.level, 0.0) / slope + 1e-6) + 1;
+    const double step = std::floor(std::max(distance, 0.0) / slope + 1e-6) + 1;
     if (slope > 0 && step <= horizon) steps.push_back(static_cast<int>(step));
   }
 }
@@ -35,27 +37,36 @@ void LimitAlarm::Assess(const Series& series, const Futures* futures, double lea
   steps_ = {};
   if (!known_) return;
 
-  if (!passed_) {
-    thread_local std::vector<int> steps;
-    steps.clear();
-    for (size_t row = 0; row < futures->count(); ++row) {
-      const std::span<const double> path = futures->path(row);
-      const auto crossing = std::ranges::find_if(path, [&](double value) { return IsPassedBy(value); });
-      if (crossing != path.end()) steps.push_back(static_cast<int>(crossing - path.begin()) + 1);
-    }
-    Summarise(steps, futures->count());
-    if (const std::optional<Runaway> runaway = FindRunaway(series, sign())) {
-      steps.clear();
-      AddRunawayCrossings(*runaway, sign() * limit_, series.horizon(), steps);
-      runaway_ = !steps.empty() && static_cast<double>(steps.size()) >= probability_ * kRunawaySlopes;
-      if (runaway_) Summarise(steps, kRunawaySlopes);
-    }
-  }
+  correction_.Settle(passed_, origin_, series.horizon());
+  if (!passed_) Foresee(series, *futures);
 
   firing_ = firing_ || probability_ >= least_probability;
   if (probability_ >= least_probability / 2) likely_origin_ = origin_;
   const uint64_t quiet_steps = std::max(kLeastQuietSteps, series.horizon() / 8);
   if (origin_ - likely_origin_ >= quiet_steps) firing_ = false;
+}
+
+void LimitAlarm::Foresee(const Series& series, const Futures& futures) {
+  const auto passes = [&](double value) { return IsPassedBy(value); };
+  thread_local std::vector<int> steps;
+  steps.clear();
+  for (size_t row = 0; row < futures.count(); ++row) {
+    const std::span<const double> path = futures.path(row);
+    const auto crossing = std::ranges::find_if(path, passes);
+    if (crossing != path.end()) steps.push_back(static_cast<int>(crossing - path.begin()) + 1);
+  }
+  Summarise(steps, futures.count());
+
+  if (const std::optional<Runaway> runaway = FindRunaway(series, sign())) {
+    steps.clear();
+    AddRunawayCrossings(*runaway, sign() * limit_, series.horizon(), steps);
+    // Past errors are no guide here, but a forecast that itself passes the limit is still heeded.
+    runaway_ = static_cast<double>(steps.size()) >= probability_ * kRunawaySlopes ||
+               std::ranges::none_of(futures.centre(), passes);
+    if (runaway_) return Summarise(steps, kRunawaySlopes);
+  }
+  correction_.Claim(probability_, origin_, series.horizon());
+  probability_ = correction_.Correct(probability_);
 }
 
 void LimitAlarm::Summarise(std::span<int> crossing_steps, size_t futures) {
@@ -88,7 +99,8 @@ std::string LimitAlarm::Describe() const {
 }
 
 void LimitAlarm::Transfer(Archive& archive) {
-  archive(side_, limit_, firing_, likely_origin_, origin_, known_, passed_, runaway_, probability_, steps_);
+  archive(side_, limit_, correction_, firing_, likely_origin_, origin_, known_, passed_, runaway_,
+          probability_, steps_);
   archive.Require(side_ <= AlarmSide::kBelow && std::isfinite(limit_) && probability_ >= 0 &&
                       probability_ <= 1 && std::ranges::min(steps_) >= 0 &&
                       std::ranges::max(steps_) <= kMaxHorizonSteps,

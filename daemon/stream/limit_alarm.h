@@ -7,6 +7,7 @@
 
 #include "stream/forecast.h"
 #include "stream/futures.h"
+#include "stream/odds_correction.h"
 
 namespace takens {
 
@@ -34,10 +35,12 @@ class LimitAlarm {
 
  private:
   double sign() const { return side_ == AlarmSide::kAbove ? 1 : -1; }
+  void Foresee(const Series& series, const Futures& futures);
   void Summarise(std::span<int> crossing_steps, size_t futures);
 
   AlarmSide side_ = AlarmSide::kAbove;
   double limit_ = 0;
+  OddsCorrection correction_;
   bool firing_ = false;
   uint64_t likely_origin_ = 0;  // The latest at which a crossing seemed likely enough to go on firing.
 

@@ -80,7 +80,7 @@ std::optional<Runaway> FindRunaway(const Series& series, double sign) {
       !IsNovel(values.first(values.size() - best_length), *best, sign)) {
     return std::nullopt;
   }
-  return Runaway{best->end, best->slope, best->slope_error};
+  return Runaway{best->end, best->slope, best->slope_error, best->scatter};
 }
 
 }  // namespace takens

@@ -12,6 +12,7 @@ struct Runaway {
   double level = 0;  // Now.
   double slope = 0;  // Per step.
   double slope_error = 0;
+  double scatter = 0;  // Of the values about the line.
 };
 
 // `sign` is 1 for a rise and -1 for a fall, and the result is of the values times `sign`.

@@ -1,0 +1,134 @@
+#include "analysis/backtest.h"
+
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "unit/stream/faulty_sensor.h"
+
+namespace takens {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::NanSensitiveDoubleEq;
+using ::testing::ThrowsMessage;
+
+struct Written {
+  Written(const StreamSettings& settings, const Samples& samples, uint64_t from, uint64_t every) {
+    const auto write = [&](const Forecast& forecast, std::span<const double> actual) {
+      EXPECT_TRUE(forecasts.empty() || forecast.origin > forecasts.rbegin()->first);
+      (forecasts[forecast.origin] = forecast).sequence = 0;
+      actuals[forecast.origin].assign(actual.begin(), actual.end());
+    };
+    report = Backtest(settings, samples, {from, every, write});
+  }
+
+  BacktestReport report;
+  std::map<uint64_t, Forecast> forecasts;
+  std::map<uint64_t, std::vector<double>> actuals;
+};
+
+std::vector<double> Tabulate(const Signal& signal, int64_t count) {
+  std::vector<double> values(count);
+  for (int64_t step = 0; step < count; ++step) values[step] = signal(step);
+  return values;
+}
+
+TEST(Backtest, EqualsALockstepStreamWhateverOriginsAreChosen) {
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    SCOPED_TRACE(seed);
+    const StreamSettings plain{.horizon = {8}, .history = {512}, .alarm_above = 0.9};
+    const StreamSettings settings = seed == 0 ? plain : Ridge(plain);
+    const FaultySensor sensor = BadlyFaulty(seed, 1200);
+    const Written all(settings, {sensor.values, sensor.times_ns}, 1, 1);
+    const Written some(settings, {sensor.values, sensor.times_ns}, 100, 7);
+    EXPECT_EQ(all.forecasts.size(), all.report.length);
+    EXPECT_EQ(some.forecasts.size(), (all.report.length - 100) / 7 + 1);
+    for (const auto& [origin, forecast] : some.forecasts)
+      ASSERT_TRUE(forecast == all.forecasts.at(origin)) << origin;
+
+    Rig rig(settings);
+    for (size_t i = 0; i < sensor.values.size(); ++i) {
+      if (!rig.Add(sensor.values[i], sensor.times_ns[i])) continue;
+      Forecast published = rig.Predict();
+      published.sequence = 0;
+      ASSERT_TRUE(published == all.forecasts.at(published.origin)) << published.origin;
+    }
+    EXPECT_EQ(all.report.events, rig.events);
+    EXPECT_EQ(some.report.events, rig.events);
+  }
+}
+
+TEST(Backtest, ChangingTheFutureChangesNoEarlierForecast) {
+  std::vector<double> values = Tabulate(NoisyWave, 400);
+  std::fill(&values[297], &values[303], NAN);
+  const Written first({}, {values}, 250, 1);
+  for (size_t i = 303; i < values.size(); ++i) values[i] = 5 - values[i];
+  const Written second({}, {values}, 250, 1);
+  for (uint64_t origin = 250; origin <= 303; ++origin)
+    EXPECT_EQ(first.forecasts.at(origin), second.forecasts.at(origin));
+  EXPECT_NE(first.forecasts.at(310), second.forecasts.at(310));
+}
+
+TEST(Backtest, ForecastsFromTheFirstStepAndInsideGaps) {
+  const std::vector<double> values = {1, 2, 3, 6};
+  const std::vector<int64_t> times_ns = {Second(0), Second(1), Second(2), Second(5)};
+  const Written written({.horizon = {2}}, {values, times_ns}, 1, 1);
+  ASSERT_EQ(written.forecasts.size(), 6);
+  for (const auto& [origin, forecast] : written.forecasts) EXPECT_EQ(forecast.start_time_ns, Second(origin));
+  EXPECT_THAT(written.actuals.at(1), testing::ElementsAre(2, 3));
+  EXPECT_THAT(written.actuals.at(4), testing::ElementsAre(NanSensitiveDoubleEq(NAN), 6));
+  EXPECT_THAT(written.actuals.at(6), testing::Each(NanSensitiveDoubleEq(NAN)));
+}
+
+TEST(Backtest, ScoresErrorByLeadAgainstTheLastReading) {
+  std::vector<double> ramp = Tabulate([](int64_t step) { return 2.0 * step; }, 400);
+  const BacktestReport report = Backtest(Ridge({.horizon = {4}}), {ramp});
+  EXPECT_EQ(report.from, 101);
+  EXPECT_EQ(report.forecasts, 300);
+  ASSERT_EQ(report.by_lead.size(), 4);
+  EXPECT_EQ(report.by_lead[3].outcomes, 296);
+  EXPECT_EQ(report.by_lead[3].naive_error, 8);
+  EXPECT_GT(report.overall.skill(), 0.99);
+}
+
+TEST(Backtest, ReportsCoverageAndLeavesGlitchesOutOfTheScores) {
+  std::vector<double> values = Tabulate(NoisyWave, 3000);
+  values[2000] = 1e12;
+  const BacktestReport report = Backtest(Ridge({.horizon = {4}}), {values});
+  EXPECT_NEAR(report.overall.error, 0.02, 0.005);
+  EXPECT_THAT(report.overall.coverage, testing::Pointwise(testing::DoubleNear(0.04), {0.8, 0.95}));
+}
+
+TEST(Backtest, ListsWarningsAndMisses) {
+  const Signal signal = [](int64_t step) {
+    const double surge = step >= 200 && step < 203 ? 11 : 0;  // It comes with no warning.
+    return surge + 0.05 * std::max<int64_t>(step - 600, 0) + 0.001 * Noise(step);
+  };
+  const std::vector<double> values = Tabulate(signal, 850);
+  const AlarmScore score = Backtest({.alarm_above = 10}, {values}, {.from = 100, .every = 100}).alarms.at(0);
+  ASSERT_EQ(score.breaches.size(), 2);
+  EXPECT_EQ(score.breaches[0].warning_steps, 0);
+  EXPECT_NEAR(score.breaches[1].at.origin, 801, 1);
+  EXPECT_GT(score.breaches[1].warning_steps, 20);
+  EXPECT_TRUE(score.firings.back().came_true);
+  EXPECT_FALSE(score.firings.back().end);
+}
+
+TEST(Backtest, RefusesWhatCannotBeDone) {
+  const std::vector<double> values = {1, 2, 3};
+  const std::vector<double> blanks = {NAN, NAN};
+  const auto refusal = [](const char* text) { return ThrowsMessage<std::exception>(HasSubstr(text)); };
+  EXPECT_THAT([&] { Backtest({}, {values}, {.from = 4}); }, refusal("past the series' 3 steps"));
+  EXPECT_THAT([&] { Backtest({}, {values}, {.every = 0}); }, refusal("--every"));
+  EXPECT_THAT([&] { Backtest({.horizon = {.duration_ns = kHourNs}}, {values}); }, refusal("needs --step"));
+  EXPECT_THAT([&] { ForecastAfter({}, {blanks}); }, refusal("no reading"));
+}
+
+TEST(ForecastAfter, FollowsTheLastSample) {
+  const std::vector<double> ramp = Tabulate([](int64_t step) { return step; }, 200);
+  EXPECT_NEAR(ForecastAfter({}, {ramp}).prediction.values[0], 200, 0.01);
+}
+
+}  // namespace
+}  // namespace takens
