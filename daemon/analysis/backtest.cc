@@ -6,6 +6,8 @@
 
 #include "analysis/alarm_score.h"
 #include "analysis/scorer.h"
+#include "stream/grid_plan.h"
+#include "stream/times.h"
 
 namespace takens {
 namespace {
@@ -34,8 +36,18 @@ void Replay(const Samples& samples, size_t first, size_t end, Stream& stream, st
   }
 }
 
+// Roughly. Samples that are gathered make fewer slots than there are of them.
+uint64_t GuessLength(const StreamSettings& settings, const Samples& samples) {
+  const auto count = static_cast<double>(samples.values.size());
+  const int64_t step_ns = settings.step_ns.value_or(settings.horizon.duration_ns / kMaxChosenLeads);
+  if (step_ns == 0 || samples.times_ns.empty()) return samples.values.size();
+  const double slots =
+      Between(samples.times_ns.front(), samples.times_ns.back()) / static_cast<double>(step_ns);
+  return static_cast<uint64_t>(std::clamp(slots, 0.0, count));
+}
+
 void FinishReplay(Stream& stream, std::vector<Event>& events) {
-  stream.Settle(events);
+  stream.Finish(events);
   if (stream.can_predict()) return;
   throw std::runtime_error(stream.origin() == 0 && stream.status().step_ns
                                ? "the samples do not fill one step: lower --step or --horizon"
@@ -59,7 +71,7 @@ BacktestReport Backtest(const StreamSettings& settings, const Samples& samples,
   const size_t lead_in = options.from ? 0 : count / 4;
   Replay(samples, 0, lead_in, stream, report.events, options.on_progress);
   report.from = options.from.value_or(stream.origin() + 1);
-  const uint64_t slots_left = options.from ? count - std::min<uint64_t>(count, report.from) : 3 * report.from;
+  const uint64_t slots_left = std::max(GuessLength(settings, samples), report.from) - report.from;
   report.every = options.every.value_or(options.on_forecast ? 1 : slots_left / kDefaultOrigins + 1);
   scorer.Start(report.from, report.every);
   Replay(samples, lead_in, count, stream, report.events, options.on_progress);

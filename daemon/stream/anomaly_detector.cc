@@ -22,7 +22,9 @@ constexpr double kLargestSize = 1e4;
 }  // namespace
 
 void AnomalyDetector::Note(double error, double resolution) {
-  const double unit = kDeviationPerMeanError * std::max(scale_, resolution);
+  // A scale from few errors may be too small, and errors measured by it would pass for a heavy tail.
+  const double allowance = 1 + 8.0 / std::max(scale_count_, kFewestForScale) - 8.0 / kScaleMemory;
+  const double unit = kDeviationPerMeanError * allowance * std::max(scale_, resolution);
   const auto size = static_cast<float>(std::min(error / unit, kLargestSize));
   bool anomalous = false;
   if (scale_count_ >= kFewestForScale) {
@@ -44,6 +46,8 @@ void AnomalyDetector::Note(double error, double resolution) {
   spent_ = std::max(spent_ - 1 / kSamplesPerAnomaly, 0.0);
   anomalous ? Raise() : Pass();
 }
+
+void AnomalyDetector::Quicken() { scale_count_ = std::min(scale_count_, kFewestForScale); }
 
 void AnomalyDetector::Raise() { calm_needed_ = kCalmReadings; }
 

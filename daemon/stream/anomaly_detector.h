@@ -21,6 +21,8 @@ class AnomalyDetector {
   void Pass();
   // The errors' size has changed for good.
   void Rescale() { scale_count_ = 0; }
+  // It is about to, by an unknown amount.
+  void Quicken();
 
   // From the first anomalous reading until several ordinary ones have followed the last.
   bool active() const { return calm_needed_ > 0; }

@@ -169,6 +169,8 @@ BackfillReport Pipeline::Backfill(const Samples& samples) {
     PlaceRows(rows, timed ? 0 : static_cast<int64_t>(samples.values.size()), report);
   }
   counters_.backfilled += report.kept;
+  // Models of a few live readings do not make it ready, now that it has more to learn.
+  if (report.kept > 0 && !ready_) trained_ = false;
   NoticeNewForecaster();
   call_ = {};
   return report;

@@ -109,8 +109,10 @@ void Monitor::Assess(const Series& series, bool ready, double least_probability,
   if (series.readings() == 0 || !IsInformed(series)) return assessed_origin_.reset();
   const uint64_t origin = series.history().end();
   const auto current = [&](const Limit& limit) { return limit.alarm.IsCurrent(series); };
-  if (assessed_origin_ && origin - *assessed_origin_ < stride && ready == assessed_ready_ &&
-      std::ranges::all_of(limits_, current)) {
+  // A sensor that may be freezing must not be the reason that an alarm clears.
+  const bool holds =
+      assessed_origin_ && (origin - *assessed_origin_ < stride || (stale_.maybe_frozen() && firing()));
+  if (holds && ready == assessed_ready_ && std::ranges::all_of(limits_, current)) {
     return;
   }
   assessed_origin_ = origin;
@@ -132,6 +134,10 @@ void Monitor::Announce(const Series& series, std::vector<Event>& events) {
                       .detail = limit.alarm.Describe(),
                       .alarm = limit.alarm.Report(series.history().end(), /*known=*/true)});
   }
+}
+
+bool Monitor::firing() const {
+  return std::ranges::any_of(limits_, [](const Limit& limit) { return limit.alarm.firing(); });
 }
 
 bool Monitor::has_news() const {

@@ -23,6 +23,8 @@ class Monitor {
             std::vector<Event>& events);
   // The forecasts have started afresh, so their errors will be of another size.
   void ForgetErrors();
+  // The first trained models have come, so they will shrink.
+  void ExpectSmallerErrors() { anomaly_.Quicken(); }
   // Assesses the alarms if `stride` steps have passed since it last did, or a reading has passed a limit.
   void Assess(const Series& series, bool ready, double least_probability, uint64_t stride);
   // Tells what has changed in staleness and alarms.
@@ -49,6 +51,7 @@ class Monitor {
     void Transfer(Archive& archive);
   };
 
+  bool firing() const;
   bool IsInformed(const Series& series) const { return !stale() && series.gap() <= kLongestFill; }
 
   AnomalyDetector anomaly_;

@@ -48,6 +48,7 @@ bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std
   const std::optional<int64_t> arrival_ns =
       training_ == Training::kByJobs ? samples.arrival_ns : std::nullopt;
   grid_.SetArrival(arrival_ns);
+  call_.brings_samples = true;
   for (size_t i = 0; i < samples.values.size() && !call_.abandoned; ++i) {
     const double value = Usable(samples.values[i]);
     ++counters_.samples;
@@ -65,10 +66,10 @@ bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std
   return origin() != start;
 }
 
-bool Pipeline::Settle(std::vector<Event>& events) {
+bool Pipeline::Finish(std::vector<Event>& events) {
   Begin(events);
   const uint64_t start = origin();
-  grid_.Settle(*this);
+  grid_.Finish(*this);
   End();
   return origin() != start;
 }
@@ -82,7 +83,7 @@ bool Pipeline::Tick(int64_t now_ns, std::vector<Event>& events) {
   if (grid_.clock()) grid_.Settle(*this);
   grid_.Tick(now_ns, *this);
   if (const auto deadline_ns = SilenceDeadline(); deadline_ns && now_ns >= *deadline_ns) {
-    monitor_.stale_watch().NoteSilence();
+    monitor_.stale_watch().set_silent(true);
   }
   End();
   return origin() != start;
@@ -106,6 +107,7 @@ std::optional<int64_t> Pipeline::next_tick_ns() const {
 void Pipeline::Close(double value) {
   live_ = true;
   if (std::isnan(value)) return PassEmpty(1);
+  if (call_.brings_samples) monitor_.stale_watch().set_silent(false);
   const Observation observation = series_.Append(value, counters_);
   NoticeNewForecaster();
   if (monitor_.Note(observation, series_, settings_.hold, counters_, *call_.events)) {

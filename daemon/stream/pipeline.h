@@ -19,7 +19,7 @@ class Pipeline final : private SlotSink {
 
   // These three return whether the origin moved on.
   bool Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed);
-  bool Settle(std::vector<Event>& events);
+  bool Finish(std::vector<Event>& events);
   bool Tick(int64_t now_ns, std::vector<Event>& events);
   std::optional<int64_t> next_tick_ns() const;
   BackfillReport Backfill(const Samples& samples);
@@ -52,6 +52,7 @@ class Pipeline final : private SlotSink {
     const std::function<bool()>* proceed = nullptr;
     size_t stamped = 0;  // Events that have their origin and times.
     bool abandoned = false;
+    bool brings_samples = false;
   };
 
   void Close(double value) override;

@@ -54,7 +54,9 @@ void Pipeline::Adopt(TrainingJob& job) {
   // History that came in bulk has its alarms from now, not from the next sample. A tick announces them.
   const bool was_ready = ready_;
   UpdateReadiness();
-  if (ready_ != was_ready) AssessAlarms(0);
+  if (ready_ == was_ready) return;
+  AssessAlarms(0);
+  monitor_.ExpectSmallerErrors();
 }
 
 void Pipeline::NoticeNewForecaster() {

@@ -18,6 +18,7 @@ bool RateWatch::Review(const GridPlan& plan, const GridRules& rules) {
 
   if (!suits) suits = Suits(intervals_ns_, plan, rules, found);
   // Gathered slots suit many rates, and what counts as a long silence must keep up with them.
+  if (suits && plan.placement == Placement::kGathered) found.regular = found.regular && cadence_.regular;
   if (!suits || plan.placement == Placement::kGathered) cadence_ = found;
   count_ = 0;
   ties_ = 0;
@@ -31,7 +32,9 @@ bool RateWatch::Suits(std::span<double> intervals_ns, const GridPlan& plan, cons
   const auto step_ns = static_cast<double>(plan.step_ns);
   const double ratio = static_cast<double>(wanted.step_ns) / step_ns;
   if (rules.hold) return ratio == 1 ? wanted.placement == plan.placement : ratio > 0.4;
-  if (!found.regular) {
+  // Samples that keep no time fall into loose clusters by chance.
+  const bool loose = found.error_ns * std::sqrt(intervals_ns.size()) > 0.45 * found.interval_ns;
+  if (!found.regular || (loose && !cadence_.regular)) {
     if (plan.placement == Placement::kLocked) return FitsLattice(intervals_ns, step_ns);
     return ratio == 1 || (ratio > 0.25 && ratio < 4);
   }

@@ -44,7 +44,7 @@ bool IsLevellingOff(std::span<const double> climb, const Line& line, double sign
   const Line early = FitLine(climb.first(climb.size() / 2), sign);
   const Line late = FitLine(climb.last(climb.size() / 2), sign);
   return late.slope + 2 * late.slope_error < 0.85 * early.slope ||
-         sign * climb.back() < line.end - 3 * line.scatter - 0.01 * line.slope;
+         sign * climb.back() < line.end - 4 * line.scatter - 0.01 * line.slope;
 }
 
 bool IsNovel(std::span<const double> earlier, const Line& line, double sign) {

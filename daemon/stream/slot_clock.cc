@@ -85,7 +85,7 @@ void SlotClock::Filter(int64_t time_ns, double slots) {
 
   // The planned step is worth a dozen stamps.
   const double m = std::max(n, 12.0);
-  const bool wanders = stamps_ > 16 && wandering();
+  const bool wanders = stamps_ > kJitterMemory && wandering();
   const double phase_gain = wanders ? 1 : 2 * (2 * n - 1) / (n * (n + 1));
   const double drift = wanders ? interval_error / m : error * 6 / (m * (m + 1));
   latest_ns_ = Shifted(time_ns, -std::clamp((1 - phase_gain) * error, -0.7, 0.7) * step_ns_);

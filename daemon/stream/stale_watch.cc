@@ -13,7 +13,7 @@ namespace {
 
 constexpr double kPauseMargin = 4;
 constexpr double kLongestFade = 1 - 1.0 / 1024;
-constexpr double kLeastFrozenRun = 32;
+constexpr double kLeastFrozenRun = 20;
 constexpr uint32_t kMovesOfAVaryingSignal = 16;
 constexpr double kLeastEmptyRun = kLongestFill + 1;
 constexpr uint32_t kArrivalsToKnowPace = 8;
@@ -50,8 +50,9 @@ void StaleWatch::NoteReading(double value, bool may_freeze) {
   moves_ = std::min(moves_ + 1, kMovesOfAVaryingSignal);
 }
 
-bool StaleWatch::frozen() const {
-  return moves_ == kMovesOfAVaryingSignal && static_cast<double>(same_run_) >= same_.Limit(kLeastFrozenRun) &&
+bool StaleWatch::IsStillFor(double share) const {
+  return moves_ == kMovesOfAVaryingSignal &&
+         static_cast<double>(same_run_) >= share * same_.Limit(kLeastFrozenRun) &&
          (value_ != rest_value_ || same_run_ / 2 >= rest_run_);
 }
 
@@ -81,7 +82,9 @@ std::optional<int64_t> StaleWatch::silence_deadline_ns(std::optional<int64_t> st
                                                        std::optional<double> interval_ns, bool hold) const {
   if (silent_ || !arrival_ns_) return std::nullopt;
   if (stale_after_ns) return Shifted(*arrival_ns_, static_cast<double>(*stale_after_ns));
-  double least_ns = std::max(kLeastSilenceNs, kSilentIntervals * interval_ns.value_or(0));
+  // The faster the sensor, the more of its samples an ordinary hiccup in the network may hold up.
+  const double silence_ns = kSilentIntervals * interval_ns.value_or(0);
+  double least_ns = std::max({kLeastSilenceNs, silence_ns, std::min<double>(2 * silence_ns, kMinuteNs)});
   if (!interval_ns) least_ns = arrivals_ < kArrivalsToKnowPace ? kMinuteNs : 2 * kLeastSilenceNs;
   // Long silences are the nature of a sensor that reports only on change.
   if (hold) return Shifted(*arrival_ns_, std::max<double>(kHourNs, kPauseMargin * wait_.Limit(least_ns)));

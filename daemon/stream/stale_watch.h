@@ -21,9 +21,11 @@ class StaleWatch {
   void NoteReading(double value, bool may_freeze);
   void NoteEmpty(uint64_t count) { empty_run_ += count; }
   void NoteArrival(int64_t arrival_ns);
-  void NoteSilence() { silent_ = true; }
+  void set_silent(bool silent) { silent_ = silent; }
 
   Cause cause() const;
+  // It has been still for longer than usual, though not yet long enough to be called frozen.
+  bool maybe_frozen() const { return IsStillFor(0.25); }
   // How many more empty slots it takes to be stale; 0 if that many have passed.
   uint64_t empty_slots_left() const;
   // When it will have been silent too long. `interval_ns` is how often samples are expected, if known.
@@ -41,7 +43,9 @@ class StaleWatch {
     double Limit(double least) const;
   };
 
-  bool frozen() const;
+  // This share of the time that it takes to be frozen.
+  bool IsStillFor(double share) const;
+  bool frozen() const { return IsStillFor(1); }
 
   double value_ = 0;
   uint64_t same_run_ = 0;

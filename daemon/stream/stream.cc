@@ -37,7 +37,7 @@ bool Stream::Add(const Samples& samples, std::vector<Event>& events, const std::
   return CountForecast(pipeline_->Add(samples, events, proceed));
 }
 
-bool Stream::Settle(std::vector<Event>& events) { return CountForecast(pipeline_->Settle(events)); }
+bool Stream::Finish(std::vector<Event>& events) { return CountForecast(pipeline_->Finish(events)); }
 
 bool Stream::Tick(int64_t now_ns, std::vector<Event>& events) {
   return CountForecast(pipeline_->Tick(now_ns, events));

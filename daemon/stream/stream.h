@@ -39,8 +39,8 @@ class Stream {
   // samples. It may call const methods. Once it returns false, Add returns promptly and the stream is fit
   // only to be destroyed.
   bool Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed = {});
-  // No more samples will come, so the first few need not wait to show their step. Returns as Add does.
-  bool Settle(std::vector<Event>& events);
+  // No more samples will come, so none need wait for them to show the step or a gap. Returns as Add does.
+  bool Finish(std::vector<Event>& events);
   // Tells the time, for staleness and `hold`, and returns as Add does. A tick that returns false and
   // raises no event has changed nothing. Under lockstep it never does.
   bool Tick(int64_t now_ns, std::vector<Event>& events);

@@ -10,8 +10,8 @@ namespace takens {
 namespace {
 
 constexpr double kPatienceIntervals = 16;
-// A sensor that reports only on change may be quiet for long.
-constexpr double kHoldPatienceIntervals = 4096;
+// The longest that is believed with no witness: of a sensor that reports only on change, or at a file's end.
+constexpr double kLongSilenceIntervals = 4096;
 // Samples in a row that it takes to believe in a gap, a wide gap, and a clock set back.
 constexpr size_t kGapWitnesses = 2;
 constexpr size_t kWideGapWitnesses = 3;
@@ -42,7 +42,7 @@ void TimeGrid::Add(TimedValue sample, SlotSink& sink) {
   if (!opening_.empty()) Settle(sink);
   const double ahead_ns = Between(newest_.time_ns, sample.time_ns);
   if (ahead_ns <= 0) return AddBehind(sample, sink);
-  const double patience_ns = PatienceNs() * (rules_.hold ? kHoldPatienceIntervals / kPatienceIntervals : 1);
+  const double patience_ns = rules_.hold ? kLongSilenceIntervals * rate_.cadence().interval_ns : PatienceNs();
   if (ahead_ns > patience_ns && ahead_ns > 2 * WaitedNs()) return Doubt(sample, sink);
   DropStrangers(sink);
   Accept(sample, sink);
@@ -151,8 +151,20 @@ void TimeGrid::Doubt(TimedValue sample, SlotSink& sink) {
 
   const bool wide = *doubted_leap_ns() > kPatienceIntervals * PatienceNs();
   if (strangers_.size() < (!forward ? kSetBackWitnesses : wide ? kWideGapWitnesses : kGapWitnesses)) return;
+  BelieveStrangers(sink);
+}
+
+void TimeGrid::Finish(SlotSink& sink) {
+  Settle(sink);
+  while (doubted_leap_ns() > 0 && doubted_leap_ns() <= kLongSilenceIntervals * rate_.cadence().interval_ns) {
+    BelieveStrangers(sink);
+  }
+  DropStrangers(sink);
+}
+
+void TimeGrid::BelieveStrangers(SlotSink& sink) {
   const std::vector<TimedValue> believed = std::exchange(strangers_, {});
-  if (!forward) Jump(believed[0].time_ns, sink);
+  if (believed[0].time_ns < newest_.time_ns) Jump(believed[0].time_ns, sink);
   Accept(believed[0], sink);
   for (const TimedValue& witness : std::span(believed).subspan(1)) Add(witness, sink);
 }

@@ -30,6 +30,8 @@ class TimeGrid {
   void AddUntimed(double value, SlotSink& sink);
   // Makes what it can of the samples that wait for a cadence.
   void Settle(SlotSink& sink);
+  // No sample will come to confirm a gap, so any but an outlandish one is believed.
+  void Finish(SlotSink& sink);
   void Configure(const GridRules& rules, SlotSink& sink);
 
   // Under `hold`, closes the slots that have passed with no sample.
@@ -63,6 +65,7 @@ class TimeGrid {
   void Put(TimedValue sample, bool newest, SlotSink& sink);
   void AddBehind(TimedValue sample, SlotSink& sink);
   void Doubt(TimedValue sample, SlotSink& sink);
+  void BelieveStrangers(SlotSink& sink);
   void DropStrangers(SlotSink& sink);
   void Jump(int64_t time_ns, SlotSink& sink);
   void Replan(int64_t time_ns, bool by_sensor, SlotSink& sink);

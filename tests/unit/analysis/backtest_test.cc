@@ -81,6 +81,15 @@ TEST(Backtest, ForecastsFromTheFirstStepAndInsideGaps) {
   EXPECT_THAT(written.actuals.at(6), testing::Each(NanSensitiveDoubleEq(NAN)));
 }
 
+TEST(Backtest, BelievesAFinalGapButNotAFinalStrayStamp) {
+  for (auto [last_second, length] : {std::pair{999.0, 1000}, {3e7, 5}}) {
+    const std::vector<double> values = {1, 2, 3, 4, 5, 6};
+    const std::vector<int64_t> times_ns = {Second(0), Second(1), Second(2),
+                                           Second(3), Second(4), Second(last_second)};
+    EXPECT_EQ(Backtest({}, {values, times_ns}).length, length);
+  }
+}
+
 TEST(Backtest, ScoresErrorByLeadAgainstTheLastReading) {
   std::vector<double> ramp = Tabulate([](int64_t step) { return 2.0 * step; }, 400);
   const BacktestReport report = Backtest(Ridge({.horizon = {4}}), {ramp});

@@ -88,39 +88,43 @@ TEST(Anomaly, AWholeStreamOfSteadyNoiseIsNearlyAlwaysQuiet) {
   for (const auto& [name, shape] : kNoiseShapes) {
     std::mt19937_64 random(1);
     Rig rig({.horizon = {4}}, Training::kByJobs);
-    for (int step = 0; step < 40'000; ++step) {
+    for (int step = 0; step < 30'000; ++step) {
       rig.Add(shape(random));
-      if (step == 500 || step == 4000) rig.RunJobs();
+      if (step == 300) rig.RunJobs();
     }
     anomalies += rig.Starts(EventKind::kAnomaly);
     others += rig.Starts(EventKind::kChange) + rig.Starts(EventKind::kStale);
-    RecordProperty(name, std::to_string(rig.Starts(EventKind::kAnomaly)) + " " +
-                             std::to_string(rig.Starts(EventKind::kChange)) + " " +
-                             std::to_string(rig.Starts(EventKind::kStale)));
   }
-  EXPECT_LT(anomalies, 4 * std::size(kNoiseShapes));
+  EXPECT_LT(anomalies, 3 * std::size(kNoiseShapes));
   EXPECT_LT(others, std::size(kNoiseShapes));
 }
 
 TEST(Threshold, ProbabilitiesNear80PercentComeTrueAboutThatOften) {
-  constexpr int kSteps = 20'000;
+  constexpr int kSteps = 15'000;
   constexpr int kHorizon = 16;
-  std::vector<double> values = {0};
-  for (int step = 1; step < kSteps + kHorizon; ++step)
-    values.push_back(0.9 * values.back() + 0.3 * Noise(step));
-  for (size_t step = 0; step < values.size(); ++step) values[step] += Wave(step);
-
-  Rig rig(Ridge({.horizon = {kHorizon}, .history = {2048}, .alarm_above = 1.2}));
+  // A wave plus noise that lingers, so that neighbouring leads err together.
+  const struct {
+    double period, memory, limit;
+  } signals[] = {{47.3, 0.9, 1.2}, {150, 0, 1.2}, {80, 0.6, 1.2}, {300, 0.97, 1}};
   double claims = 0;
   double came_true = 0;
-  for (int step = 0; step < kSteps; ++step) {
-    rig.Add(values[step]);
-    const double probability = rig.stream.origin() % 2 == 0 ? rig.alarm().probability : 0;
-    if (probability < 0.7 || probability > 0.9) continue;
-    ++claims;
-    came_true += std::ranges::max(std::span(values).subspan(step + 1, kHorizon)) > 1.2;
+  for (const auto& signal : signals) {
+    std::vector<double> values(kSteps + kHorizon);
+    double noise = 0;
+    for (int step = 0; step < kSteps + kHorizon; ++step) {
+      noise = signal.memory * noise + 0.3 * Noise(step, &signal - signals);
+      values[step] = Wave(step, signal.period) + noise;
+    }
+    Rig rig(Ridge({.horizon = {kHorizon}, .history = {2048}, .alarm_above = signal.limit}));
+    for (int step = 0; step < kSteps; ++step) {
+      rig.Add(values[step]);
+      const double probability = rig.alarm().probability;
+      if (probability < 0.7 || probability > 0.9) continue;
+      ++claims;
+      came_true += std::ranges::max(std::span(values).subspan(step + 1, kHorizon)) > signal.limit;
+    }
   }
-  EXPECT_GT(claims, 500);
+  EXPECT_GT(claims, 2000);
   EXPECT_NEAR(came_true / claims, 0.8, 0.06);
   RecordProperty("share", std::to_string(came_true / claims) + " of " + std::to_string(claims));
 }
@@ -217,6 +221,17 @@ TEST(Stale, AFrozenOrEmptySignalMakesItsAlarmUnknown) {
   }
 }
 
+TEST(Stale, AFreezeDoesNotClearAFiringAlarm) {
+  Rig rig({.alarm_above = 32});
+  rig.Run([](int64_t step) { return 0.1 * step + 0.01 * Noise(step); }, 0, 300);
+  ASSERT_EQ(rig.alarm().state, AlarmState::kFiring);
+  for (int step = 0; step < 100; ++step) {
+    rig.Add(30);
+    ASSERT_NE(rig.alarm().state, AlarmState::kClear) << step;
+  }
+  EXPECT_EQ(rig.Ends(EventKind::kThreshold), 0);
+}
+
 TEST(Stale, RestingAtOneValueEveryNightIsNewsOnlyOnce) {
   Rig rig({}, Training::kByJobs);
   rig.Run([](int64_t step) { return std::max(Wave(step, 288), 0.0); }, 0, 288 * 8);
@@ -228,7 +243,7 @@ TEST(Stale, SilenceIsJudgedByTheSensorsOwnPace) {
     int batch_seconds;
     std::optional<int64_t> stale_after_ns;
     int patience_seconds;
-  } sensors[] = {{1, {}, 5}, {60, {}, 240}, {1, 2 * kSecondNs, 2}};
+  } sensors[] = {{1, {}, 10}, {60, {}, 240}, {1, 2 * kSecondNs, 2}};
   for (const auto& sensor : sensors) {
     Rig rig(Ridge({.alarm_above = 5, .stale_after_ns = sensor.stale_after_ns}), Training::kByJobs);
     const auto send = [&](int first, int end) {

@@ -53,7 +53,9 @@ void Simulate(size_t samples, const StreamSettings& settings) {
   }
 }
 
-TEST(Simulation, RecoversFromEachFault) { Simulate(20'000, {.alarm_above = 6}); }
+TEST(Simulation, RecoversFromEachFault) {
+  Simulate(20'000, {.horizon = {16}, .history = {2048}, .alarm_above = 6});
+}
 
 // Takes minutes: scripts/test soak runs it.
 TEST(Simulation, DISABLED_RecoversFromEachFaultOverAMillionSamples) {
