@@ -3,14 +3,17 @@
 import math
 import os
 import random
+import re
 import statistics
 import time
+from pathlib import Path
 
 import pytest
 from harness import batch, pb
 
 KILLS = int(os.environ.get("TAKENS_KILLS", 5))
 SOAK_SECONDS = float(os.environ.get("TAKENS_SOAK_SECONDS", 12))
+WRITE_HOURS = float(os.environ.get("TAKENS_WRITE_HOURS", 0))
 PROMISED_LOSS_SECONDS = 1
 
 CONFIG = """
@@ -134,3 +137,38 @@ def test_memory_and_disk_stay_flat(start_daemon, flags):
     # SQLite's cache takes 2 MiB, and may still be filling in a short run.
     assert late - early < 3 * 2**20
     assert disk < 32 * 2**20
+
+
+@pytest.mark.skipif(not WRITE_HOURS, reason="scripts/test soak measures this")
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize(("streams", "seconds_a_commit", "most_gb"), [(1, 1, 1), (1, 60, 0.1), (10, 1, 2)])
+def test_bytes_written_a_day_at_1_hz(start_daemon, streams, seconds_a_commit, most_gb):
+    """Plays the hours quickly, with the commits and the training that they would really have."""
+    daemon = start_daemon("--lockstep", "--save-interval", "1ms")
+    subscriber = daemon.subscribe("forecast/")
+    rng = random.Random(1)
+
+    def send(first, count, steps_an_input):
+        inputs = []
+        for at in range(first, first + count, steps_an_input):
+            steps = range(at, at + steps_an_input)
+            for stream in range(streams):
+                values = [math.sin(step / 50) + rng.gauss(0, 0.2) for step in steps]
+                inputs.append(batch(f"plant/sensor-{stream}", values, [step * 10**9 for step in steps]))
+        daemon.send_frames(b"".join(inputs))
+        for _ in inputs:
+            subscriber.forecast()
+        time.sleep(0.004)
+
+    def totals():
+        written = int(re.search(r"wchar: (\d+)", Path(f"/proc/{daemon.process.pid}/io").read_text())[1])
+        return written / 1e9, daemon.counter("commits"), daemon.counter("checkpoints")
+
+    full_history = 16384
+    send(0, full_history, 1024)
+    before = totals()
+    for second in range(0, int(3600 * WRITE_HOURS), seconds_a_commit):
+        send(full_history + second, seconds_a_commit, 1)
+    gb, commits, checkpoints = ((b - a) * 24 / WRITE_HOURS for a, b in zip(before, totals(), strict=True))
+    print(f"a day: {gb:.3f} GB, {commits:.0f} commits, {checkpoints:.0f} checkpoints")
+    assert gb < most_gb
