@@ -144,7 +144,7 @@ def test_memory_and_disk_stay_flat(start_daemon, flags):
 @pytest.mark.parametrize(("streams", "seconds_a_commit", "most_gb"), [(1, 1, 1), (1, 60, 0.1), (10, 1, 2)])
 def test_bytes_written_a_day_at_1_hz(start_daemon, streams, seconds_a_commit, most_gb):
     """Plays the hours quickly, with the commits and the training that they would really have."""
-    daemon = start_daemon("--lockstep", "--save-interval", "1ms")
+    daemon = start_daemon("--lockstep", "--save-interval", "10ms")
     subscriber = daemon.subscribe("forecast/")
     rng = random.Random(1)
 
@@ -158,7 +158,7 @@ def test_bytes_written_a_day_at_1_hz(start_daemon, streams, seconds_a_commit, mo
         daemon.send_frames(b"".join(inputs))
         for _ in inputs:
             subscriber.forecast()
-        time.sleep(0.004)
+        time.sleep(0.013)  # Past the interval, so that each round is one commit.
 
     def totals():
         written = int(re.search(r"wchar: (\d+)", Path(f"/proc/{daemon.process.pid}/io").read_text())[1])
