@@ -91,7 +91,7 @@ class Archive {
   void Item(std::optional<T>& item) {
     bool present = item.has_value();
     Item(present);
-    if (loading_) item = present ? std::optional<T>(std::in_place) : std::nullopt;
+    if (loading_) item = present ? std::optional<T>(T()) : std::nullopt;
     if (present) Item(*item);
   }
 
