@@ -51,6 +51,8 @@ void AnomalyDetector::Quicken() { scale_count_ = std::min(scale_count_, kFewestF
 
 void AnomalyDetector::Raise() { calm_needed_ = kCalmReadings; }
 
+bool AnomalyDetector::just_raised() const { return calm_needed_ == kCalmReadings; }
+
 void AnomalyDetector::Pass() { calm_needed_ -= std::min(calm_needed_, 1U); }
 
 void AnomalyDetector::Transfer(Archive& archive) {

@@ -26,6 +26,8 @@ class AnomalyDetector {
 
   // From the first anomalous reading until several ordinary ones have followed the last.
   bool active() const { return calm_needed_ > 0; }
+  // The latest reading itself was anomalous.
+  bool just_raised() const;
 
   void Transfer(Archive& archive);
 

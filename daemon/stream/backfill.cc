@@ -166,6 +166,10 @@ BackfillReport Pipeline::Backfill(const Samples& samples) {
   if (!report.refusal.empty()) {
     report.unusable = samples.values.size();
   } else if (!rows.empty()) {
+    GlitchScreen screen;
+    if (ScreensSamples())
+      report.unusable +=
+          std::erase_if(rows, [&](const TimedValue& row) { return screen.IsFault(row.value); });
     PlaceRows(rows, timed ? 0 : static_cast<int64_t>(samples.values.size()), report);
   }
   counters_.backfilled += report.kept;

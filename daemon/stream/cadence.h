@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 namespace takens {
@@ -19,10 +20,11 @@ struct Cadence {
   void Transfer(Archive& archive);
 };
 
-// Needs at least one interval, all positive, and sorts them. `ties` counts the intervals of zero.
-Cadence EstimateCadence(std::span<double> intervals_ns, size_t ties);
+// A sensor that uses under one tick in this many is sending bursts, not skipping ticks.
+inline constexpr double kSparsest = 50;
 
-// Whether nine in ten of the intervals are close to whole numbers of steps.
-bool FitsLattice(std::span<const double> intervals_ns, double step_ns);
+// Needs at least one interval, all positive, and sorts them. `ties` counts the intervals of zero. Jitter
+// and losses together hide a tick that is unknown, but not one that there is reason to expect.
+Cadence EstimateCadence(std::span<double> intervals_ns, size_t ties, std::optional<double> likely_tick_ns);
 
 }  // namespace takens

@@ -43,16 +43,16 @@ GlitchScreen::GlitchScreen(const History& history) {
 }
 
 // A young stream has seen little of what its signal can do.
-double GlitchScreen::Caution() const {
+double GlitchScreen::Caution(double value) const {
   const double youth = std::max(1.0, kMatureReadings / static_cast<double>(seen_));
-  return youth * youth;
+  return IsSentinel(value) ? 1 : youth * youth;
 }
 
 bool GlitchScreen::IsFarOut(double value) const {
   const double excess = Excess(value);
   if (excess <= 0 || seen_ < kFewestToJudge) return false;
   if (range() <= 1e-12 * std::abs(high())) return LeavesConstant(value, high());
-  return excess > Caution() * kSuspectRanges * range();
+  return excess > Caution(value) * kSuspectRanges * range();
 }
 
 bool GlitchScreen::IsAbsurd(double value) const {
@@ -63,7 +63,7 @@ GlitchScreen::Verdict GlitchScreen::Judge(uint64_t index, double value, uint64_t
   const auto leaps_too_far = [&] {
     const double steps = std::clamp(static_cast<double>(index - last_.index - run_length_), 1.0, 16.0);
     return std::abs(value - last_.value) >
-           Caution() * kSuspectLeaps * steps * std::max(recent_.leap, older_.leap);
+           Caution(value) * kSuspectLeaps * steps * std::max(recent_.leap, older_.leap);
   };
   if (!IsFarOut(value) || !leaps_too_far()) {
     if (run_length_ > 0) {
@@ -95,6 +95,11 @@ GlitchScreen::Verdict GlitchScreen::Judge(uint64_t index, double value, uint64_t
   run_.clear();
   spikes_.clear();
   return real ? Verdict::kNewRegime : Verdict::kRecurring;
+}
+
+bool GlitchScreen::IsFault(double value) {
+  uint64_t glitches = 0;
+  return !std::isnan(value) && Judge(last_.index + run_length_ + 1, value, glitches) == Verdict::kCode;
 }
 
 bool GlitchScreen::RunIsReal() const {

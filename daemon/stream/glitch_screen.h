@@ -38,6 +38,8 @@ class GlitchScreen {
 
   // `index` is the reading's slot. Adds to `glitches` the suspects that it shows to have been such.
   Verdict Judge(uint64_t index, double value, uint64_t& glitches);
+  // For samples that will be gathered, where only outright faults are kept back, and for good.
+  bool IsFault(double value);
   std::span<const Held> released() const { return released_; }
   // For a reading that comes out of turn, with no neighbours to go by.
   bool IsFarOut(double value) const;
@@ -56,7 +58,7 @@ class GlitchScreen {
   };
 
   double Excess(double value) const { return std::max(value - high(), low() - value); }
-  double Caution() const;
+  double Caution(double value) const;
   bool IsAbsurd(double value) const;
   bool RunIsReal() const;
   bool Recurs(const Held& spike) const;

@@ -32,10 +32,6 @@ int64_t FirstRoundStep(Test suits) {
                        [&](int64_t step) { return suits(static_cast<double>(step)); });
 }
 
-int64_t RoundStepAtMost(double most_ns) {
-  return *(std::upper_bound(kRoundSteps.begin() + 1, kRoundSteps.end(), Rounded(most_ns)) - 1);
-}
-
 bool IsNearlyWhole(double ratio) { return ratio > 0.5 && std::abs(ratio - std::round(ratio)) < 0.07; }
 
 // The sensor's own step: a round one, if its jitter leaves that in doubt.
@@ -64,6 +60,10 @@ Placement PlacementOn(int64_t step_ns, const Cadence& cadence, bool hold) {
 }
 
 }  // namespace
+
+int64_t RoundStepAtMost(double most_ns) {
+  return *(std::upper_bound(kRoundSteps.begin() + 1, kRoundSteps.end(), Rounded(most_ns)) - 1);
+}
 
 GridPlan ChoosePlan(const Cadence& cadence, const GridRules& rules) {
   if (rules.step_ns) return {*rules.step_ns, PlacementOn(*rules.step_ns, cadence, rules.hold)};

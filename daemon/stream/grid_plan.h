@@ -42,4 +42,7 @@ struct GridPlan {
 
 GridPlan ChoosePlan(const Cadence& cadence, const GridRules& rules);
 
+// The longest step that people choose, such as 20s or 6h, which is no longer than this.
+int64_t RoundStepAtMost(double most_ns);
+
 }  // namespace takens

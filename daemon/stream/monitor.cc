@@ -17,6 +17,13 @@ Event Ending(EventKind kind, std::string detail) {
   return {.kind = kind, .ended = true, .detail = std::move(detail)};
 }
 
+Event Surprise(double value, double expected) {
+  return {.kind = EventKind::kAnomaly,
+          .detail = fmt::format("read {:.7g} where {:.7g} was expected", value, expected),
+          .value = value,
+          .expected = expected};
+}
+
 Event Withdrawal(const LimitAlarm& alarm, std::string detail) {
   Event event = Ending(EventKind::kThreshold, std::move(detail));
   event.alarm = alarm.Report(0, /*known=*/false);
@@ -72,17 +79,18 @@ bool Monitor::Note(const Observation& observation, const Series& series, bool ho
   }
   if (observation.verdict == Verdict::kNewRegime) change_.Declare();
 
+  const std::optional<double> fault = std::exchange(fault_, std::nullopt);
+  if (fault) anomaly_.Raise();
+
   // During a change every reading surprises, so only outright faults are news.
-  const bool anomalous = anomaly_.active() && (anomaly_open_ || !was_changing || observation.held_back());
-  if (anomalous != anomaly_open_) {
-    anomaly_open_ = anomalous;
-    counters.anomalies += anomalous ? 1 : 0;
-    events.push_back(!anomalous ? Ending(EventKind::kAnomaly, "readings follow the forecast again")
-                                : Event{.kind = EventKind::kAnomaly,
-                                        .detail = fmt::format("read {:.7g} where {:.7g} was expected",
-                                                              observation.reading, observation.expected),
-                                        .value = observation.reading,
-                                        .expected = observation.expected});
+  if (anomaly_open_ && !anomaly_.active()) {
+    anomaly_open_ = false;
+    events.push_back(Ending(EventKind::kAnomaly, "readings follow the forecast again"));
+  } else if (!anomaly_open_ && anomaly_.just_raised() &&
+             (!was_changing || fault || observation.held_back())) {
+    anomaly_open_ = true;
+    ++counters.anomalies;
+    events.push_back(Surprise(fault.value_or(observation.reading), observation.expected));
   }
 
   if (change_.active() == was_changing) return false;
@@ -164,8 +172,9 @@ void Monitor::ReportAlarms(const Series& series, std::vector<Alarm>& out) const 
 void Monitor::Limit::Transfer(Archive& archive) { archive(alarm, open); }
 
 void Monitor::Transfer(Archive& archive) {
-  archive(anomaly_, change_, stale_, limits_, assessed_origin_, assessed_ready_, anomaly_open_, stale_open_);
-  archive.Require(limits_.size() <= 2, "there are too many limits");
+  archive(anomaly_, change_, stale_, fault_, limits_, assessed_origin_, assessed_ready_, anomaly_open_,
+          stale_open_);
+  archive.Require(limits_.size() <= 2 && std::isfinite(fault_.value_or(0)), "the monitor is out of range");
 }
 
 }  // namespace takens

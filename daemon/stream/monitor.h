@@ -21,6 +21,8 @@ class Monitor {
   // Returns whether a change of dynamics has just begun.
   bool Note(const Observation& observation, const Series& series, bool hold, StreamCounters& counters,
             std::vector<Event>& events);
+  // A wild sample was kept out of its slot. The next reading tells of it.
+  void NoteFault(double value) { fault_ = value; }
   // The forecasts have started afresh, so their errors will be of another size.
   void ForgetErrors();
   // The first trained models have come, so they will shrink.
@@ -57,6 +59,7 @@ class Monitor {
   AnomalyDetector anomaly_;
   ChangeDetector change_;
   StaleWatch stale_;
+  std::optional<double> fault_;
   std::vector<Limit> limits_;
   std::optional<uint64_t> assessed_origin_;  // Absent if that assessment no longer holds.
   bool assessed_ready_ = false;

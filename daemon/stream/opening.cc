@@ -33,6 +33,13 @@ Spacing SpacingOf(std::span<const TimedValue> samples) {
   return spacing;
 }
 
+Cadence Estimate(Spacing& spacing, const GridRules& rules) {
+  std::ranges::sort(spacing.intervals_ns);
+  const double short_ns = spacing.intervals_ns[spacing.intervals_ns.size() / 4];
+  const int64_t likely_ns = rules.step_ns.value_or(RoundStepAtMost(1.45 * short_ns));
+  return EstimateCadence(spacing.intervals_ns, spacing.ties, static_cast<double>(likely_ns));
+}
+
 }  // namespace
 
 bool TimedValue::Repeats(const TimedValue& other) const {
@@ -50,7 +57,7 @@ std::optional<Cadence> CadenceOf(std::span<const TimedValue> samples, const Grid
     if (!rules.step_ns || samples.empty()) return std::nullopt;
     spacing.intervals_ns.push_back(static_cast<double>(*rules.step_ns));
   }
-  return EstimateCadence(spacing.intervals_ns, spacing.ties);
+  return Estimate(spacing, rules);
 }
 
 bool ShowsCadence(std::span<const TimedValue> samples, const GridRules& rules) {
@@ -61,7 +68,7 @@ bool ShowsCadence(std::span<const TimedValue> samples, const GridRules& rules) {
   if (intervals.size() >= kEnoughIntervals) return true;
   if (intervals.size() < 2) return false;
 
-  const Cadence cadence = EstimateCadence(intervals, spacing.ties);
+  const Cadence cadence = Estimate(spacing, rules);
   if (intervals.size() >= kEnoughEqualIntervals && intervals.front() == intervals.back()) return true;
   const bool sure = rules.step_ns || intervals.size() >= 8 ||
                     (intervals.size() >= 3 && cadence.regular && cadence.interval_ns == cadence.finest_ns);

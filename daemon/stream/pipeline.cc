@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "text/duration.h"
 
@@ -41,6 +42,12 @@ double Pipeline::Usable(double value) const {
   return std::abs(value) <= kLargestValue && std::ranges::none_of(codes, is_code) ? value : NAN;
 }
 
+// Gathering would dilute a code such as -9999 until it passed for a reading.
+bool Pipeline::ScreensSamples() const {
+  return grid_.clock() && grid_.clock()->plan().placement == Placement::kGathered && !settings_.counter &&
+         !settings_.hold;
+}
+
 bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed) {
   Begin(events, proceed ? &proceed : nullptr);
   const uint64_t start = origin();
@@ -50,9 +57,13 @@ bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std
   grid_.SetArrival(arrival_ns);
   call_.brings_samples = true;
   for (size_t i = 0; i < samples.values.size() && !call_.abandoned; ++i) {
-    const double value = Usable(samples.values[i]);
+    double value = Usable(samples.values[i]);
     ++counters_.samples;
     counters_.missing_values += std::isnan(value) ? 1 : 0;
+    if (ScreensSamples() && sample_screen_.IsFault(value)) {
+      ++counters_.glitches;
+      monitor_.NoteFault(std::exchange(value, NAN));
+    }
     if (i < samples.times_ns.size()) {
       grid_.Add({value, samples.times_ns[i]}, *this);
     } else {

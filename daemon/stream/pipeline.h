@@ -66,6 +66,7 @@ class Pipeline final : private SlotSink {
   void Begin(std::vector<Event>& events, const std::function<bool()>* proceed = nullptr);
   void End();
   double Usable(double value) const;
+  bool ScreensSamples() const;
   void PassEmpty(uint64_t count);
   void Train();
   void NoticeNewForecaster();
@@ -91,6 +92,7 @@ class Pipeline final : private SlotSink {
   StreamSettings settings_;
   Training training_;
   TimeGrid grid_;
+  GlitchScreen sample_screen_;
   Series series_;
   Monitor monitor_;
   StreamCounters counters_;

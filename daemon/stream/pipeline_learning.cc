@@ -68,7 +68,7 @@ void Pipeline::NoticeNewForecaster() {
 }
 
 uint64_t Pipeline::ReadingsNeeded() const {
-  return std::max<uint64_t>(kFewestReadingsWhenReady, 2 * static_cast<uint64_t>(series_.horizon()));
+  return std::max<uint64_t>(kFewestReadingsWhenReady, series_.horizon() + kFewestReadingsWhenReady / 2);
 }
 
 void Pipeline::UpdateReadiness() {
@@ -79,7 +79,7 @@ void Pipeline::UpdateReadiness() {
 void Pipeline::Transfer(Archive& archive) {
   archive(grid_);
   if (archive.loading()) series_ = Series(SeriesShape(settings_, grid_.planned_step_ns()));
-  archive(series_, monitor_, notice_, live_, warmed_up_);
+  archive(sample_screen_, series_, monitor_, notice_, live_, warmed_up_);
   StreamCounters::ForEach(counters_, [&](const char* /*name*/, uint64_t& count) { archive(count); });
 }
 

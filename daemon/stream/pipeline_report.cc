@@ -67,8 +67,7 @@ std::string Pipeline::Reason(const StreamStatus& status) const {
   std::vector<std::string> reasons;
   if (monitor_.stale()) reasons.emplace_back(Describe(monitor_.stale_watch().cause()));
   if (!grid_.opening().empty() && !grid_.clock()) {
-    reasons.push_back(fmt::format("waiting for the times to show the step, after {} of about 15 samples",
-                                  grid_.opening().size()));
+    reasons.emplace_back("waiting for the times to show the step, which takes up to 15 different ones");
   } else if (series_.readings() < ReadingsNeeded() && !ready_) {
     reasons.push_back(
         fmt::format("has {} of the {} readings it needs", series_.readings(), ReadingsNeeded()));
@@ -82,9 +81,10 @@ std::string Pipeline::Reason(const StreamStatus& status) const {
                     "the sensor reports only on change",
                     100 * status.observed_steps / status.history_steps));
   }
-  if (4 * counters_.duplicates > counters_.samples && counters_.duplicates > kLongestFill) {
-    reasons.push_back(fmt::format("{}% of its samples repeat an earlier time",
-                                  100 * counters_.duplicates / std::max<uint64_t>(counters_.samples, 1)));
+  const uint64_t unplaced = counters_.duplicates + counters_.stray_times;
+  if (4 * unplaced > counters_.samples && unplaced > kLongestFill) {
+    reasons.push_back(fmt::format("{}% of its samples were dropped, for times that repeat or run backwards",
+                                  100 * unplaced / std::max<uint64_t>(counters_.samples, 1)));
   }
   if (const std::optional<double> leap_ns = grid_.doubted_leap_ns()) {
     reasons.push_back(

@@ -13,7 +13,8 @@ bool RateWatch::Review(const GridPlan& plan, const GridRules& rules) {
   const double pace = std::accumulate(window.begin(), window.end(), 0.0) / (kWindow * cadence_.interval_ns);
   const bool as_before = std::abs(pace - 1) < 0.05 && (2 * ties_ > count_) == cadence_.crowded;
   Cadence found = cadence_;
-  bool suits = as_before || Suits(window, plan, rules, found);
+  // One long pause may be an outage, but one in every window is the sensor's way.
+  bool suits = as_before || (pace < kSparsest && Suits(window, plan, rules, found));
   if (!suits && count_ < intervals_ns_.size()) return false;
 
   if (!suits) suits = Suits(intervals_ns_, plan, rules, found);
@@ -27,16 +28,17 @@ bool RateWatch::Review(const GridPlan& plan, const GridRules& rules) {
 
 bool RateWatch::Suits(std::span<double> intervals_ns, const GridPlan& plan, const GridRules& rules,
                       Cadence& found) const {
-  found = EstimateCadence(intervals_ns, ties_ * intervals_ns.size() / count_);
-  const GridPlan wanted = ChoosePlan(found, rules);
   const auto step_ns = static_cast<double>(plan.step_ns);
+  const bool locked = plan.placement == Placement::kLocked;
+  found = EstimateCadence(intervals_ns, ties_ * intervals_ns.size() / count_,
+                          locked ? std::optional(step_ns) : std::nullopt);
+  const GridPlan wanted = ChoosePlan(found, rules);
   const double ratio = static_cast<double>(wanted.step_ns) / step_ns;
   if (rules.hold) return ratio == 1 ? wanted.placement == plan.placement : ratio > 0.4;
   // Samples that keep no time fall into loose clusters by chance.
   const bool loose = found.error_ns * std::sqrt(intervals_ns.size()) > 0.45 * found.interval_ns;
   if (!found.regular || (loose && !cadence_.regular)) {
-    if (plan.placement == Placement::kLocked) return FitsLattice(intervals_ns, step_ns);
-    return ratio == 1 || (ratio > 0.25 && ratio < 4);
+    return !locked && ratio > 0.25 && ratio < 4;
   }
   return wanted.placement == plan.placement && std::abs(ratio - 1) < 0.08;
 }

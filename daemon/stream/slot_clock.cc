@@ -20,7 +20,7 @@ SlotClock::SlotClock(GridPlan plan, const Cadence& cadence, int64_t time_ns)
   // A double cannot hold every offset within a step of months.
   if (plan.placement != Placement::kLocked) latest_ns_ -= latest_ns_ % plan.step_ns;
   stamp_ns_ = latest_ns_;
-  variance_ = std::pow(std::min(2 * cadence.error_ns / step_ns_, 0.25), 2);
+  variance_ = std::pow(std::min(1.5 * cadence.error_ns / step_ns_, 0.25), 2);
 }
 
 int64_t SlotClock::SlotOf(int64_t time_ns) const {
@@ -28,7 +28,7 @@ int64_t SlotClock::SlotOf(int64_t time_ns) const {
   if (plan_.placement != Placement::kLocked) return Rounded(std::floor(position));
   // Under heavy jitter the next slot is far likelier than a gap or a repeat, so it gets the doubt.
   const double miss = std::abs(position - 1);
-  if (miss < 0.5 || (miss < 0.85 && miss * miss < 16 * variance_)) return 1;
+  if (miss < 0.5 || (miss < 0.85 && miss * miss < 20 * variance_)) return 1;
   if (passed_ == 0 && std::abs(Between(stamp_ns_, time_ns) / step_ns_ - 1) < 0.45) return 1;
   return Rounded(position);
 }

@@ -143,7 +143,8 @@ void TimeGrid::Doubt(TimedValue sample, SlotSink& sink) {
       ++sink.counters().duplicates;
       return;
     }
-    const bool follows = forward == (strangers_[0].time_ns > newest_.time_ns) && after_ns > -PatienceNs() &&
+    const bool follows = forward == (strangers_[0].time_ns > newest_.time_ns) &&
+                         after_ns > (forward ? -PatienceNs() : 0) &&
                          after_ns < kLongestGap * rate_.cadence().interval_ns;
     if (!follows) DropStrangers(sink);
   }

@@ -71,7 +71,7 @@ TEST(FieldFaults, AFewPointsGiveALongForecastThatStaysNearThem) {
     EXPECT_THAT(rig.Predict().prediction.values, Each(testing::DoubleNear(2, 0.35)));
     EXPECT_GT(rig.BandWidth(), 0.3);
     EXPECT_EQ(rig.Predict().state, StreamState::kWarmingUp);
-    EXPECT_EQ(rig.stream.status().reason, "has 25 of the 400 readings it needs");
+    EXPECT_EQ(rig.stream.status().reason, "has 25 of the 232 readings it needs");
   }
 }
 
@@ -141,6 +141,16 @@ TEST(FieldFaults, AGlitchIsAnAnomalyAndDoesNotHarmTheForecasts) {
     EXPECT_LT(rig.BandWidth(), 0.2);
   }
   EXPECT_EQ(rig.counters().glitches, 18);
+}
+
+TEST(FieldFaults, AGlitchDoesNotHideInAGatheredSlot) {
+  Rig rig({.step_ns = 3 * kMinuteNs}, Training::kByJobs);
+  rig.RunTimed([](int64_t second) { return second == 50'000 ? -9999 : 50 + 20 * Wave(second, 20'000); }, 0,
+               60'000);
+  EXPECT_THAT(rig.stream.history().values(), Each(Ge(30)));
+  EXPECT_EQ(rig.Slots(Slot::kObserved), rig.stream.origin());
+  ASSERT_EQ(rig.Starts(EventKind::kAnomaly), 1);
+  EXPECT_EQ(rig.events[0].value, -9999);
 }
 
 TEST(FieldFaults, AGlitchAmongTheFirstReadingsIsWeededOut) {

@@ -196,6 +196,28 @@ TEST(TimeGrid, FindsTheStepWhenMostSlotsAreEmpty) {
   EXPECT_GE(exact, 38);
 }
 
+TEST(TimeGrid, KeepsItsStepUnderJitterAndLossesTogether) {
+  int exact = 0;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    std::mt19937_64 random(seed);
+    Rig rig = Untrained();
+    for (int step = 0; step < 2000; ++step) {
+      const double jitter = std::uniform_real_distribution(-0.2, 0.2)(random);
+      if (step == 0 || step > 1995 || random() % 10 >= 3) rig.Add(step, Second(step + jitter));
+    }
+    EXPECT_LE(rig.counters().rate_changes, 1) << seed;
+    exact += rig.stream.origin() == 2000;
+  }
+  EXPECT_GE(exact, 34);
+}
+
+TEST(TimeGrid, SamplesInBurstsDoNotLeaveTheGridNearlyEmpty) {
+  Rig rig = Untrained();
+  for (int i = 0; i < 3000; ++i) rig.Add(i, Second(std::floor(i / 10.0) + (i % 10) * 1e-4));
+  EXPECT_GE(rig.Predict().step_ns, 100 * kMillisecondNs);
+  EXPECT_EQ(rig.counters().rate_changes, 1);
+}
+
 TEST(TimeGrid, GathersSamplesThatKeepNoTime) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     std::mt19937_64 random(seed);
