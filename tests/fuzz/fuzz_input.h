@@ -11,7 +11,8 @@ namespace takens {
 // A promise that must hold for every input.
 inline void Demand(bool holds, const char* promise) {
   if (holds) return;
-  std::fprintf(stderr, "broken promise: %s\n", promise);
+  std::printf("broken promise: %s\n", promise);
+  std::fflush(stdout);
   std::abort();
 }
 

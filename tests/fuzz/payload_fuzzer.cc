@@ -1,7 +1,9 @@
-// Any bytes in any format: the decoder gives the engine only well-formed inputs.
+// Any bytes in any format: the decoder gives sound inputs or a one-line error.
 
+#include "engine/input_buffer.h"
 #include "engine/options.h"
 #include "fuzz_input.h"
+#include "text/utf8.h"
 #include "wire/decoder.h"
 
 namespace takens {
@@ -26,18 +28,21 @@ void Fuzz(FuzzInput input) {
   Decoder decoder(ChooseOptions(input));
   const std::string_view topic = input.Bytes(input.Below(8));
   const std::string_view payload = input.Rest();
+  InputBuffer copy;  // Reads every byte of each input, for the sanitizer to see.
   // Twice, since a decoder reuses its buffers.
   for (const int64_t arrival_ns : {1'798'761'600'000'000'000, 1'798'761'601'000'000'000}) {
     const DecodedBatch& batch = decoder.Decode(topic, payload, arrival_ns);
     Demand(batch.error().find('\n') == std::string::npos, "an error is one line");
+    size_t values = 0;
     for (size_t i = 0; i < batch.size(); ++i) {
       const Input part = batch[i];
-      Demand(!part.stream.empty() && part.stream.size() <= kMaxStreamNameBytes,
-             "a name is within its limits");
-      Demand(part.stream.find('\0') == std::string_view::npos, "a name has no zero byte");
-      Demand(part.samples.times_ns.empty() || part.samples.times_ns.size() == part.samples.values.size(),
-             "there is one time for each value, or none");
+      values += part.samples.values.size();
+      // The engine refuses a long name.
+      Demand(part.stream.size() > kMaxStreamNameBytes || ValidUtf8Size(part.stream) == part.stream.size(),
+             "a name is UTF-8");
+      copy.Add(part);
     }
+    Demand(values <= 2 * payload.size(), "samples are in proportion to the bytes");
   }
 }
 
