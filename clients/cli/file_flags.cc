@@ -85,9 +85,9 @@ TableOptions FileFlags::options() const {
   return options;
 }
 
-Series FileFlags::Read(bool quiet) const {
+Recording FileFlags::Read(bool quiet) const {
   TableFile file(path(), options());
-  Series series = file.ReadAll();
+  Recording series = file.ReadAll();
   if (!quiet) Note(fmt::format("Read {} from {}.", Counted(series.values.size(), "row"), file.Describe()));
   return series;
 }

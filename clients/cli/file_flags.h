@@ -18,7 +18,7 @@ class FileFlags {
   TableOptions options() const;
 
   // Reads the whole file and, unless `quiet`, notes what was taken from it.
-  Series Read(bool quiet) const;
+  Recording Read(bool quiet) const;
 
  private:
   std::string path_;

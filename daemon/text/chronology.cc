@@ -78,7 +78,7 @@ int64_t LocalClock::Resolve(int64_t clock_ns) const {
   return miss(moments.later_ns) < miss(moments.earlier_ns) ? moments.later_ns : moments.earlier_ns;
 }
 
-void SortByTime(Series& series) {
+void SortByTime(Recording& series) {
   if (std::ranges::is_sorted(series.times_ns)) return;
   std::vector<std::pair<int64_t, double>> rows(series.values.size());
   size_t begin = 0;

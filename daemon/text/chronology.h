@@ -33,6 +33,6 @@ class LocalClock {
 };
 
 // Sorts by time, keeping the order of equal times. Rows after a restart of the device's clock stay after.
-void SortByTime(Series& series);
+void SortByTime(Recording& series);
 
 }  // namespace takens

@@ -28,7 +28,7 @@ struct TableOptions {
 };
 
 // One column of a table, oldest first.
-struct Series {
+struct Recording {
   std::vector<double> values;     // NaN where a reading is missing.
   std::vector<int64_t> times_ns;  // One for each value, or none.
 };

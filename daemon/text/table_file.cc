@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kPauseMs = 200;
 
-Series NamingFile(const std::string& name, const auto& read) {
+Recording NamingFile(const std::string& name, const auto& read) {
   try {
     return read();
   } catch (const TableError& error) {
@@ -48,7 +48,7 @@ bool TableFile::IsLive(const std::string& path) {
          !S_ISREG(status.st_mode);
 }
 
-Series TableFile::ReadAll() {
+Recording TableFile::ReadAll() {
   return NamingFile(name_, [this] {
     while (ReadChunk()) {
     }
@@ -56,19 +56,19 @@ Series TableFile::ReadAll() {
   });
 }
 
-std::optional<Series> TableFile::ReadSome() {
+std::optional<Recording> TableFile::ReadSome() {
   if (ended_) return std::nullopt;
   return live_ ? NamingFile(name_, [this] { return ReadLive(); }) : ReadAll();
 }
 
-Series TableFile::ReadLive() {
+Recording TableFile::ReadLive() {
   if (!Readable(kPauseMs)) return parser_.TakeReady(/*paused=*/true);
   // The first rows gather for a moment, so that a file piped in at once is read just as the file is.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(flowing_ ? 0 : kPauseMs);
   do {
     if (!ReadChunk()) return parser_.Finish();
   } while (std::chrono::steady_clock::now() < deadline && Readable(kPauseMs / 2));
-  Series series = parser_.TakeReady(/*paused=*/false);
+  Recording series = parser_.TakeReady(/*paused=*/false);
   flowing_ = flowing_ || !series.values.empty();
   return series;
 }

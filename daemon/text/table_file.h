@@ -18,17 +18,17 @@ class TableFile {
   // Whether `path` is a pipe or a device, whose rows may still be on their way.
   static bool IsLive(const std::string& path);
 
-  Series ReadAll();
+  Recording ReadAll();
   // Waits for more rows, for at most a fifth of a second, so the result may hold none. Empty after the last.
   // A regular file comes in one piece.
-  std::optional<Series> ReadSome();
+  std::optional<Recording> ReadSome();
 
   std::string Describe() const { return name_ + ": " + parser_.Describe(); }
 
  private:
   bool Readable(int timeout_ms) const;
   bool ReadChunk();
-  Series ReadLive();
+  Recording ReadLive();
 
   std::string name_;
   bool live_;

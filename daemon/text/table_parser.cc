@@ -47,8 +47,8 @@ class TableParser::Body {
   bool NewestFirst() const { return times_ && !taken_ && IsNewestFirst(times_->readings()); }
   bool found_number() const { return found_number_; }
 
-  Series Take() {
-    Series series{values_.Take()};
+  Recording Take() {
+    Recording series{values_.Take()};
     found_number_ =
         found_number_ || std::ranges::any_of(series.values, [](double value) { return !std::isnan(value); });
     if (!times_) return series;
@@ -164,7 +164,7 @@ void TableParser::Start() {
   body_->splitter().Feed(std::exchange(head_, {}));
 }
 
-Series TableParser::TakeReady(bool paused) {
+Recording TableParser::TakeReady(bool paused) {
   const std::string_view lines = std::string_view(head_).substr(0, head_.find_last_of("\r\n") + 1);
   const bool within_quotes = std::ranges::count(lines, '"') % 2 != 0;
   if (!body_ && (paused || !within_quotes)) Start();
@@ -172,7 +172,7 @@ Series TableParser::TakeReady(bool paused) {
   return body_->Take();
 }
 
-Series TableParser::Finish() {
+Recording TableParser::Finish() {
   if (!body_) {
     const bool empty = Trim(head_).empty();
     head_ += '\n';
@@ -180,7 +180,7 @@ Series TableParser::Finish() {
     if (!body_) throw TableError(empty ? "it is empty" : "it has no row of numbers");
   }
   body_->splitter().Finish();
-  Series series = body_->Take();
+  Recording series = body_->Take();
   if (!body_->found_number()) throw TableError(fmt::format("every reading is missing in {}", Describe()));
   SortByTime(series);
   return series;

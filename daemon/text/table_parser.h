@@ -18,9 +18,9 @@ class TableParser {
   void Feed(std::string_view bytes);
   // For a live pipe: the whole rows fed so far, in their order. Rows are held back while they run newest
   // first, and while they are ambiguous, unless `paused` says that no more are about to come.
-  Series TakeReady(bool paused);
+  Recording TakeReady(bool paused);
   // The rows not yet taken, oldest first.
-  Series Finish();
+  Recording Finish();
 
   // Such as: column 2 "temp", with times from column 1. Empty until a row of data has been fed.
   std::string Describe() const;

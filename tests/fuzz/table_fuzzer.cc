@@ -18,7 +18,7 @@ TableOptions ChooseTableOptions(FuzzInput& input) {
   return options;
 }
 
-std::optional<Series> Read(const TableOptions& options, std::string_view bytes, size_t chunk, bool live) {
+std::optional<Recording> Read(const TableOptions& options, std::string_view bytes, size_t chunk, bool live) {
   try {
     TableParser parser(options);
     for (size_t at = 0; at < bytes.size(); at += chunk) {
@@ -40,8 +40,8 @@ void Fuzz(FuzzInput input) {
   const std::string_view bytes = input.Rest();
 
   Read(options, bytes, chunk, /*live=*/true);
-  const std::optional<Series> whole = Read(options, bytes, bytes.size(), /*live=*/false);
-  const std::optional<Series> chunked = Read(options, bytes, chunk, /*live=*/false);
+  const std::optional<Recording> whole = Read(options, bytes, bytes.size(), /*live=*/false);
+  const std::optional<Recording> chunked = Read(options, bytes, chunk, /*live=*/false);
   Demand(whole.has_value() == chunked.has_value(), "chunks do not decide whether a file is read");
   if (!whole) return;
   Demand(whole->times_ns.empty() || whole->times_ns.size() == whole->values.size(),

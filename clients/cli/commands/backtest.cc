@@ -23,7 +23,7 @@ struct BacktestFlags {
   bool quiet = false;
 };
 
-BacktestReport Replay(const BacktestFlags& flags, const Series& series) {
+BacktestReport Replay(const BacktestFlags& flags, const Recording& series) {
   BacktestOptions options = flags.options;
   Progress progress("Backtesting", flags.quiet);
   options.on_progress = [&](double share) { progress.Update(share); };

@@ -42,7 +42,7 @@ void NoteAlarm(const Alarm& alarm, std::optional<int64_t> step_ns) {
 
 Forecast LearnAndForecast(const ForecastFlags& flags) {
   Validate(flags.settings);
-  const Series series = flags.file.Read(flags.quiet);
+  const Recording series = flags.file.Read(flags.quiet);
   Progress progress("Learning", flags.quiet);
   return ForecastAfter(flags.settings, {series.values, series.times_ns},
                        [&](double share) { progress.Update(share); });

@@ -39,7 +39,7 @@ struct SendFlags {
 void PrintSamples(TableFile& file) {
   Output output;
   output.buffer() = "time,value\n";
-  while (const std::optional<Series> series = file.ReadSome()) {
+  while (const std::optional<Recording> series = file.ReadSome()) {
     for (size_t i = 0; i < series->values.size(); ++i) {
       if (std::isnan(series->values[i])) continue;
       if (!series->times_ns.empty()) AppendTime(output.buffer(), series->times_ns[i]);
@@ -78,7 +78,7 @@ uint64_t SendSamples(const SendFlags& flags, TableFile& file) {
   const bool live = TableFile::IsLive(flags.file.path());
   // A file is checked to its end before any of it is sent, while a pipe may have nothing to say for a long
   // time.
-  std::optional<Series> series = live ? Series() : file.ReadSome();
+  std::optional<Recording> series = live ? Recording() : file.ReadSome();
   std::optional<client::Sender> sender(std::in_place, flags.daemon.endpoint(), flags.daemon.options());
   const std::optional<client::Api> api = flags.daemon.FindApi();
   const uint64_t held_before = api ? SamplesTaken(api->Stream(flags.stream).value_or(v1::StreamStatus())) : 0;
@@ -121,7 +121,7 @@ uint64_t SendSamples(const SendFlags& flags, TableFile& file) {
   return breaks;
 }
 
-void SendBackfill(const SendFlags& flags, const Series& series) {
+void SendBackfill(const SendFlags& flags, const Recording& series) {
   client::Sender sender(flags.daemon.endpoint(), flags.daemon.options());
   const std::optional<client::Api> api = flags.daemon.FindApi();
   const uint64_t id = sender.Backfill(flags.stream, series.values, series.times_ns);

@@ -12,7 +12,7 @@
 namespace takens {
 
 // "TIME=VALUE TIME=VALUE ...", or just the values.
-inline std::string Spelled(const Series& series) {
+inline std::string Spelled(const Recording& series) {
   std::string text;
   for (size_t i = 0; i < series.values.size(); ++i) {
     if (i > 0) text += ' ';
@@ -22,7 +22,7 @@ inline std::string Spelled(const Series& series) {
   return text;
 }
 
-inline Series ParseTable(std::string_view text, const TableOptions& options = {}) {
+inline Recording ParseTable(std::string_view text, const TableOptions& options = {}) {
   TableParser parser(options);
   parser.Feed(text);
   return parser.Finish();

@@ -56,16 +56,16 @@ TEST(TablePipe, ChunkingChangesNothing) {
   std::string text = "\ufeffLog\r\n\r\n\"time\";\"v\";\"note\"\r\n";
   for (int i = 10; i < 60; ++i)
     text += "2024-02-01 00:" + std::to_string(i) + ";" + std::to_string(i) + ",5;\"a\r\nb\"\r\n";
-  const Series whole = ParseTable(text);
+  const Recording whole = ParseTable(text);
   ASSERT_EQ(whole.values.size(), 50);
   std::mt19937 random(4);
   for (int trial = 0; trial < 50; ++trial) {
     TableParser parser({});
-    Series joined;
+    Recording joined;
     for (size_t at = 0, size = 0; at < text.size(); at += size) {
       size = 1 + random() % 40;
       parser.Feed(std::string_view(text).substr(at, size));
-      const Series part = parser.TakeReady(/*paused=*/false);
+      const Recording part = parser.TakeReady(/*paused=*/false);
       joined.values.insert(joined.values.end(), part.values.begin(), part.values.end());
       joined.times_ns.insert(joined.times_ns.end(), part.times_ns.begin(), part.times_ns.end());
     }

@@ -109,7 +109,7 @@ TEST(TableTimes, LocalTimesAcrossBothChangesGiveAnEvenGrid) {
     for (int direction = 0; direction < 2; ++direction, std::ranges::reverse(rows)) {
       std::string text;
       for (const std::string& row : rows) text += row;
-      const Series series = ParseTable(text, {.zone = TimeZone::Load("Europe/Berlin")});
+      const Recording series = ParseTable(text, {.zone = TimeZone::Load("Europe/Berlin")});
       EXPECT_EQ(series.times_ns, grid);
       EXPECT_TRUE(std::ranges::is_sorted(series.values));
     }
