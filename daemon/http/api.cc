@@ -1,8 +1,5 @@
 #include "http/api.h"
 
-#include <google/protobuf/struct.pb.h>
-#include <google/protobuf/util/json_util.h>
-
 #include <algorithm>
 #include <charconv>
 
@@ -10,22 +7,13 @@
 #include "takens/v1/takens.pb.h"
 #include "text/ascii.h"
 #include "text/printable.h"
+#include "wire/json.h"
 #include "wire/messages.h"
 
 namespace takens {
 namespace {
 
 constexpr std::string_view kHealthPath = "/healthz";
-
-std::string ToJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.preserve_proto_field_names = true;
-  options.always_print_primitive_fields = true;
-  std::string json;
-  const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
-  if (!status.ok()) throw std::runtime_error(status.ToString());
-  return json;
-}
 
 std::optional<std::string> PercentDecoded(std::string_view text) {
   std::string decoded;
@@ -67,9 +55,9 @@ bool HasToken(std::string_view authorization, std::string_view token) {
 }  // namespace
 
 HttpResponse HttpError(int status, std::string_view message) {
-  google::protobuf::Struct body;
-  (*body.mutable_fields())["error"].set_string_value(std::string(message));
-  return {status, ToJson(body)};
+  std::string body = R"({"error":)";
+  AppendJsonString(body, message);
+  return {status, body + '}'};
 }
 
 void Api::SetAccess(ApiAccess access) {
@@ -104,27 +92,21 @@ std::optional<HttpResponse> Api::Refusal(const HttpRequest& request, std::string
   return std::nullopt;
 }
 
-// Converts a few streams at a time, since a whole fleet takes longer than a shutdown may wait.
 HttpResponse Api::ListStreams(const std::stop_token& stop) {
-  constexpr size_t kStreamsAtOnce = 256;
   v1::DaemonStatus daemon;
   backend_.DescribeDaemon(daemon);
   std::string body = R"({"daemon":)" + ToJson(daemon) + R"(,"streams":[)";
 
-  std::vector<StreamReport> reports = backend_.ReportAll();
-  for (size_t first = 0; first < reports.size(); first += kStreamsAtOnce) {
+  v1::StreamStatus status;
+  for (StreamReport& report : backend_.ReportAll()) {
     if (stop.stop_requested()) return HttpError(503, "the daemon is stopping");
-    v1::StreamList some;
-    for (size_t i = first; i < std::min(first + kStreamsAtOnce, reports.size()); ++i) {
-      Accuracy& accuracy = reports[i].status.accuracy;
-      if (!accuracy.error.empty()) accuracy.error.resize(1);
-      if (!accuracy.naive_error.empty()) accuracy.naive_error.resize(1);
-      ToMessage(reports[i], *some.add_streams());
-    }
-    const std::string json = ToJson(some);
-    const size_t inside = json.find('[') + 1;
-    if (first > 0) body += ',';
-    body.append(json, inside, json.rfind(']') - inside);
+    Accuracy& accuracy = report.status.accuracy;
+    if (!accuracy.error.empty()) accuracy.error.resize(1);
+    if (!accuracy.naive_error.empty()) accuracy.naive_error.resize(1);
+    status.Clear();
+    ToMessage(report, status);
+    if (body.back() != '[') body += ',';
+    AppendJson(body, status);
   }
   return {200, std::move(body) + "]}"};
 }

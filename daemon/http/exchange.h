@@ -13,10 +13,10 @@ struct HttpRequest {
   std::string_view authorization;
 };
 
-// The body is JSON.
 struct HttpResponse {
   int status = 200;
   std::string body;
+  std::string_view content_type = "application/json";
 };
 
 // {"error": message}. `message` must be UTF-8.

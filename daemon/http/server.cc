@@ -31,10 +31,10 @@ constexpr std::chrono::seconds kPatience(30);  // To send a request, and again t
 
 std::string ResponseHeader(const HttpResponse& response, bool keep_alive) {
   return fmt::format(
-      "HTTP/1.1 {} {}\r\nContent-Type: application/json\r\nContent-Length: {}\r\nCache-Control: no-store\r\n"
+      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nCache-Control: no-store\r\n"
       "X-Content-Type-Options: nosniff\r\nConnection: {}\r\n{}{}\r\n",
       response.status, std::string_view(http::obsolete_reason(http::int_to_status(response.status))),
-      response.body.size(), keep_alive ? "keep-alive" : "close",
+      response.content_type, response.body.size(), keep_alive ? "keep-alive" : "close",
       response.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "",
       response.status == 405 ? "Allow: GET, HEAD\r\n" : "");
 }

@@ -10,6 +10,7 @@
 #include "text/printable.h"
 #include "views/messages.h"
 #include "views/status_report.h"
+#include "wire/json.h"
 
 namespace takens::cli {
 namespace {
@@ -23,14 +24,14 @@ struct StatusFlags {
 void RunStatus(const StatusFlags& flags) {
   if (flags.stream.empty()) {
     const v1::StreamList list = flags.daemon.api().Streams();
-    return Print(flags.json ? MessageJson(list) + '\n' : DescribeStreams(list));
+    return Print(flags.json ? ToJson(list) + '\n' : DescribeStreams(list));
   }
   client::CheckStreamName(flags.stream);
   const std::optional<v1::StreamStatus> status = flags.daemon.api().Stream(flags.stream);
   if (!status)
     throw client::Error(
         fmt::format("takensd has no stream {}; takens status lists them", Quoted(flags.stream)));
-  Print(flags.json ? MessageJson(*status) + '\n' : DescribeStream(*status));
+  Print(flags.json ? ToJson(*status) + '\n' : DescribeStream(*status));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
 #include "views/messages.h"
+#include "wire/json.h"
 
 namespace takens::cli {
 namespace {
@@ -27,7 +28,7 @@ struct WatchFlags {
 };
 
 std::string JsonLine(std::string_view type, const google::protobuf::Message& message) {
-  return fmt::format("{{\"type\":\"{}\",{}\n", type, std::string_view(MessageJson(message)).substr(1));
+  return fmt::format("{{\"type\":\"{}\",{}\n", type, std::string_view(ToJson(message)).substr(1));
 }
 
 // A row for each forecast, with the heading again on every screenful.

@@ -1,7 +1,6 @@
 #include "views/messages.h"
 
 #include <fmt/format.h>
-#include <google/protobuf/util/json_util.h>
 
 #include "console/wording.h"
 #include "takens/v1/takens.pb.h"
@@ -11,16 +10,6 @@
 #include "views/phrases.h"
 
 namespace takens::cli {
-
-std::string MessageJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
-  if (!status.ok()) throw std::runtime_error("cannot write JSON: " + status.ToString());
-  return json;
-}
 
 std::string StateName(int state) {
   return state == v1::STATE_WARMING_UP ? "warming up"

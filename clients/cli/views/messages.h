@@ -5,22 +5,15 @@
 #include <string>
 #include <vector>
 
-namespace google::protobuf {
-class Message;
-}
-
 namespace takens::v1 {
 class Alarm;
 class Event;
 class Forecast;
 }  // namespace takens::v1
 
-// The daemon's messages, for people and for programs.
+// The daemon's messages, for people.
 
 namespace takens::cli {
-
-// On one line, as the HTTP API writes it.
-std::string MessageJson(const google::protobuf::Message& message);
 
 // `state` is a v1::State.
 std::string StateName(int state);
