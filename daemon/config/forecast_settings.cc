@@ -54,6 +54,8 @@ constexpr Setting<StreamSettings> kForecastSettings[] = {
      [](auto& s, auto& w) { s.alarm_below = ToOptional(w[0], ToNumber); }},
     {"alarm_probability", Arity::kOne, "P", "How likely a crossing within the horizon must be [0.5]",
      [](auto& s, auto& w) { s.alarm_probability = ToNumber(w[0]); }},
+    {"stale_after", Arity::kOne, "DURATION", "The silence that makes a stream stale [from the sensor's pace]",
+     [](auto& s, auto& w) { s.stale_after_ns = ToOptional(w[0], ToDurationNs); }},
 
     {"model", Arity::kOne, "NAME", "auto, or ridge or mlp iterated on the delay vector [auto]",
      [](auto& s, auto& w) { s.learning.method = ToMethod(w[0]); }},

@@ -4,7 +4,8 @@ takens_library(stream
     glitch_screen.cc odometer.cc resample.cc series.cc series_setup.cc
     anomaly_detector.cc change_detector.cc error_tail.cc futures.cc limit_alarm.cc monitor.cc runaway.cc
     odds_correction.cc stale_watch.cc
-    backfill.cc pipeline.cc pipeline_learning.cc pipeline_report.cc settings.cc stream.cc
+    backfill.cc pipeline.cc pipeline_changes.cc pipeline_learning.cc pipeline_report.cc settings.cc
+    stream.cc
   PUBLIC takens_forecast
   PRIVATE takens_text fmt::fmt)
 

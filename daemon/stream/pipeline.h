@@ -12,7 +12,7 @@
 namespace takens {
 
 // The inside of a Stream: the grid's slots pass through the series, the training and the monitor.
-// pipeline.cc has that path; pipeline_learning.cc, pipeline_report.cc and backfill.cc have the rest.
+// pipeline.cc has that path, and the other pipeline_*.cc and backfill.cc have one job each.
 class Pipeline final : private SlotSink {
  public:
   Pipeline(StreamSettings settings, Training training);

@@ -65,7 +65,7 @@ void TimeGrid::Accept(TimedValue sample, SlotSink& sink) {
   if (ahead_ns > kLongestGap * static_cast<double>(clock_->plan().step_ns)) {
     Jump(sample.time_ns, sink);
   } else if (ahead_ns > 0 && rate_.Note(ahead_ns, clock_->plan(), rules_)) {
-    Replan(sample.time_ns, /*by_sensor=*/true, sink);
+    FollowRate(sample.time_ns, sink);
   }
   Put(sample, /*newest=*/true, sink);
   newest_ = sample;
@@ -94,7 +94,7 @@ void TimeGrid::CloseSlots(int64_t count, SlotSink& sink) {
     sink.Close(gathered);
     --count;
   }
-  if (count <= 0) return;
+  if (count == 0) return;
   sink.Pass(count, rules_.hold ? newest_.value : NAN);
   clock_->Pass(count);
 }
@@ -178,9 +178,9 @@ void TimeGrid::DropStrangers(SlotSink& sink) {
 
 // Moves the clock so that `time_ns` falls in the next slot.
 void TimeGrid::Jump(int64_t time_ns, SlotSink& sink) {
-  CloseSlots(0, sink);
-  sink.NoteClockJump(Between(newest_.time_ns, time_ns));
   clock_ = SlotClock(clock_->plan(), rate_.cadence(), time_ns);
+  if (const double gathered = gatherer_.Take(rules_.aggregate); !std::isnan(gathered)) sink.Close(gathered);
+  sink.NoteClockJump(Between(newest_.time_ns, time_ns));
   newest_.time_ns = time_ns;
 }
 

@@ -68,6 +68,7 @@ class TimeGrid {
   void BelieveStrangers(SlotSink& sink);
   void DropStrangers(SlotSink& sink);
   void Jump(int64_t time_ns, SlotSink& sink);
+  void FollowRate(int64_t time_ns, SlotSink& sink);
   void Replan(int64_t time_ns, bool by_sensor, SlotSink& sink);
   void CloseSlots(int64_t count, SlotSink& sink);
 

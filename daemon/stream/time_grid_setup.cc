@@ -39,13 +39,20 @@ void TimeGrid::Replan(int64_t time_ns, bool by_sensor, SlotSink& sink) {
                         .gathered = plan.placement == Placement::kGathered,
                         .by_sensor = by_sensor};
   if (clock_) {
-    if (by_sensor) CloseSlots(0, sink);
     regridding.old_step_ns = static_cast<double>(clock_->plan().step_ns);
     regridding.shift_ns = Between(clock_->TimeOf(0), next.TimeOf(0));
   }
   gatherer_ = {};
   clock_ = next;
   sink.Regrid(regridding);
+}
+
+// The sample at `time_ns` must close a slot of the new grid, or one origin would have two forecasts.
+void TimeGrid::FollowRate(int64_t time_ns, SlotSink& sink) {
+  const GridPlan plan = ChoosePlan(rate_.cadence(), rules_);
+  if (plan.placement != Placement::kGathered) return Replan(time_ns, /*by_sensor=*/true, sink);
+  Replan(Shifted(time_ns, -static_cast<double>(plan.step_ns)), /*by_sensor=*/true, sink);
+  gatherer_.Add(newest_.value);
 }
 
 void TimeGrid::Configure(const GridRules& rules, SlotSink& sink) {

@@ -35,9 +35,10 @@ std::vector<double> Tabulate(const Signal& signal, int64_t count) {
 }
 
 TEST(Backtest, EqualsALockstepStreamWhateverOriginsAreChosen) {
-  for (uint64_t seed = 0; seed < 6; ++seed) {
+  for (uint64_t seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
-    const StreamSettings plain{.horizon = {8}, .history = {512}, .alarm_above = 0.9};
+    StreamSettings plain{.horizon = {8}, .history = {512}, .alarm_above = 0.9};
+    if (seed % 2 == 1) plain.step_ns = (seed % 4 + 1) * kSecondNs;
     const StreamSettings settings = seed == 0 ? plain : Ridge(plain);
     const FaultySensor sensor = BadlyFaulty(seed, 1200);
     const Written all(settings, {sensor.values, sensor.times_ns}, 1, 1);
