@@ -36,8 +36,8 @@ std::vector<Bin> BinRows(std::span<const TimedValue> rows, Aggregate aggregate, 
 }
 
 // Its slot 0 is the first bin's.
-Series CleanBins(std::span<const Bin> bins, const SeriesShape& shape, bool hold) {
-  Series series(shape);
+SlotSeries CleanBins(std::span<const Bin> bins, const SeriesShape& shape, bool hold) {
+  SlotSeries series(shape);
   StreamCounters unused;
   for (size_t i = 0; i < bins.size(); ++i) {
     const uint64_t empty = i == 0 ? 0 : bins[i].slot - bins[i - 1].slot - 1;
@@ -132,7 +132,7 @@ void Pipeline::PlaceRows(std::span<const TimedValue> rows, int64_t untimed_rows,
   });
   if (bins.empty()) return;
 
-  const Series old = CleanBins(bins, SeriesShape(settings_, grid_.planned_step_ns()), settings_.hold);
+  const SlotSeries old = CleanBins(bins, SeriesShape(settings_, grid_.planned_step_ns()), settings_.hold);
   for (const Bin& bin : bins) {
     const bool taken =
         bin.slot <= 0 && -bin.slot < own_slots && history.slots().rbegin()[-bin.slot] == Slot::kObserved;

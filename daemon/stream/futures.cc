@@ -20,7 +20,7 @@ double QuantileOfSorted(std::span<const double> sorted, double probability) {
 }
 
 // Quantiles of sums are not sums of quantiles, so a counter's forecast is read off its futures.
-void SummariseCounter(const Series& series, Prediction& out) {
+void SummariseCounter(const SlotSeries& series, Prediction& out) {
   const Futures& futures = Futures::Of(series);
   thread_local std::vector<double> sorted;
   sorted.resize(futures.count());
@@ -41,7 +41,7 @@ void SummariseCounter(const Series& series, Prediction& out) {
 
 }  // namespace
 
-const Futures& Futures::Of(const Series& series) {
+const Futures& Futures::Of(const SlotSeries& series) {
   thread_local Futures futures;
   futures.horizon_ = series.horizon();
   series.forecaster().Predict(futures.centre_);
@@ -74,7 +74,7 @@ void Futures::SpreadOverBand() {
   }
 }
 
-void PredictReadings(const Series& series, const StreamSettings& settings, Prediction& out) {
+void PredictReadings(const SlotSeries& series, const StreamSettings& settings, Prediction& out) {
   series.forecaster().Predict(out);
   if (series.counter()) SummariseCounter(series, out);
   if (!settings.min && !settings.max) return;

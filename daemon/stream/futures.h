@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "forecast/prediction.h"
-#include "stream/series.h"
+#include "stream/slot_series.h"
 
 namespace takens {
 
@@ -13,7 +13,7 @@ namespace takens {
 class Futures {
  public:
   // The result lives in this thread's scratch memory until the next call.
-  static const Futures& Of(const Series& series);
+  static const Futures& Of(const SlotSeries& series);
 
   // The forecast itself. For a counter, its increments.
   std::span<const double> centre() const { return centre_.values; }
@@ -31,6 +31,6 @@ class Futures {
 };
 
 // The forecast of the readings themselves, within the physical bounds.
-void PredictReadings(const Series& series, const StreamSettings& settings, Prediction& out);
+void PredictReadings(const SlotSeries& series, const StreamSettings& settings, Prediction& out);
 
 }  // namespace takens

@@ -28,7 +28,7 @@ void AddRunawayCrossings(const Runaway& runaway, double limit, int horizon, std:
 
 }  // namespace
 
-void LimitAlarm::Assess(const Series& series, const Futures* futures, double least_probability) {
+void LimitAlarm::Assess(const SlotSeries& series, const Futures* futures, double least_probability) {
   origin_ = series.history().end();
   passed_ = IsPassedBy(series.level());
   known_ = passed_ || futures != nullptr;
@@ -46,7 +46,7 @@ void LimitAlarm::Assess(const Series& series, const Futures* futures, double lea
   if (origin_ - likely_origin_ >= quiet_steps) firing_ = false;
 }
 
-void LimitAlarm::Foresee(const Series& series, const Futures& futures) {
+void LimitAlarm::Foresee(const SlotSeries& series, const Futures& futures) {
   const auto passes = [&](double value) { return IsPassedBy(value); };
   thread_local std::vector<int> steps;
   steps.clear();

@@ -20,10 +20,10 @@ class LimitAlarm {
 
   bool IsPassedBy(double value) const { return sign() * value > sign() * limit_; }
   // `futures` is null while they are not to be trusted, and then only a reading past the limit counts.
-  void Assess(const Series& series, const Futures* futures, double least_probability);
+  void Assess(const SlotSeries& series, const Futures* futures, double least_probability);
 
   // The latest assessment stands, and a new one would not be urgent.
-  bool IsCurrent(const Series& series) const { return IsPassedBy(series.level()) == passed_; }
+  bool IsCurrent(const SlotSeries& series) const { return IsPassedBy(series.level()) == passed_; }
   bool firing() const { return firing_; }
   // With steps from `origin`, and no times. `known` is false if the stream's readings are out of date.
   Alarm Report(uint64_t origin, bool known) const;
@@ -35,7 +35,7 @@ class LimitAlarm {
 
  private:
   double sign() const { return side_ == AlarmSide::kAbove ? 1 : -1; }
-  void Foresee(const Series& series, const Futures& futures);
+  void Foresee(const SlotSeries& series, const Futures& futures);
   void Summarise(std::span<int> crossing_steps, size_t futures);
 
   AlarmSide side_ = AlarmSide::kAbove;

@@ -63,8 +63,8 @@ void Monitor::SetLimits(const StreamSettings& settings, std::vector<Event>& even
   assessed_origin_.reset();
 }
 
-bool Monitor::Note(const Observation& observation, const Series& series, bool hold, StreamCounters& counters,
-                   std::vector<Event>& events) {
+bool Monitor::Note(const Observation& observation, const SlotSeries& series, bool hold,
+                   StreamCounters& counters, std::vector<Event>& events) {
   const bool was_changing = change_.active();
   observation.held_back() ? stale_.NoteEmpty(1) : stale_.NoteReading(observation.reading, !hold);
   if (observation.verdict == Verdict::kCode) {
@@ -113,7 +113,7 @@ void Monitor::ForgetErrors() {
   assessed_origin_.reset();
 }
 
-void Monitor::Assess(const Series& series, bool ready, double least_probability, uint64_t stride) {
+void Monitor::Assess(const SlotSeries& series, bool ready, double least_probability, uint64_t stride) {
   if (series.readings() == 0 || !IsInformed(series)) return assessed_origin_.reset();
   const uint64_t origin = series.history().end();
   const auto current = [&](const Limit& limit) { return limit.alarm.IsCurrent(series); };
@@ -129,7 +129,7 @@ void Monitor::Assess(const Series& series, bool ready, double least_probability,
   for (Limit& limit : limits_) limit.alarm.Assess(series, futures, least_probability);
 }
 
-void Monitor::Announce(const Series& series, std::vector<Event>& events) {
+void Monitor::Announce(const SlotSeries& series, std::vector<Event>& events) {
   if (stale() != stale_open_) {
     stale_open_ = !stale_open_;
     events.push_back({.kind = EventKind::kStale, .ended = !stale_open_, .detail = Describe(stale_.cause())});
@@ -163,7 +163,7 @@ void Monitor::EndAll(std::vector<Event>& events) const {
   if (stale_open_) events.push_back(Ending(EventKind::kStale, kWhy));
 }
 
-void Monitor::ReportAlarms(const Series& series, std::vector<Alarm>& out) const {
+void Monitor::ReportAlarms(const SlotSeries& series, std::vector<Alarm>& out) const {
   out.clear();
   for (const Limit& limit : limits_)
     out.push_back(limit.alarm.Report(series.history().end(), IsInformed(series)));

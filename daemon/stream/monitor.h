@@ -19,7 +19,7 @@ class Monitor {
   void SetLimits(const StreamSettings& settings, std::vector<Event>& events);
 
   // Returns whether a change of dynamics has just begun.
-  bool Note(const Observation& observation, const Series& series, bool hold, StreamCounters& counters,
+  bool Note(const Observation& observation, const SlotSeries& series, bool hold, StreamCounters& counters,
             std::vector<Event>& events);
   // A wild sample was kept out of its slot. The next reading tells of it.
   void NoteFault(double value) { fault_ = value; }
@@ -28,9 +28,9 @@ class Monitor {
   // The first trained models have come, so they will shrink.
   void ExpectSmallerErrors() { anomaly_.Quicken(); }
   // Assesses the alarms if `stride` steps have passed since it last did, or a reading has passed a limit.
-  void Assess(const Series& series, bool ready, double least_probability, uint64_t stride);
+  void Assess(const SlotSeries& series, bool ready, double least_probability, uint64_t stride);
   // Tells what has changed in staleness and alarms.
-  void Announce(const Series& series, std::vector<Event>& events);
+  void Announce(const SlotSeries& series, std::vector<Event>& events);
   bool has_news() const;
   void EndAll(std::vector<Event>& events) const;
 
@@ -41,7 +41,7 @@ class Monitor {
   bool changing() const { return change_.active(); }
   bool has_limits() const { return !limits_.empty(); }
   // With no times.
-  void ReportAlarms(const Series& series, std::vector<Alarm>& out) const;
+  void ReportAlarms(const SlotSeries& series, std::vector<Alarm>& out) const;
 
   void Transfer(Archive& archive);
 
@@ -54,7 +54,7 @@ class Monitor {
   };
 
   bool firing() const;
-  bool IsInformed(const Series& series) const { return !stale() && series.gap() <= kLongestFill; }
+  bool IsInformed(const SlotSeries& series) const { return !stale() && series.gap() <= kLongestFill; }
 
   AnomalyDetector anomaly_;
   ChangeDetector change_;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "stream/monitor.h"
-#include "stream/series.h"
+#include "stream/slot_series.h"
 #include "stream/stream.h"
 #include "stream/time_grid.h"
 
@@ -35,7 +35,7 @@ class Pipeline final : private SlotSink {
 
   const StreamSettings& settings() const { return settings_; }
   Training training() const { return training_; }
-  const Series& series() const { return series_; }
+  const SlotSeries& series() const { return series_; }
   uint64_t origin() const { return series_.history().end(); }
   bool warmed_up() const { return warmed_up_; }
   void set_observer(StreamObserver* observer) { observer_ = observer; }
@@ -93,7 +93,7 @@ class Pipeline final : private SlotSink {
   Training training_;
   TimeGrid grid_;
   GlitchScreen sample_screen_;
-  Series series_;
+  SlotSeries series_;
   Monitor monitor_;
   StreamCounters counters_;
   std::string notice_;

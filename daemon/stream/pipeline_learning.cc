@@ -78,7 +78,7 @@ void Pipeline::UpdateReadiness() {
 
 void Pipeline::Transfer(Archive& archive) {
   archive(grid_);
-  if (archive.loading()) series_ = Series(SeriesShape(settings_, grid_.planned_step_ns()));
+  if (archive.loading()) series_ = SlotSeries(SeriesShape(settings_, grid_.planned_step_ns()));
   archive(sample_screen_, series_, monitor_, notice_, live_, warmed_up_);
   StreamCounters::ForEach(counters_, [&](const char* /*name*/, uint64_t& count) { archive(count); });
 }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "stream/series.h"
+#include "stream/slot_series.h"
 
 namespace takens {
 
@@ -16,6 +16,6 @@ struct Runaway {
 };
 
 // `sign` is 1 for a rise and -1 for a fall, and the result is of the values times `sign`.
-std::optional<Runaway> FindRunaway(const Series& series, double sign);
+std::optional<Runaway> FindRunaway(const SlotSeries& series, double sign);
 
 }  // namespace takens

@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "archive/archive.h"
-#include "stream/series.h"
+#include "stream/slot_series.h"
 
-// Changes to a series as a whole. series.cc adds values to it.
+// Changes to a series as a whole. slot_series.cc adds values to it.
 
 namespace takens {
 namespace {
@@ -24,10 +24,10 @@ SeriesShape::SeriesShape(const StreamSettings& settings, std::optional<int64_t> 
                         kMaxHistorySteps);
 }
 
-Series::Series(const SeriesShape& shape)
+SlotSeries::SlotSeries(const SeriesShape& shape)
     : forecaster_(shape.options, History(shape.capacity)), counter_(shape.counter) {}
 
-void Series::Reshape(const SeriesShape& shape) {
+void SlotSeries::Reshape(const SeriesShape& shape) {
   const bool same_models = shape.counter == counter_ && shape.options == forecaster_.options();
   if (same_models && shape.capacity == history().capacity()) return;
   ApplyLate();
@@ -42,7 +42,7 @@ void Series::Reshape(const SeriesShape& shape) {
   Restart(shape, shape.counter ? ToIncrements(history()) : ToReadings(history(), latest_));
 }
 
-void Series::Restart(const SeriesShape& shape, const SlotList& slots) {
+void SlotSeries::Restart(const SeriesShape& shape, const SlotList& slots) {
   const uint64_t end = history().end();
   forecaster_ = Forecaster(shape.options, slots.ToHistory(shape.capacity, end));
   counter_ = shape.counter;
@@ -53,14 +53,15 @@ void Series::Restart(const SeriesShape& shape, const SlotList& slots) {
   if (readings_ == 0) odometer_ = {};
 }
 
-void Series::Deepen(const SlotList& slots) {
+void SlotSeries::Deepen(const SlotList& slots) {
   const uint64_t end = history().end();
   forecaster_.ReplaceHistory(slots.ToHistory(history().capacity(), end));
   odometer_.Renumber(history().end() - end);
   Survey();
 }
 
-void Series::ContinueFrom(const Series& other, const SlotList& slots, uint64_t ahead, uint64_t behind) {
+void SlotSeries::ContinueFrom(const SlotSeries& other, const SlotList& slots, uint64_t ahead,
+                              uint64_t behind) {
   forecaster_ =
       Forecaster(forecaster_.options(), slots.ToHistory(history().capacity(), history().end() + ahead));
   odometer_ = other.odometer_;
@@ -71,7 +72,7 @@ void Series::ContinueFrom(const Series& other, const SlotList& slots, uint64_t a
 }
 
 // Brings what is kept beside the history into line with it.
-void Series::Survey() {
+void SlotSeries::Survey() {
   const std::span<const Slot> slots = history().slots();
   late_.clear();
   screen_ = GlitchScreen(history());
@@ -79,7 +80,7 @@ void Series::Survey() {
   gap_ = std::find(slots.rbegin(), slots.rend(), Slot::kObserved) - slots.rbegin();
 }
 
-void Series::ReviewOpening(StreamCounters& counters) {
+void SlotSeries::ReviewOpening(StreamCounters& counters) {
   const std::vector<uint64_t> glitches = FindEarlyGlitches(history());
   if (glitches.empty()) return;
   SlotList slots(history());
@@ -94,7 +95,7 @@ void Series::ReviewOpening(StreamCounters& counters) {
   screen_ = GlitchScreen(history());
 }
 
-void Series::Transfer(Archive& archive) {
+void SlotSeries::Transfer(Archive& archive) {
   History loaded;
   archive(archive.loading() ? loaded : const_cast<History&>(history()));
   archive(screen_, odometer_, late_, latest_, readings_, gap_, unsettled_);

@@ -11,7 +11,7 @@
 
 namespace takens {
 
-// What a Series needs of the settings, in steps.
+// What a SlotSeries needs of the settings, in steps.
 struct SeriesShape {
   // A duration needs a step. Until there is one, the default number of steps stands in for it.
   SeriesShape(const StreamSettings& settings, std::optional<int64_t> step_ns);
@@ -36,9 +36,9 @@ struct Observation {
 // The values of a grid's slots on their way to the Forecaster: a counter is differenced, glitches are held
 // back, and short gaps are filled. A fill is first a forecast, so that it owes nothing to the future, and
 // is bent towards the reading that ends the gap when that comes.
-class Series {
+class SlotSeries {
  public:
-  explicit Series(const SeriesShape& shape);
+  explicit SlotSeries(const SeriesShape& shape);
 
   Observation Append(double reading, StreamCounters& counters);
   void AppendEmpty(uint64_t count);
@@ -56,7 +56,7 @@ class Series {
   void Deepen(const SlotList& slots);
   // Starts untrained on slots that end `ahead` of the present origin, and `behind` slots after `other`, whose
   // latest reading becomes this one's.
-  void ContinueFrom(const Series& other, const SlotList& slots, uint64_t ahead, uint64_t behind);
+  void ContinueFrom(const SlotSeries& other, const SlotList& slots, uint64_t ahead, uint64_t behind);
   void ApplyLate();
 
   Forecaster& forecaster() { return forecaster_; }

@@ -1,11 +1,11 @@
-#include "stream/series.h"
+#include "stream/slot_series.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "archive/archive.h"
 
-// The way of a value. series_setup.cc changes a series as a whole.
+// The way of a value. slot_series_setup.cc changes a series as a whole.
 
 namespace takens {
 namespace {
@@ -19,7 +19,7 @@ double Storable(double value) { return std::clamp(value, -kLargestValue, kLarges
 
 }  // namespace
 
-Observation Series::Append(double reading, StreamCounters& counters) {
+Observation SlotSeries::Append(double reading, StreamCounters& counters) {
   if (!late_.empty()) ApplyLate();
   const uint64_t index = history().end();
   const double expected = forecaster_.Expected();
@@ -68,7 +68,7 @@ Observation Series::Append(double reading, StreamCounters& counters) {
   return observation;
 }
 
-void Series::AppendEmpty(uint64_t count) {
+void SlotSeries::AppendEmpty(uint64_t count) {
   if (!late_.empty()) ApplyLate();
   for (; count > 0 && gap_ < kLongestFill; --count) AppendStandIn();
   unsettled_ = std::max(unsettled_, count > 0 ? kLongGapRecovery : kShortGapRecovery);
@@ -77,19 +77,19 @@ void Series::AppendEmpty(uint64_t count) {
   gap_ += count;
 }
 
-void Series::AppendBreak() {
+void SlotSeries::AppendBreak() {
   gap_ = std::max(gap_, kLongestFill);
   AppendEmpty(1);
 }
 
 // A forecast fed on its own output can run away.
-double Series::StandIn() const {
+double SlotSeries::StandIn() const {
   if (screen_.low() > screen_.high()) return 0;
   const double reach = screen_.range();
   return Storable(std::clamp(forecaster_.Expected(), screen_.low() - reach, screen_.high() + reach));
 }
 
-void Series::AppendStandIn() {
+void SlotSeries::AppendStandIn() {
   if (readings_ == 0 || gap_ >= kLongestFill) {
     forecaster_.AppendMissing(1);
     unsettled_ = kLongGapRecovery;
@@ -101,7 +101,7 @@ void Series::AppendStandIn() {
   ++gap_;
 }
 
-void Series::MendGap(double value, double expected) {
+void SlotSeries::MendGap(double value, double expected) {
   const History& past = history();
   size_t fills = 0;
   while (fills < std::min<uint64_t>(gap_, past.size()) && past.slots().rbegin()[fills] == Slot::kFilled)
@@ -114,7 +114,7 @@ void Series::MendGap(double value, double expected) {
   gap_ = 0;
 }
 
-LateFit Series::PlaceLate(uint64_t back, double reading, bool may_fill) {
+LateFit SlotSeries::PlaceLate(uint64_t back, double reading, bool may_fill) {
   const History& past = history();
   if (std::isnan(reading)) return LateFit::kRepeat;
   if (back >= past.size()) return LateFit::kConflict;
@@ -133,7 +133,7 @@ LateFit Series::PlaceLate(uint64_t back, double reading, bool may_fill) {
   return LateFit::kPlaced;
 }
 
-void Series::HoldSince(uint64_t back, double reading) {
+void SlotSeries::HoldSince(uint64_t back, double reading) {
   // The slots to come will bring such a reading anyway.
   if (counter_ || std::isnan(reading) || screen_.IsFarOut(reading)) return;
   if (late_.size() >= kMostLateWaiting) ApplyLate();
@@ -141,7 +141,7 @@ void Series::HoldSince(uint64_t back, double reading) {
   for (uint64_t i = count; i > 0; --i) late_.push_back({history().end() - i, reading});
 }
 
-void Series::ApplyLate() {
+void SlotSeries::ApplyLate() {
   for (const auto& late : late_) forecaster_.Revise(late.index, late.value, Slot::kObserved);
   late_.clear();
 }
