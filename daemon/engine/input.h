@@ -24,6 +24,7 @@ struct Input {
   // 0 for a new input, which the Recorder numbers.
   uint64_t position = 0;
   uint64_t backfill_id = 0;  // The same on each part of one backfill, so that their reports are summed.
+  uint64_t receipt = 0;      // Other than 0, the stream's report shows it once this input is applied.
 
   // Other inputs are ignored unless their stream exists.
   bool starts_stream() const {

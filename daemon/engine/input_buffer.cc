@@ -8,7 +8,7 @@ void InputBuffer::Add(const Input& input) {
   values_.insert(values_.end(), samples.values.begin(), samples.values.end());
   times_ns_.insert(times_ns_.end(), samples.times_ns.begin(), samples.times_ns.end());
   entries_.push_back({names_.size(), values_.size(), times_ns_.size(), input.position, input.backfill_id,
-                      samples.arrival_ns, input.kind, samples.reset});
+                      input.receipt, samples.arrival_ns, input.kind, samples.reset});
 }
 
 void InputBuffer::Clear() {
@@ -31,7 +31,8 @@ Input InputBuffer::operator[](size_t index) const {
                       .reset = entry.reset,
                       .arrival_ns = entry.arrival_ns},
           .position = entry.position,
-          .backfill_id = entry.backfill_id};
+          .backfill_id = entry.backfill_id,
+          .receipt = entry.receipt};
 }
 
 size_t InputBuffer::bytes() const {

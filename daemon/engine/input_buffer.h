@@ -28,6 +28,7 @@ class InputBuffer {
     size_t times_end = 0;
     uint64_t position = 0;
     uint64_t backfill_id = 0;
+    uint64_t receipt = 0;
     std::optional<int64_t> arrival_ns;
     InputKind kind = InputKind::kSamples;
     bool reset = false;

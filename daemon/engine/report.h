@@ -23,6 +23,7 @@ struct StreamReport {
   std::optional<BackfillProgress> backfill;  // The latest since the start.
   std::optional<Forecast> forecast;  // From the present models. Only Report gives it, once there is one.
   std::vector<double> levels;        // Of the bands whose coverage the status gives.
+  uint64_t receipt = 0;              // The latest applied since the start.
 };
 
 }  // namespace takens

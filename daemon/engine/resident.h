@@ -38,6 +38,7 @@ struct Resident {
   std::optional<Stream> stream;
   std::optional<FirstInput> first_input;
   uint64_t position = 0;
+  uint64_t receipt = 0;
   std::optional<BackfillProgress> backfill;
   std::array<bool, 2> job_waiting = {};  // By JobCost.
   int jobs = 0;                          // Waiting or running.

@@ -46,6 +46,7 @@ void Shard::Apply(Order& order, const Input& input) {
   } else if (order.kind != Order::Kind::kImport) {
     resident.first_input.reset();
     forecast_due = Feed(resident, input, live);
+    if (input.receipt != 0) resident.receipt = input.receipt;
     if (is_first && input.kind == InputKind::kSamples &&
         input.samples.values.size() <= FirstInput::kMaxSteps) {
       resident.first_input.emplace(input.samples);
@@ -208,6 +209,7 @@ std::optional<StreamReport> Shard::Report(const Resident& resident, bool with_fo
   std::optional<Stream> remade;
   const Stream& stream = resident.stream ? *resident.stream : remade.emplace(MakeStream(resident));
   StreamReport report{resident.name, stream.status(), resident.jobs > 0, resident.backfill};
+  report.receipt = resident.receipt;
   report.levels = stream.settings().levels;
   if (interrupted_.resident == &resident) {
     // Nobody should take the input for done, or see a forecast that its training is about to change.

@@ -18,7 +18,7 @@ void DecodedBatch::Clear() {
   error_.clear();
 }
 
-void DecodedBatch::Begin(std::string_view stream, bool reset, uint64_t backfill_id) {
+void DecodedBatch::Begin(std::string_view stream, bool reset, uint64_t backfill_id, uint64_t receipt) {
   if (parts_.size() == kMaxPartsPerMessage) {
     throw MalformedPayload(fmt::format("it holds more than {} runs of samples", kMaxPartsPerMessage));
   }
@@ -29,6 +29,7 @@ void DecodedBatch::Begin(std::string_view stream, bool reset, uint64_t backfill_
                     .values_at = values_.size(),
                     .times_at = times_ns_.size(),
                     .backfill_id = backfill_id,
+                    .receipt = receipt,
                     .reset = reset});
   names_ += stream;
 }
@@ -70,7 +71,8 @@ Input DecodedBatch::operator[](size_t index) const {
           .samples = {.values = std::span(values_).subspan(part.values_at, part.value_count),
                       .times_ns = std::span(times_ns_).subspan(part.times_at, part.time_count),
                       .reset = part.reset},
-          .backfill_id = part.backfill_id};
+          .backfill_id = part.backfill_id,
+          .receipt = part.receipt};
 }
 
 }  // namespace takens

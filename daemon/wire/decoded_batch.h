@@ -24,7 +24,7 @@ class DecodedBatch {
   void Clear();
 
   // Starts a run. Throws MalformedPayload if there are too many.
-  void Begin(std::string_view stream, bool reset = false, uint64_t backfill_id = 0);
+  void Begin(std::string_view stream, bool reset = false, uint64_t backfill_id = 0, uint64_t receipt = 0);
   // These extend the latest run.
   void AddValue(double value) {
     values_.push_back(value);
@@ -54,6 +54,7 @@ class DecodedBatch {
     size_t times_at = 0;
     size_t time_count = 0;
     uint64_t backfill_id = 0;
+    uint64_t receipt = 0;
     bool reset = false;
   };
 

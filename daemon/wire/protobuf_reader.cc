@@ -47,7 +47,7 @@ class ProtobufReader final : public PayloadReader {
     } else if (samples_.stream().empty()) {
       batch.NoteError("one of its Samples has no stream name");
     } else if (!samples_.values().empty() || !samples_.times_ns().empty() || samples_.reset()) {
-      batch.Begin(samples_.stream(), samples_.reset(), samples_.backfill_id());
+      batch.Begin(samples_.stream(), samples_.reset(), samples_.backfill_id(), samples_.receipt());
       batch.AddValues({samples_.values().data(), static_cast<size_t>(samples_.values_size())});
       batch.AddTimes({samples_.times_ns().data(), static_cast<size_t>(samples_.times_ns_size())});
     }
