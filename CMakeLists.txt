@@ -36,6 +36,8 @@ add_subdirectory(systemd)
 add_subdirectory(clients/cpp)
 add_subdirectory(clients/cli)
 
+add_subdirectory(packaging)
+
 if(TAKENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -7,12 +7,12 @@ cd "$root"
 boost=$([ "$(cut -d. -f1 /etc/debian_version)" = 12 ] && echo 1.81 || true)
 
 build_packages=(
-  ccache cmake g++ ninja-build pkg-config tzdata
+  ccache cmake g++ ninja-build pkg-config python3 tzdata
   cppzmq-dev "libboost$boost-dev" "libboost-json$boost-dev" libcctz-dev libcli11-dev libcsv-dev libeigen3-dev
   libcurl4-openssl-dev libfmt-dev libprotobuf-dev libspdlog-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev libxxhash-dev
   libzmq3-dev protobuf-compiler
 )
-test_packages=(libgmock-dev libgtest-dev python3-venv systemd)
+test_packages=(bash-completion dpkg-dev file fish git man-db zsh libgmock-dev libgtest-dev python3-venv systemd)
 
 # Lets checkouts in different folders share compiled objects.
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1

@@ -1,6 +1,9 @@
+import importlib
+import sys
+
 import pytest
 import zmq
-from harness import Daemon, Sensor
+from harness import BUILD, TIMEOUT, Daemon, Sensor, install_python_client, output_of
 
 
 @pytest.fixture
@@ -40,3 +43,42 @@ def daemon(start_daemon):
 @pytest.fixture
 def sensor(context):
     return Sensor(context)
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """The build, installed. It is then moved, so nothing can depend on where that was."""
+    folder = tmp_path_factory.mktemp("installed")
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "prefix")
+
+
+@pytest.fixture(scope="session")
+def python_site(tmp_path_factory):
+    """A folder with the Python client, installed from its wheel."""
+    return install_python_client(tmp_path_factory.mktemp("python"))
+
+
+@pytest.fixture(scope="session")
+def takens(python_site):
+    sys.path.insert(0, str(python_site))
+    package = importlib.import_module("takens")
+    assert package.__file__.startswith(str(python_site))
+    return package
+
+
+@pytest.fixture
+def connect(takens):
+    """Makes a Python client of a daemon."""
+
+    def make(daemon, kind=takens.Client, **options):
+        addresses = {"ingest": daemon.ingest, "publish": daemon.publish, "http": daemon.http}
+        return kind(**(addresses | {"timeout": TIMEOUT} | options))
+
+    return make
+
+
+@pytest.fixture
+def client(connect, daemon):
+    with connect(daemon) as client:
+        yield client

@@ -4,6 +4,7 @@ TAKENS_BUILD names the build folder, by default `build`.
 """
 
 from .daemon import Daemon, Subscriber
+from .installs import install_python_client, output_of, pip
 from .programs import (
     BUILD,
     ROOT,
@@ -28,8 +29,11 @@ __all__ = [
     "Sensor",
     "Subscriber",
     "batch",
+    "install_python_client",
     "lorenz",
+    "output_of",
     "pb",
+    "pip",
     "run_takens",
     "run_takensd",
     "running_takens",

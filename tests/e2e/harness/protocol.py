@@ -8,9 +8,8 @@ from .programs import ROOT
 
 def compile_protocol():
     with tempfile.TemporaryDirectory() as folder:
-        include = ROOT / "proto" / "takens" / "v1"
-        subprocess.run(["protoc", "-I", include, "--python_out", folder, "takens.proto"], check=True)
-        return SimpleNamespace(**runpy.run_path(f"{folder}/takens_pb2.py"))
+        subprocess.run([ROOT / "scripts/generate-python", folder], check=True)
+        return SimpleNamespace(**runpy.run_path(f"{folder}/takens/v1/takens_pb2.py"))
 
 
 pb = compile_protocol()

@@ -1,0 +1,18 @@
+class Error(Exception):
+    """Something is wrong with the daemon or the way to it. Bad arguments raise ValueError or TypeError."""
+
+
+class NoDaemonError(Error, ConnectionError):
+    """No takensd answers."""
+
+
+class ConnectionLostError(Error, ConnectionError):
+    """The connection broke, so samples may be lost. The next call connects again."""
+
+
+class RefusedError(Error):
+    """The daemon did not take our key, our token or our samples."""
+
+
+class UnknownStreamError(Error, LookupError):
+    """The daemon has no such stream, or no reading of it yet."""

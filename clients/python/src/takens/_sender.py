@@ -1,0 +1,132 @@
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+
+import zmq
+
+from ._errors import ConnectionLostError
+from ._keys import Curve
+from ._link import Link
+from ._readings import Readings
+from ._steps import Deadline, Poll, Steps
+from .v1.takens_pb2 import SampleBatch, Samples
+
+# Together these keep a message under 1 MiB, the lowest limit that a daemon can set.
+MOST_SAMPLES_IN_PART = 50_000
+MOST_BYTES_IN_MESSAGE = 1_000_000
+
+
+def check_stream_name(name: str) -> None:
+    if not isinstance(name, str):
+        raise TypeError(f"a stream's name must be a str, not {type(name).__name__}")
+    if not 0 < len(name.encode()) <= 255 or "\0" in name:
+        raise ValueError("a stream's name must be 1 to 255 bytes long, with no zero byte")
+
+
+def random_id() -> int:
+    return secrets.randbits(62) + 1
+
+
+class Sender:
+    """The way to the ingest socket. It connects on first use, and again after an error."""
+
+    def __init__(self, endpoint: str, curve: Curve | None, timeout: float) -> None:
+        self._endpoint = endpoint
+        self._curve = curve
+        self._timeout = timeout
+        self._link: Link | None = None
+        self._receipt = random_id()
+        # Each stream's latest, until the daemon has shown it, and the streams whose latest input was a reset.
+        self.receipts: dict[str, int] = {}
+        self.forgotten: set[str] = set()
+
+    def send(self, readings: Mapping[str, Readings]) -> Steps[None]:
+        for stream in readings:
+            check_stream_name(stream)
+        yield from self._send_parts(
+            part(stream, each, begin, begin + MOST_SAMPLES_IN_PART)
+            for stream, each in readings.items()
+            for begin in range(0, len(each.values), MOST_SAMPLES_IN_PART)
+        )
+
+    def backfill(self, stream: str, readings: Readings, backfill_id: int) -> Steps[None]:
+        check_stream_name(stream)
+        # Each part goes beneath the one before, so the newest goes first.
+        yield from self._send_parts(
+            part(stream, readings, max(0, end - MOST_SAMPLES_IN_PART), end, backfill_id)
+            for end in range(len(readings.values), 0, -MOST_SAMPLES_IN_PART)
+        )
+
+    def forget(self, stream: str) -> Steps[None]:
+        check_stream_name(stream)
+        yield from self._send_parts(iter([Samples(stream=stream, reset=True)]))
+
+    def check_connection(self) -> None:
+        if self._link and self._link.process_id != os.getpid():
+            self._link = None  # It is our parent's.
+            self._receipt = random_id()
+            self.receipts.clear()
+        if self._link:
+            self._link.update()
+            if self._link.broke:
+                self._link.close()
+                raise self._loss()
+
+    def close(self, timeout: float | None) -> Steps[None]:
+        self.check_connection()
+        link, self._link = self._link, None
+        if link and not (yield from link.drain(Deadline(timeout))):
+            raise self._loss()
+
+    def _send_parts(self, parts: Iterator[Samples]) -> Steps[None]:
+        batch, size = SampleBatch(), 0
+        for samples in parts:
+            self._receipt += 1
+            samples.receipt = self._receipt
+            most_bytes = 16 * len(samples.values) + 300
+            if size + most_bytes > MOST_BYTES_IN_MESSAGE:
+                yield from self._transmit(batch)
+                batch, size = SampleBatch(), 0
+            batch.streams.append(samples)
+            size += most_bytes
+        if size:
+            yield from self._transmit(batch)
+
+    def _transmit(self, batch: SampleBatch) -> Steps[None]:
+        payload = batch.SerializeToString()
+        while True:
+            self.check_connection()
+            link = self._link or (yield from self._connect())
+            try:
+                link.socket.send(payload, zmq.DONTWAIT)
+            except zmq.Again:
+                yield Poll([(link.socket, zmq.POLLOUT), (link.monitor, zmq.POLLIN)])
+            else:
+                for samples in batch.streams:
+                    self.receipts[samples.stream] = samples.receipt
+                    (self.forgotten.add if samples.reset else self.forgotten.discard)(samples.stream)
+                return
+
+    def _connect(self) -> Steps[Link]:
+        link = Link(zmq.PUSH, self._endpoint)
+        link.socket.immediate = True  # Queue only on a live connection.
+        yield from link.connect(self._curve, self._timeout)
+        self._link = link
+        return link
+
+    def _loss(self) -> ConnectionLostError:
+        self._link = None
+        self.receipts.clear()
+        return ConnectionLostError(
+            f"the connection to takensd at {self._endpoint} broke or stalled; "
+            "some samples may not have arrived"
+        )
+
+
+def part(stream: str, readings: Readings, begin: int, end: int, backfill_id: int = 0) -> Samples:
+    return Samples(
+        stream=stream,
+        values=readings.values[begin:end],
+        times_ns=readings.times_ns[begin:end],
+        backfill_id=backfill_id,
+    )

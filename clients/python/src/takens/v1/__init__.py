@@ -1,0 +1,1 @@
+"""The messages of takens.proto, as written by scripts/generate-python."""
