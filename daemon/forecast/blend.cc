@@ -4,22 +4,27 @@
 
 namespace takens {
 
-Blend::Blend(size_t models, size_t horizon)
-    : models_(models),
+Blend::Blend(std::span<const ModelKind> kinds, size_t horizon)
+    : models_(kinds.size()),
       groups_(horizon),
-      products_(groups_.size() * models * models),
+      products_(groups_.size() * models_ * models_),
       evidence_(groups_.size()),
       pooled_(products_.size()),
-      weights_(groups_.size(), PerModel{1}) {}
+      weights_(groups_.size(), PerModel{1}),
+      specialists_(kinds, horizon) {}
 
 std::span<double> Blend::Block(std::vector<double>& all, size_t group) const {
   return std::span(all).subspan(group * models_ * models_, models_ * models_);
 }
 
 void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
+  specialists_.Learn(panel, outcomes);
   groups_.Split(outcomes.first, outcomes.end, [&](size_t group, size_t first, size_t end) {
     std::array<PerModel, kMostModels> sums = {};
     double arrived = 0;
+    const std::span<double> products = Block(products_, group);
+    double usual = 0;
+    for (size_t m = 0; m < models_; ++m) usual += products[m * models_ + m] / (evidence_[group] + 1e-9);
     // A wide group is sampled: its leads say nearly the same thing.
     const size_t stride = 1 + groups_.width(group) / 64;
     for (size_t lead = first; lead < end; lead += stride) {
@@ -32,7 +37,9 @@ void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
         errors[m] = lead < panel.vouched[m] ? panel.row(m)[lead] - outcome : blend_error;
         total += std::abs(errors[m]);
       }
-      const double weight = 1 / (std::abs(blend_error) + 0.1 * total / models_ + 1e-200);
+      double weight = 1 / (std::abs(blend_error) + 0.1 * total / models_ + 1e-200);
+      // One shock must not outweigh the record for ever.
+      if (usual > 0 && total > 20.0 * usual) weight *= 20.0 * usual / total;
       for (size_t m = 0; m < models_; ++m) {
         const double weighted = weight * errors[m];
         for (size_t n = 0; n < kMostModels; ++n) sums[m][n] += weighted * errors[n];
@@ -41,7 +48,6 @@ void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
     }
     const double share = static_cast<double>(std::min(stride, end - first)) / groups_.width(group);
     const double keep = 1 - share * arrived / 200.0;
-    const std::span<double> products = Block(products_, group);
     for (size_t m = 0; m < models_; ++m) {
       for (size_t n = 0; n < models_; ++n) {
         products[m * models_ + n] = keep * products[m * models_ + n] + share * sums[m][n];
@@ -52,6 +58,8 @@ void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
 }
 
 void Blend::Reweigh(uint32_t present) {
+  present_ = present;
+  specialists_.Refresh();
   for (size_t group = 0; group < groups_.size(); ++group) {
     // Each C is scaled to a unit trace, and borrows a few origins' worth from the group before.
     const std::span<const double> products = Block(products_, group);
@@ -106,7 +114,12 @@ void Blend::Minimise(size_t group, uint32_t mask, int sweeps, PerModel& weights)
 }
 
 PerModel Blend::WeightsAmong(size_t group, uint32_t mask) const {
-  PerModel weights = weights_[group];
+  PerModel weights = {};
+  if (const std::optional<size_t> leader = specialists_.Leader(group, mask)) {
+    weights[*leader] = 1;
+    return weights;
+  }
+  weights = weights_[group];
   for (size_t m = 0; m < models_; ++m) {
     if (weights[m] > 0 && (mask >> m & 1) == 0) {
       Minimise(group, mask, 16, weights);
@@ -141,6 +154,7 @@ void Blend::Combine(Panel& panel, std::span<const double> spreads, std::optional
       for (size_t m = 0; m < models_; ++m) {
         if (own[m] + before[m] > 0) used[count++] = m;
       }
+      if (count == 0) used[count++] = 0;
       for (size_t lead = first; lead < end; ++lead) {
         const double share = groups_.Share(group, lead);
         const auto weight = [&](size_t m) { return before[m] + share * (own[m] - before[m]); };
@@ -176,6 +190,7 @@ void Blend::Combine(Panel& panel, std::span<const double> spreads, std::optional
 }
 
 void Blend::Forget(size_t model) {
+  specialists_.Forget(model);
   for (size_t group = 0; group < groups_.size(); ++group) {
     const std::span<double> products = Block(products_, group);
     const PerModel weights = weights_[group];
@@ -196,20 +211,26 @@ void Blend::Fade(double factor) {
   for (double& evidence : evidence_) evidence *= factor;
 }
 
+double Blend::Weight(size_t group, size_t model) const {
+  if (const std::optional<size_t> leader = specialists_.Leader(group, present_))
+    return model == *leader ? 1 : 0;
+  return weights_[group][model];
+}
+
 double Blend::MeanWeight(size_t model) const {
   double sum = 0;
-  for (const PerModel& weights : weights_) sum += weights[model];
-  return sum / weights_.size();
+  for (size_t group = 0; group < groups_.size(); ++group) sum += Weight(group, model);
+  return sum / groups_.size();
 }
 
 double Blend::PeakWeight(size_t model) const {
   double peak = 0;
-  for (const PerModel& weights : weights_) peak = std::max(peak, weights[model]);
+  for (size_t group = 0; group < groups_.size(); ++group) peak = std::max(peak, Weight(group, model));
   return peak;
 }
 
 void Blend::Transfer(Archive& archive) {
-  archive(products_, evidence_, pooled_, weights_);
+  archive(products_, evidence_, pooled_, weights_, specialists_, present_);
   archive.Require(evidence_.size() == groups_.size() && weights_.size() == groups_.size() &&
                       products_.size() == groups_.size() * models_ * models_ &&
                       pooled_.size() == products_.size(),

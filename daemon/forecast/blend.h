@@ -4,6 +4,7 @@
 
 #include "forecast/lead_groups.h"
 #include "forecast/panel.h"
+#include "forecast/specialists.h"
 
 namespace takens {
 
@@ -18,7 +19,7 @@ namespace takens {
 // with the blend's own error, which counts neither for it nor against it.
 class Blend {
  public:
-  Blend(size_t models, size_t horizon);
+  Blend(std::span<const ModelKind> kinds, size_t horizon);
 
   // Fills in the panel's blend and difficulty. `spreads` is laid out as the panel's values. Where
   // `favourite` is given and answers, it takes all the weight.
@@ -41,6 +42,7 @@ class Blend {
   std::span<double> Block(std::vector<double>& all, size_t group) const;
   // Improves `weights` among the models in the mask, and leaves them summing to 1.
   void Minimise(size_t group, uint32_t mask, int sweeps, PerModel& weights) const;
+  double Weight(size_t group, size_t model) const;
   PerModel WeightsAmong(size_t group, uint32_t mask) const;
 
   size_t models_;
@@ -49,6 +51,8 @@ class Blend {
   std::vector<double> evidence_;  // The fading number of origins behind each C.
   std::vector<double> pooled_;    // Each C, normalised, leaning on the group before it.
   std::vector<PerModel> weights_;
+  Specialists specialists_;
+  uint32_t present_ = 1;
 };
 
 }  // namespace takens

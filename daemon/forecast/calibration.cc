@@ -77,7 +77,7 @@ void Calibration::Learn(const Panel& panel, const Factors& issued, const Outcome
       if (error == 0) continue;
       const double bin = kBins / 2.0 + kBinsPerRoot * std::copysign(std::sqrt(std::abs(score)), score);
       group.counts[bin > 0 ? static_cast<size_t>(std::min(bin, kBins - 1.0)) : 0] += share;
-      group.ratio_sum += share * std::min(std::abs(ratio), 8.0 * present_gain);
+      group.ratio_sum += share * std::min(std::abs(ratio), std::min(8.0 * present_gain, 16.0));
       arrived += share;
     }
     const double keep = 1 - arrived / 32.0;
@@ -116,7 +116,7 @@ void Calibration::Refresh() {
     total = std::reduce(pooled.begin(), pooled.end());
     const double prior = 4.0;
     gain =
-        std::clamp((group.ratio_sum + prior * std::pow(gain, 0.5)) / (group.ratio_count + prior), 1e-3, 1e6);
+        std::clamp((group.ratio_sum + prior * std::pow(gain, 0.5)) / (group.ratio_count + prior), 1e-3, 1e2);
 
     double* factors = &factors_[index * stride()];
     factors[0] = gain;
@@ -132,6 +132,15 @@ void Calibration::Refresh() {
   if (const double outcomes = hits_.back(); outcomes > room) {
     for (double& hits : hits_) hits *= room / outcomes;
   }
+}
+
+void Calibration::Fade(double factor) {
+  for (Group& group : groups_) {
+    for (float& count : group.counts) count *= factor;
+    group.ratio_sum *= factor;
+    group.ratio_count *= factor;
+  }
+  for (double& stretch : stretches_) stretch *= factor;
 }
 
 std::vector<double> Calibration::coverage() const {

@@ -32,6 +32,7 @@ class Calibration {
   void Learn(const Panel& panel, const Factors& issued, const Outcomes& outcomes);
   // Brings the factors up to date with what has been learned.
   void Refresh();
+  void Fade(double factor);
   // The share of recent outcomes inside each band; empty before any.
   std::vector<double> coverage() const;
 

@@ -21,7 +21,7 @@ void Roster::Transfer(Archive& archive, std::span<const ModelKind> kinds) {
 Committee::Committee(const ForecastOptions& options, const Past& past)
     : kinds_(Catalogue(options.learning.method)),
       horizon_(options.horizon),
-      experience_(kinds_.size(), horizon_, options.levels) {
+      experience_(kinds_, horizon_, options.levels) {
   if (options.learning.method != Method::kAuto) favourite_ = kNaiveModels;
   for (size_t m = 0; m < kNaiveModels; ++m) roster_.models[m] = kinds_[m].blank();
   Reread(past);
@@ -31,6 +31,7 @@ void Committee::Step(const Past& past) {
   const double value = past.values.back();
   const bool observed = past.slots.back() == Slot::kObserved;
   if (past.values.size() == 1) lowest_ = highest_ = expected_ = value;
+  const bool outside = std::max(lowest_ - value, value - highest_) > (highest_ - lowest_) / 8;
   lowest_ = std::min(lowest_, value);
   highest_ = std::max(highest_, value);
   for (size_t m = kNaiveModels; m < kinds_.size(); ++m) {
@@ -40,10 +41,12 @@ void Committee::Step(const Past& past) {
   if (observed) {
     const double surprise = std::abs(value - expected_);
     recent_surprise_ += (surprise - recent_surprise_) * (1 / 12.0);
-    usual_surprise_ += (surprise - usual_surprise_) / std::min<double>(steps_, 512.0);
+    const double bounded = usual_surprise_ > 0 ? std::min(surprise, 30 * usual_surprise_) : surprise;
+    if (outside && bounded > 10 * usual_surprise_ && steps_ > 64) Alert();
+    usual_surprise_ += (bounded - usual_surprise_) / std::min<double>(steps_, 512.0);
   }
   Expect(past);
-  if (steps_ < next_origin_step_) return;
+  if (steps_ < next_origin_step_ && steps_ >= alert_until_step_) return;
 
   // Uneven spacing keeps the origins out of step with any cycle. Longer forecasts are made more rarely, in
   // the pattern of a ruler's marks, so the cost of a step grows only as the logarithm of the horizon.
@@ -157,7 +160,7 @@ const Panel& Committee::Consult(const Past& past, size_t leads, bool everyone) c
   experience_.blend().Combine(panel, spreads, favourite_);
 
   const double unrest =
-      std::clamp((recent_surprise_ + 0.1 * usual_surprise_) / (1.1 * usual_surprise_ + 1e-200), 0.09, 1e3);
+      std::clamp((recent_surprise_ + 0.1 * usual_surprise_) / (1.1 * usual_surprise_ + 1e-200), 0.09, 100.0);
   const double factor = std::pow(unrest, 0.3);
   for (double& difficulty : panel.difficulty) difficulty *= factor;
   return panel;
@@ -212,7 +215,7 @@ Accuracy Committee::accuracy() const {
 void Committee::Transfer(Archive& archive) {
   roster_.Transfer(archive, kinds_);
   archive(memories_, experience_, lowest_, highest_, expected_, recent_surprise_, usual_surprise_, steps_,
-          origins_, next_origin_step_);
+          origins_, next_origin_step_, alert_until_step_);
   for (size_t m = 0; m < kinds_.size(); ++m) {
     archive.Require(memories_[m].size() == (roster_.models[m] ? roster_.models[m]->memory_size() : 0),
                     "a model's memory does not match it");

@@ -28,6 +28,8 @@ class Committee {
   void Reread(const Past& past);
   void NoteRevision(const Past& past, double value, Slot slot);
   void NoteGap();
+  // Something drastic has happened: every step is an origin for a while, so that weights follow quickly.
+  void Alert() { alert_until_step_ = steps_ + 12; }
   // Puts new models to work, with the experience that they earned in rehearsal, if any.
   void Seat(const Roster& roster, const Past& past, std::optional<Experience> earned = std::nullopt);
 
@@ -38,8 +40,7 @@ class Committee {
 
   const Roster& roster() const { return roster_; }
   Experience& experience() { return experience_; }
-  // The model's greatest share of any lead's forecast.
-  double Weight(size_t model) const;
+  double MeanWeight(size_t model) const;
 
   void Transfer(Archive& archive);
 
@@ -47,7 +48,8 @@ class Committee {
   const Panel& Consult(const Past& past, size_t leads, bool everyone) const;
   uint32_t Ask(size_t model, const Past& past, Outlook out) const;
   uint32_t Present() const;
-  double MeanWeight(size_t model) const;
+  // The model's greatest share of any lead's forecast.
+  double Weight(size_t model) const;
   void Expect(const Past& past);
 
   std::span<const ModelKind> kinds_;
@@ -65,6 +67,7 @@ class Committee {
   uint64_t steps_ = 0;
   uint64_t origins_ = 0;
   uint64_t next_origin_step_ = 0;
+  uint64_t alert_until_step_ = 0;
 };
 
 }  // namespace takens

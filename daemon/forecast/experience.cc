@@ -19,10 +19,10 @@ Outcomes Arrived(const Past& past, uint64_t origin, size_t first, size_t end) {
 
 }  // namespace
 
-Experience::Experience(size_t models, size_t horizon, std::span<const double> levels)
-    : models_(models),
+Experience::Experience(std::span<const ModelKind> kinds, size_t horizon, std::span<const double> levels)
+    : models_(kinds.size()),
       horizon_(horizon),
-      blend_(models, horizon),
+      blend_(kinds, horizon),
       calibration_(levels, horizon),
       record_(horizon),
       paths_(horizon) {}
@@ -53,7 +53,7 @@ void Experience::Score(const Past& past, uint32_t present, double spacing) {
       ++i;
       continue;
     }
-    if (waiting.panel.leads == horizon_) KeepPath(waiting, past);
+    if (waiting.panel.leads == horizon_ && paths_.Wants(waiting.origin)) KeepPath(waiting, past);
     if (spare_.size() < 2) spare_.push_back(std::move(waiting));
     waiting_.erase(waiting_.begin() + i);
   }
@@ -87,7 +87,7 @@ void Experience::KeepPath(const Waiting& waiting, const Past& past) {
     return;
   scales.resize(horizon_);
   calibration_.WriteScales(waiting.panel, waiting.factors, scales);
-  const std::span<float> path = paths_.Add();
+  const std::span<float> path = paths_.Add(waiting.origin);
   float latest = 0;
   for (size_t lead = 0; lead < horizon_; ++lead) {
     const double score = (outcomes.at(lead) - waiting.panel.blended[lead]) / (scales[lead] + 1e-200);
@@ -104,6 +104,13 @@ void Experience::Forget(size_t model) {
 void Experience::Fade(double factor) {
   blend_.Fade(factor);
   record_.Fade(factor);
+}
+
+void Experience::Restart() {
+  Fade(0);
+  for (size_t model = 0; model < models_; ++model) blend_.Forget(model);
+  calibration_.Fade(0.1);
+  Abandon();
 }
 
 void Experience::Transfer(Archive& archive) {

@@ -13,7 +13,7 @@ namespace takens {
 // All that is learned from outcomes. Forecasts made for this purpose wait here until their targets arrive.
 class Experience {
  public:
-  Experience(size_t models, size_t horizon, std::span<const double> levels);
+  Experience(std::span<const ModelKind> kinds, size_t horizon, std::span<const double> levels);
 
   const Blend& blend() const { return blend_; }
   const Calibration& calibration() const { return calibration_; }
@@ -31,6 +31,8 @@ class Experience {
   void Forget(size_t model);
   void Reweigh(uint32_t present) { blend_.Reweigh(present); }
   void Fade(double factor);
+  // The signal is a new one, about which the record says nothing.
+  void Restart();
 
   void Transfer(Archive& archive);
 

@@ -1,5 +1,6 @@
 #include "forecast/forecaster.h"
 
+#include "forecast/bench.h"
 #include "forecast/committee.h"
 #include "forecast/refit_job.h"
 #include "forecast/refit_schedule.h"
@@ -7,17 +8,7 @@
 
 namespace takens {
 
-// How a costly model that carried no weight sits out: for twice as many refits each time.
-struct Bench {
-  uint32_t refits_left = 0;
-  uint32_t next_term = 1;
-
-  void Transfer(Archive& archive) { archive(refits_left, next_term); }
-};
-
 struct Forecaster::State {
-  static constexpr double kLeastUsefulWeight = 0.05;
-
   State(ForecastOptions given_options, History given_history)
       : options(std::move(given_options)),
         history(std::move(given_history)),
@@ -38,8 +29,8 @@ struct Forecaster::State {
     // A second alarm soon after the first is the same change.
     if (changed_step > 0 && steps - steps_ago < changed_step + 256) return;
     changed_step = std::max<uint64_t>(steps - steps_ago, 1);
-    committee.experience().Fade(0.25);
-    benches = {};
+    committee.experience().Fade(0.5);
+    cut = false;
     if (options.learning.retrain_every) return;
     for (RefitSchedule& each : schedules) each.NoteChange(steps);
   }
@@ -55,17 +46,13 @@ struct Forecaster::State {
     const std::span<const ModelKind> kinds = Catalogue(options.learning.method);
     uint32_t models = 0;
     for (size_t m = 0; m < kinds.size(); ++m) {
-      if (kinds[m].role != Role::kCostly) continue;
-      Bench& bench = benches[m];
-      const bool settled = steps - changed_step >= 2048;
-      if (roster.models[m] && settled && committee.Weight(m) < kLeastUsefulWeight) {
-        roster.models[m] = nullptr;
-        bench = {bench.next_term, std::min(2 * bench.next_term, 8U)};
-      }
-      if (bench.refits_left == 0) {
+      if (!kinds[m].costly()) continue;
+      const bool fitted = roster.models[m] != nullptr;
+      const bool useful = fitted && committee.MeanWeight(m) >= (kinds[m].role == Role::kCostly ? 0.03 : 0.25);
+      if (options.learning.method != Method::kAuto || benches[m].Plays(fitted, useful)) {
         models |= 1U << m;
       } else {
-        --bench.refits_left;
+        roster.models[m] = nullptr;
       }
     }
     return models;
@@ -76,6 +63,7 @@ struct Forecaster::State {
   Committee committee;
   uint64_t steps;  // Slots so far, leaving out long gaps.
   uint64_t changed_step = 0;
+  bool cut = false;  // The fits have left out what came before that change.
   std::array<RefitSchedule, 2> schedules;
   std::array<uint64_t, 2> fitted_steps = {};
   std::array<Bench, kMostModels> benches;
@@ -126,7 +114,10 @@ void Forecaster::ReplaceHistory(History history) {
   }
 }
 
-void Forecaster::NoteChange() { state_->NoteChange(0); }
+void Forecaster::NoteChange() {
+  state_->committee.Alert();
+  state_->NoteChange(0);
+}
 
 double Forecaster::Expected() const { return state_->committee.expected(); }
 
@@ -166,7 +157,7 @@ std::unique_ptr<TrainingJob> Forecaster::TakeJob(JobCost cost) {
     order.models = s.PickCostly(order.roster);
   } else {
     const std::span<const ModelKind> kinds = Catalogue(learning.method);
-    for (size_t m = 0; m < kinds.size(); ++m) order.models |= kinds[m].role != Role::kCostly ? 1U << m : 0;
+    for (size_t m = 0; m < kinds.size(); ++m) order.models |= kinds[m].costly() ? 0 : 1U << m;
   }
   return std::make_unique<RefitJob>(std::move(order));
 }
@@ -181,9 +172,13 @@ void Forecaster::Adopt(TrainingJob& job) {
   const std::span<const ModelKind> kinds = Catalogue(s.options.learning.method);
   Roster roster = s.committee.roster();
   for (size_t m = 0; m < kinds.size(); ++m) {
-    if ((kinds[m].role == Role::kCostly) == costly) roster.models[m] = refit.roster().models[m];
+    if (kinds[m].costly() == costly) roster.models[m] = refit.roster().models[m];
   }
   if (!costly) roster.sentinel = refit.roster().sentinel;
+  if (!costly && refit.cut() && !std::exchange(s.cut, true)) {
+    s.committee.experience().Restart();
+    s.benches = {};
+  }
   s.committee.Seat(roster, s.history.past(), std::move(refit.experience()));
   s.schedule(job.cost()).Finish(refit.helped());
 }
@@ -202,7 +197,7 @@ const History& Forecaster::history() const { return state_->history; }
 
 void Forecaster::Transfer(Archive& archive) {
   State& s = *state_;
-  archive(s.committee, s.steps, s.changed_step, s.schedules, s.fitted_steps, s.benches);
+  archive(s.committee, s.steps, s.changed_step, s.cut, s.schedules, s.fitted_steps, s.benches);
 }
 
 }  // namespace takens

@@ -15,8 +15,12 @@ class PathStore {
 
   size_t size() const { return paths_.size() / horizon_; }
 
+  // Once the store is full it takes only paths that barely overlap, since the rest say the same thing.
+  bool Wants(uint64_t origin) const { return size() < kMost || origin - latest_origin_ >= horizon_ * 3 / 4; }
+
   // The row to fill with a new path. It replaces the oldest once the store is full.
-  std::span<float> Add() {
+  std::span<float> Add(uint64_t origin) {
+    latest_origin_ = origin;
     const size_t row = added_++ % kMost;
     if (row >= size()) {
       if (paths_.size() == paths_.capacity()) paths_.reserve(std::min(2 * size() + 8, kMost) * horizon_);
@@ -33,7 +37,7 @@ class PathStore {
   }
 
   void Transfer(Archive& archive) {
-    archive(added_, paths_);
+    archive(added_, latest_origin_, paths_);
     archive.Require(
         paths_.size() % horizon_ == 0 &&
             std::ranges::all_of(paths_, [](float error) { return error >= -1e3F && error <= 1e3F; }),
@@ -45,6 +49,7 @@ class PathStore {
 
   size_t horizon_;
   uint64_t added_ = 0;
+  uint64_t latest_origin_ = 0;
   std::vector<float> paths_;
 };
 

@@ -12,6 +12,7 @@ void RefitJob::Run(const std::function<bool()>& caller_proceeds) {
   if (!proceed() || whole.observed() < 4 || (order_.models == 0 && order_.cost == JobCost::kCostly)) return;
 
   const Series series = whole.Tail(UsefulSteps(whole));
+  cut_ = series.size() < whole.size();
   if (order_.rehearse) Rehearse(series, proceed);
   Refit(series, order_.models, order_.review, proceed);
   helped_ = proceed() && Helped(series);
@@ -19,8 +20,9 @@ void RefitJob::Run(const std::function<bool()>& caller_proceeds) {
 
 // After a change, the older history is left out if a quick linear fit does much better without it.
 size_t RefitJob::UsefulSteps(const Series& whole) const {
-  const size_t recent = order_.changed_steps;
-  if (recent < 64 || recent >= whole.size() || order_.options.learning.retrain_every) return whole.size();
+  // The onset is only roughly known, and the change itself belongs to neither side.
+  const size_t recent = order_.changed_steps - std::min<uint64_t>(order_.changed_steps / 4, 32);
+  if (recent < 48 || recent >= whole.size() || order_.options.learning.retrain_every) return whole.size();
   const size_t split = whole.size() - recent / 4;
   const size_t leads = std::min<size_t>(recent / 16, 16);
   const std::vector<size_t> origins = whole.Origins(1, leads, split, 64);
@@ -64,7 +66,7 @@ void RefitJob::Rehearse(const Series& series, const std::function<bool()>& proce
   const std::span<const ModelKind> kinds = Catalogue(order_.options.learning.method);
   uint32_t models = order_.models;
   for (size_t m = 0; m < kinds.size(); ++m) {
-    if (kinds[m].role != Role::kCostly) models |= 1U << m;
+    if (!kinds[m].costly()) models |= 1U << m;
     if (kinds[m].role != Role::kNaive) roster_.models[m] = nullptr;
   }
   Refit(head, models, true, proceed);

@@ -31,6 +31,8 @@ class RefitJob final : public TrainingJob {
   const Order& order() const { return order_; }
   const Roster& roster() const { return roster_; }
   std::optional<Experience>& experience() { return experience_; }
+  // Whether the history from before a change was left out.
+  bool cut() const { return cut_; }
   bool helped() const { return helped_; }
 
  private:
@@ -42,6 +44,7 @@ class RefitJob final : public TrainingJob {
   Order order_;
   Roster roster_;
   std::optional<Experience> experience_;
+  bool cut_ = false;
   bool helped_ = true;
 };
 

@@ -3,10 +3,12 @@
 #include "models/autoregression.h"
 #include "models/direct_mlp.h"
 #include "models/direct_ridge.h"
+#include "models/dynamics.h"
 #include "models/iterated_mlp.h"
 #include "models/iterated_ridge.h"
 #include "models/naive.h"
 #include "models/neighbours.h"
+#include "models/reservoir_ridge.h"
 
 namespace takens {
 
@@ -25,6 +27,8 @@ std::span<const ModelKind> Catalogue(Method method) {
       KindOf<DirectRidge>("direct-ridge", Role::kCheap),
       KindOf<Neighbours>("neighbours", Role::kCheap),
       KindOf<DirectMlp>("direct-mlp", Role::kCostly),
+      KindOf<ReservoirRidge>("reservoir", Role::kSpecialist),
+      KindOf<Dynamics>("dynamics", Role::kSpecialist),
   };
   static_assert(std::size(kAuto) <= kMostModels);
   if (method == Method::kRidge) return kRidge;

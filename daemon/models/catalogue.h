@@ -7,9 +7,10 @@
 namespace takens {
 
 enum class Role : uint8_t {
-  kNaive,   // Needs no fit to serve, and is the yardstick of skill.
-  kCheap,   // Always fitted.
-  kCostly,  // Fitted only for as long as it earns weight.
+  kNaive,       // Needs no fit to serve, and is the yardstick of skill.
+  kCheap,       // Always fitted.
+  kCostly,      // Fitted only for as long as it earns weight.
+  kSpecialist,  // Costly too, and only for deterministic signals, which it may forecast alone.
 };
 
 struct ModelKind {
@@ -17,6 +18,8 @@ struct ModelKind {
   Role role;
   Fit (*fit)(const Lesson&);
   Fit (*blank)();  // To load into; for a naive model, also ready to serve.
+
+  bool costly() const { return role >= Role::kCostly; }
 };
 
 template <class Kind>
@@ -27,7 +30,7 @@ constexpr ModelKind KindOf(std::string_view name, Role role) {
 inline constexpr size_t kNaiveModels = 3;
 inline constexpr size_t kMostModels = 10;
 
-// The models that a method uses: the naive ones first, starting with the last value.
+// The models that a method uses, in order of role and starting with the last value.
 std::span<const ModelKind> Catalogue(Method method);
 
 }  // namespace takens

@@ -18,7 +18,7 @@ class DirectRidge::Trainer {
 
   bool Run(bool choose) {
     const std::span<const size_t> origins = examples_.origins();
-    if (origins.size() < 8) return false;
+    if (origins.size() < 24) return false;
     const size_t split = origins.size() * 3 / 4;
     FitPilot(choose ? origins.first(split) : origins);
 
@@ -96,7 +96,6 @@ class DirectRidge::Trainer {
       penalties[first_block + block] *= std::pow((block + 1) / 16.0, 1.0);
     }
     for (size_t i = model_.shared(); i < penalties.size(); ++i) penalties[i] *= 0.1;
-    penalties[0] = 1e-6;
     if (level_free) penalties[1] = 1e30;
     return ridge.Solve(penalties, used);
   }

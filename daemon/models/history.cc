@@ -7,13 +7,17 @@
 
 namespace takens {
 
+// A sixteenth to spare makes the roll cost sixteen moves a sample, at memmove's speed.
+void History::Reserve(size_t size) {
+  const size_t room = std::min(size + size / 2 + 16, capacity_ + capacity_ / 16 + 1);
+  values_.reserve(room);
+  slots_.reserve(room);
+}
+
 void History::Append(double value, Slot slot) {
   if (values_.size() == values_.capacity()) {
-    // A sixteenth to spare makes the roll cost sixteen moves a sample, at memmove's speed.
     DiscardExpired();
-    const size_t room = std::min(2 * values_.size() + 64, capacity_ + capacity_ / 16 + 1);
-    values_.reserve(room);
-    slots_.reserve(room);
+    Reserve(values_.size());
   }
   values_.push_back(slot == Slot::kMissing ? NAN : value);
   slots_.push_back(slot);
@@ -76,8 +80,11 @@ void History::Transfer(Archive& archive) {
     archive.Require(valid, "the history holds an invalid slot");
   }
   expired_ = 0;
-  values_ = std::move(kept_values);
-  slots_ = std::move(kept_slots);
+  values_.clear();
+  slots_.clear();
+  Reserve(kept_values.size());
+  values_.assign(kept_values.begin(), kept_values.end());
+  slots_.assign(kept_slots.begin(), kept_slots.end());
   FindLatestGap();
 }
 

@@ -53,6 +53,7 @@ class History {
   void Transfer(Archive& archive);
 
  private:
+  void Reserve(size_t size);
   void DiscardExpired();
   void FindLatestGap();
 

@@ -48,6 +48,7 @@ void IteratedMlp::Learn(const Lesson& lesson, std::span<const size_t> origins, b
   const numerics::Schedule schedule{
       .batch_size = static_cast<int>(batch),
       .steps = static_cast<int64_t>(batches) * options.epochs.value_or(own_epochs),
+      .report_every = static_cast<int64_t>(batches),
       .learning_rate = options.learning_rate.value_or(plain ? 1e-3 : 2e-3),
       .anneal = !plain};
 
@@ -55,7 +56,7 @@ void IteratedMlp::Learn(const Lesson& lesson, std::span<const size_t> origins, b
   numerics::Random random(lesson.seed + 1);
   std::vector<size_t> order(origins.begin(), origins.end());
   size_t next = order.size();
-  numerics::TrainNetwork(
+  training_loss_ = numerics::TrainNetwork(
       network_.widths, network_.parameters, schedule, [&](std::span<float> inputs, std::span<float> targets) {
         if (!lesson.proceed()) return 0;
         if (next == order.size()) {

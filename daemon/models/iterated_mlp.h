@@ -17,6 +17,9 @@ class IteratedMlp final : public Model {
   size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const override;
   void Transfer(Archive& archive) override;
 
+  // The mean squared error of each epoch of this fit, on standardised values. It is not saved.
+  const std::vector<float>& training_loss() const { return training_loss_; }
+
  private:
   void Learn(const Lesson& lesson, std::span<const size_t> origins, bool warm);
 
@@ -24,6 +27,7 @@ class IteratedMlp final : public Model {
   Standard standard_;
   Perceptron network_;
   SpreadCurve spreads_;
+  std::vector<float> training_loss_;
 };
 
 }  // namespace takens

@@ -5,9 +5,13 @@
 namespace takens {
 
 SpreadCurve::SpreadCurve(const Model& model, const Series& series, size_t window, size_t leads)
-    : errors_(
-          ErrorByLead(model, series, series.Origins(window, leads, (series.size() - leads) / 3, 96), leads)),
-      ceiling_(series.standard().scale) {
+    : SpreadCurve(
+          ErrorByLead(model, series, series.Origins(window, leads, (series.size() - leads) / 3, 96), leads),
+          series.standard().scale) {}
+
+SpreadCurve::SpreadCurve(std::vector<double> errors, double ceiling)
+    : errors_(std::move(errors)), ceiling_(ceiling) {
+  const size_t leads = errors_.size();
   // Neighbouring leads share their luck less than their difficulty.
   const std::vector<double> raw = errors_;
   for (size_t lead = 2; lead < leads; ++lead) {

@@ -10,6 +10,7 @@ namespace takens {
 class SpreadCurve {
  public:
   SpreadCurve() = default;
+  SpreadCurve(std::vector<double> errors, double ceiling);
   // Measures `model`, whose own spreads are not used, from recent origins.
   SpreadCurve(const Model& model, const Series& series, size_t window, size_t leads);
 

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "numerics/matrix_product.h"
 #include "numerics/random.h"
@@ -176,8 +177,8 @@ double LossGradient(std::span<const int> widths, std::span<const float> paramete
   return pass.loss();
 }
 
-void TrainNetwork(std::span<const int> widths, std::span<float> parameters, const Schedule& schedule,
-                  const BatchSource& source) {
+std::vector<float> TrainNetwork(std::span<const int> widths, std::span<float> parameters,
+                                const Schedule& schedule, const BatchSource& source) {
   constexpr float kBeta1 = 0.9F;
   constexpr float kBeta2 = 0.999F;
   // Keeps the moments of dead units out of the subnormal range, where arithmetic is slow.
@@ -186,11 +187,15 @@ void TrainNetwork(std::span<const int> widths, std::span<float> parameters, cons
   Backpropagation pass(widths, schedule);
   const size_t size = parameters.size();
   Floats weights = Floats::Map(parameters.data(), size);
+  std::vector<float> losses;
+  double loss = 0;
   Floats gradient(size);
   Floats first = Floats::Zero(size);
   Floats second = Floats::Zero(size);
   for (int64_t step = 1; step <= schedule.steps && pass.Run(weights.data(), source, gradient.data());
        ++step) {
+    loss += pass.loss();
+    if (step % schedule.report_every == 0) losses.push_back(std::exchange(loss, 0) / schedule.report_every);
     const double progress = (step - 0.5) / schedule.steps;
     const double rate =
         schedule.learning_rate * (schedule.anneal ? std::min(20 * progress, 1 - progress) : 1);
@@ -210,6 +215,7 @@ void TrainNetwork(std::span<const int> widths, std::span<float> parameters, cons
     }
   }
   Floats::Map(parameters.data(), size) = weights;
+  return losses;
 }
 
 }  // namespace takens::numerics

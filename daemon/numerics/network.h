@@ -26,6 +26,7 @@ struct Schedule {
   int targets = 1;
   int batch_size = 32;
   int64_t steps = 0;
+  int64_t report_every = INT64_MAX;
   double learning_rate = 1e-3;
   bool anneal = false;      // A short warm-up, then a linear fall to zero.
   double weight_decay = 0;  // Decoupled from the gradient, as in AdamW.
@@ -48,7 +49,8 @@ TAKENS_NUMERICS double LossGradient(std::span<const int> widths, std::span<const
                                     const Schedule& schedule, const BatchSource& source,
                                     std::span<float> gradient);
 
-TAKENS_NUMERICS void TrainNetwork(std::span<const int> widths, std::span<float> parameters,
-                                  const Schedule& schedule, const BatchSource& source);
+// Returns the mean loss over each run of `report_every` steps.
+TAKENS_NUMERICS std::vector<float> TrainNetwork(std::span<const int> widths, std::span<float> parameters,
+                                                const Schedule& schedule, const BatchSource& source);
 
 }  // namespace takens::numerics

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "models/series.h"
+
+namespace takens {
+
+// A cheap test of whether it may pay to look for a series' equations of motion.
+struct Determinism {
+  bool promising = false;
+  // The number of steps in which the signal typically turns through a radian.
+  double time = 1;
+  // What equations must beat: a linear predictor's mean error from these origins, over most of a turn.
+  std::vector<size_t> origins;
+  size_t leads = 1;
+  double linear_error = 0;
+};
+
+Determinism TestDeterminism(const Series& whole);
+
+}  // namespace takens

@@ -1,0 +1,111 @@
+#include "models/dynamics.h"
+
+#include "archive/archive.h"
+#include "models/determinism.h"
+
+namespace takens {
+namespace {
+
+// Standardised, with NaN wherever nothing was observed.
+std::vector<double> Measurements(const Series& series, const Standard& standard, size_t stride) {
+  std::vector<double> values(std::min<size_t>(series.size() / stride, 16384));
+  for (size_t i = 0; i < values.size(); ++i) {
+    values[i] = standard.From(series.Target(series.size() - 1 - (values.size() - 1 - i) * stride));
+  }
+  return values;
+}
+
+}  // namespace
+
+Fit Dynamics::Train(const Lesson& lesson) {
+  const Series& series = lesson.series;
+  if (series.constant() || series.observed() < 256) return nullptr;
+  const Determinism test = TestDeterminism(series);
+  const auto* earlier = lesson.Earlier<Dynamics>();
+  const bool resume = earlier && earlier->standard_.Suits(series.standard());
+  if (!resume && !test.promising) return nullptr;
+
+  auto model = resume ? std::make_unique<Dynamics>(*earlier) : std::make_unique<Dynamics>();
+  if (!resume) {
+    model->standard_ = series.standard();
+    model->stride_ = std::clamp<double>(test.time / 10.0, 1, 1 + series.size() / 512);
+  }
+  numerics::Random random(lesson.seed);
+  const double time = test.time / model->stride_;
+  const std::vector<double> values = Measurements(series, model->standard_, model->stride_);
+  const std::vector<double> recent =
+      Dithered(std::span(values).last(std::min<size_t>(values.size(), 800)), kSearchDither, random.Next());
+  if (!resume) {
+    Budget trial{1.2e9, lesson.proceed};
+    model->Explore(recent, time, random, trial);
+    if (model->search_.best() == nullptr) return nullptr;
+    model->Serve(*model->search_.best());
+  }
+  // Work is spent in proportion to how far the model already beats a linear one, and not at all after a
+  // first trial that shows no clear gain.
+  const double standing = MeanError(*model, series, test.origins, test.leads) / (test.linear_error + 1e-200);
+  if (!resume && standing > 0.8) return nullptr;
+  const double worth = std::clamp(std::pow(0.35 / standing, 2), 0.15, 1.0);
+  const double work = worth * 3.6e6 * std::clamp<size_t>(values.size(), 2400, 12000);
+  const double share = std::clamp(1500.0 / values.size(), 0.35, 0.75);
+  Budget exploring{share * work, lesson.proceed};
+  model->Explore(recent, time, random, exploring);
+  const StateSpaceFit* best = model->search_.best();
+  if (best == nullptr) return nullptr;
+  Budget polishing{model->champion_.zeal * (1 - share) * work, lesson.proceed};
+  model->champion_ = Polish(std::move(model->champion_), *best, values, time, random, polishing);
+  model->Serve(model->champion_.fit);
+  return model;
+}
+
+void Dynamics::Explore(std::span<const double> values, double time, numerics::Random& random,
+                       Budget& budget) {
+  const auto best = [&] { return search_.best() ? search_.best()->score() : INFINITY; };
+  const double stale = best();
+  const double whole = budget.left;
+  search_.Resume(values, budget);
+  const double before = best();
+  if (before > stale + 0.4) curiosity_ = 1;
+  while (budget.left > (1 - curiosity_) * whole) search_.Breed(values, time, random, budget);
+
+  // An exact model may still have coordinates to spare, unless it has no more than chaos needs.
+  const bool exact = !champion_.empty() && champion_.dither == 0 && champion_.fit.exact();
+  const double patience = !exact ? 0.9 : champion_.fit.model().order <= 3 ? 0.3 : 0.7;
+  curiosity_ = patience * (best() < before - 0.05 ? 1 : curiosity_);
+}
+
+void Dynamics::Serve(const StateSpaceFit& fit) {
+  serving_ = fit.model();
+  for (double& weight : std::span(serving_.weights).first(serving_.order * serving_.features()))
+    weight /= stride_;
+  serving_.process_noise /= stride_;
+  if (serving_.substeps > 0) serving_.substeps = (serving_.substeps + stride_ - 1) / stride_;
+}
+
+void Dynamics::Track(double value, std::span<double> memory) const {
+  numerics::UpdateBelief(serving_, standard_.From(value), memory);
+}
+
+size_t Dynamics::Forecast(const Past& /*past*/, std::span<const double> memory, Outlook out) const {
+  const size_t vouched = numerics::RunFree(serving_, memory, 4.0, out.values, out.spreads);
+  for (size_t lead = 0; lead < vouched; ++lead) {
+    out.values[lead] = standard_.To(out.values[lead]);
+    out.spreads[lead] =
+        0.8 * standard_.scale * out.spreads[lead] / std::sqrt(1 + out.spreads[lead] * out.spreads[lead]);
+  }
+  return vouched;
+}
+
+bool Dynamics::Continues(const Model& earlier) const {
+  return std::abs(champion_.free_run_loss - static_cast<const Dynamics&>(earlier).champion_.free_run_loss) <
+         0.5;
+}
+
+void Dynamics::Transfer(Archive& archive) {
+  archive(standard_, stride_, search_, curiosity_, champion_);
+  archive.Require(stride_ > 0 && stride_ < (1U << 20) && curiosity_ >= 0 && curiosity_ <= 1,
+                  "a dynamics model is invalid");
+  if (archive.loading()) Serve(champion_.fit);
+}
+
+}  // namespace takens

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "models/lesson.h"
+#include "models/state_space_polish.h"
+#include "models/state_space_search.h"
+
+namespace takens {
+
+// Learned equations of motion (numerics/state_space.h), with a Kalman filter to track their state through
+// noise and short gaps. It answers for as long as the filter's own variance says the free run means
+// something. Training does not depend on the horizon.
+class Dynamics final : public Model {
+ public:
+  static Fit Train(const Lesson& lesson);
+
+  size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const override;
+  size_t memory_size() const override { return serving_.belief_size(); }
+  void Track(double value, std::span<double> memory) const override;
+  bool Continues(const Model& earlier) const override;
+  void Transfer(Archive& archive) override;
+
+ private:
+  void Explore(std::span<const double> values, double time, numerics::Random& random, Budget& budget);
+  void Serve(const StateSpaceFit& fit);
+
+  Standard standard_;
+  uint32_t stride_ = 1;  // A heavily oversampled series is learned from every so-many-th value.
+  StateSpaceSearch search_;
+  double curiosity_ = 1;  // The share of its budget that the search gets; it falls while nothing is found.
+  Champion champion_;
+  numerics::StateSpace serving_;
+};
+
+}  // namespace takens

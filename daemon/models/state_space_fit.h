@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <span>
+
+#include "numerics/state_space.h"
+
+namespace takens {
+
+class Archive;
+
+// Counts work in multiplications, so that effort never depends on the machine.
+struct Budget {
+  double left = 0;
+  const std::function<bool()>& proceed;
+
+  void Spend(double work) { left = proceed() ? left - work : -INFINITY; }
+};
+
+// A state-space model on its way to a fit: Levenberg-Marquardt on the filter's innovations (the
+// prediction-error method), alternating with a search over the two noise levels.
+class StateSpaceFit {
+ public:
+  struct Effort {
+    int steps = 0;
+    double tolerance = 0;  // Stop once steps gain less than this.
+    // A cap on process noise over measurement noise. A low one makes the filter trust the model for longer,
+    // so the fit must explain slow structure and not only the next step.
+    double most_noise_ratio = 1e4;
+  };
+
+  StateSpaceFit() = default;
+  explicit StateSpaceFit(numerics::StateSpace model) : model_(std::move(model)) {}
+
+  void Improve(std::span<const double> values, Effort effort, Budget& budget);
+  // Halves the integrator's step for as long as that pays.
+  void Sharpen(std::span<const double> values, Budget& budget);
+
+  // The mean logarithm of the absolute error over free runs of `leads` steps, from origins along the values.
+  double FreeRunLoss(std::span<const double> values, size_t leads, Budget& budget) const;
+
+  const numerics::StateSpace& model() const { return model_; }
+  // The mean loss on the values last seen, plus what its weights should be expected to have overfitted.
+  double score() const { return score_; }
+  bool converged() const { return converged_; }
+  // Whether nearly all that is left is measurement noise.
+  bool exact() const { return model_.process_noise < 3e-4 * model_.measurement_noise || score_ < -17; }
+
+  void Transfer(Archive& archive);
+
+ private:
+  void TuneNoise(std::span<const double> values, double most_ratio, numerics::FilterPass& pass,
+                 Budget& budget);
+  void StepWeights(std::span<const double> values, numerics::FilterPass& pass, Budget& budget);
+
+  numerics::StateSpace model_;
+  double slack_ = 0, lw_ = 1;
+  double damping_ = 1e-3;
+  double noise_step_ = -1;
+  double score_ = INFINITY;
+  bool converged_ = false;
+};
+
+}  // namespace takens
