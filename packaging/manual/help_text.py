@@ -29,8 +29,8 @@ class Entry:
 
     @property
     def choices(self) -> list[str]:
-        """The values, where the text ends by listing them as in "debug, info or error [info]"."""
-        listed = re.search(r"(?:^|: )((?:\w+, )+\w+ or \w+)(?: \[.*\])?$", self.text)
+        """The values, where the text lists them as in "debug, info or error [info]"."""
+        listed = re.search(r"(?:^|: )((?:\w+, )+\w+ or \w+)(?:$| \[|[.;:])", self.text)
         return re.split(", | or ", listed[1]) if listed and self.takes == "word" else []
 
 

@@ -42,7 +42,7 @@ def man_page(page: Help, version: str, related: list[Help]) -> str:
         # A remark stands either indented beneath its command, or beside it.
         command, _, remark = line.partition("  ")
         lines += [".TP", rf"\fB{escape(command)}\fR"] if command else []
-        lines += [escape(remark.strip())]
+        lines += [escape(remark.strip())] if remark else []
     if page.notes:
         lines += [".SH NOTES", *(line for note in page.notes for line in (".PP", escape(note)))]
     if section_of(page) == 8:
