@@ -57,7 +57,7 @@ constexpr Setting<StreamSettings> kForecastSettings[] = {
     {"stale_after", Arity::kOne, "DURATION", "The silence that makes a stream stale [from the sensor's pace]",
      [](auto& s, auto& w) { s.stale_after_ns = ToOptional(w[0], ToDurationNs); }},
 
-    {"model", Arity::kOne, "NAME", "auto, or ridge or mlp iterated on the delay vector [auto]",
+    {"model", Arity::kOne, "NAME", "auto, ridge or mlp; the last two iterate on the delay vector [auto]",
      [](auto& s, auto& w) { s.learning.method = ToMethod(w[0]); }},
     {"dimension", Arity::kOne, "N", "Values in the delay vector [chosen from the data]",
      [](auto& s, auto& w) { s.learning.dimension = ToOptional(w[0], ToInteger<int>); }},
