@@ -1,4 +1,4 @@
-install(FILES takensd.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/takens)
+install(FILES alerts.yml takensd.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/takens)
 
 # The paths are settled at install time, since `cmake --install --prefix` may choose another prefix.
 install(CODE "

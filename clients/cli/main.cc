@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
     takens::cli::AddSend(program);
     takens::cli::AddWatch(program);
     takens::cli::AddStatus(program);
+    takens::cli::AddProbe(program);
     takens::cli::AddForget(program);
     takens::cli::AddForecast(program);
     takens::cli::AddBacktest(program);

@@ -16,25 +16,6 @@ namespace {
 constexpr std::string_view kTcp = "tcp://";
 constexpr std::string_view kIpc = "ipc://";
 
-std::optional<HostPort> ParseHostPort(std::string_view text) {
-  const size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos) return std::nullopt;
-  std::string_view host = text.substr(0, colon);
-  const bool bracketed = host.ends_with(']') && Consume(host, "[");
-  if (bracketed) host.remove_suffix(1);
-  const auto belongs = [bracketed](char c) {
-    return IsLetter(c) || IsDigit(c) ||
-           std::string_view(bracketed ? ":.%" : ".-_*").find(c) != std::string::npos;
-  };
-
-  const std::string_view digits = text.substr(colon + 1);
-  const std::optional<int64_t> port = digits == "*" ? 0 : ParseInteger(digits);
-  if (host.empty() || !std::ranges::all_of(host, belongs) || !port || !std::in_range<uint16_t>(*port)) {
-    return std::nullopt;
-  }
-  return HostPort{std::string(host), static_cast<uint16_t>(*port)};
-}
-
 // Empty for a valid ipc:// endpoint.
 std::optional<HostPort> TcpAddress(const std::string& word) {
   std::string_view rest = word;
@@ -54,6 +35,25 @@ std::optional<HostPort> TcpAddress(const std::string& word) {
 std::string HostPort::ToString() const {
   return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
                                              : fmt::format("[{}]:{}", host, port);
+}
+
+std::optional<HostPort> ParseHostPort(std::string_view text) {
+  const size_t colon = text.rfind(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  std::string_view host = text.substr(0, colon);
+  const bool bracketed = host.ends_with(']') && Consume(host, "[");
+  if (bracketed) host.remove_suffix(1);
+  const auto belongs = [bracketed](char c) {
+    return IsLetter(c) || IsDigit(c) ||
+           std::string_view(bracketed ? ":.%" : ".-_*").find(c) != std::string::npos;
+  };
+
+  const std::string_view digits = text.substr(colon + 1);
+  const std::optional<int64_t> port = digits == "*" ? 0 : ParseInteger(digits);
+  if (host.empty() || !std::ranges::all_of(host, belongs) || !port || !std::in_range<uint16_t>(*port)) {
+    return std::nullopt;
+  }
+  return HostPort{std::string(host), static_cast<uint16_t>(*port)};
 }
 
 HostPort ToHostPort(const std::string& word) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,9 @@ struct HostPort {
   std::string ToString() const;
   bool operator==(const HostPort&) const = default;
 };
+
+// HOST:PORT, where the host may be a name.
+std::optional<HostPort> ParseHostPort(std::string_view text);
 
 // "127.0.0.1:7572", "[::1]:0" or "localhost:*". Throws ConfigError, as do the next two.
 HostPort ToHostPort(const std::string& word);

@@ -9,15 +9,7 @@
 namespace takens {
 namespace {
 
-SourceSettings SourceAt(SourceSettings source, const std::string& endpoint) {
-  source.endpoint = endpoint;
-  // Streams with no name are named for their source, so that two such sensors are never mixed.
-  source.payload.fallback_stream = endpoint.substr(endpoint.find("://") + 3);
-  return source;
-}
-
 void AddSubscription(const SourceSettings& source, std::vector<SourceSettings>& subscriptions) {
-  Validate(source);
   if (std::ranges::count(subscriptions, source) > 0) {
     throw ConfigError(source.endpoint + " is subscribed to twice, which would double its samples");
   }
@@ -26,16 +18,16 @@ void AddSubscription(const SourceSettings& source, std::vector<SourceSettings>& 
   subscriptions.push_back(source);
 }
 
-std::vector<SourceSettings> Subscriptions(const SourceSettings& common, const DaemonSettings& daemon,
-                                          const std::vector<SourceSection>& sections) {
+std::vector<SourceSettings> Subscriptions(const ConfigFile& file, const Layer& flags,
+                                          const DaemonSettings& daemon) {
   std::vector<SourceSettings> subscriptions;
   for (const std::string& endpoint : daemon.subscribe)
-    AddSubscription(SourceAt(common, endpoint), subscriptions);
-  for (const SourceSection& section : sections) {
-    SourceSettings source = SourceAt(common, section.endpoint);
-    ApplyAll(section.assignments, source);
+    AddSubscription(MakeSubscription(endpoint, {&file.top.source, &flags.source}), subscriptions);
+  for (const SourceSection& section : file.sources) {
     try {
-      AddSubscription(source, subscriptions);
+      AddSubscription(
+          MakeSubscription(section.endpoint, {&file.top.source, &flags.source, &section.assignments}),
+          subscriptions);
     } catch (const ConfigError& error) {
       throw ConfigError(fmt::format("{}: {}", section.place, error.what()));
     }
@@ -68,9 +60,19 @@ Config LoadConfig(const std::filesystem::path& file, const Layer& flags) {
   StartupSettings& startup = config.daemon.startup;
   if (startup.state_dir.empty() && !startup.no_state) startup.state_dir = DefaultStateDirectory();
   Validate(config.daemon);
-  Validate(source);
   config.streams = StreamRules(std::move(stream), std::move(parsed.streams));
-  config.subscriptions = Subscriptions(source, config.daemon, parsed.sources);
+  config.subscriptions = Subscriptions(parsed, flags, config.daemon);
+  if (const std::optional<MqttUrl>& url = config.daemon.mqtt_publish) {
+    const MqttBroker broker{*url, ReadMqttLogin(source.mqtt, *url),
+                            std::chrono::nanoseconds(source.timeout_ns)};
+    config.mqtt_output = {broker, config.daemon.mqtt_retain};
+  }
+  // A mapping given for MQTT, whose default is json, needs no --format.
+  if (source.payload.format == Format::kProtobuf && !config.subscriptions.empty() &&
+      std::ranges::all_of(config.subscriptions, &SourceSettings::is_mqtt)) {
+    source.payload = {.sample_rate_hz = source.payload.sample_rate_hz, .stamp = source.payload.stamp};
+  }
+  Validate(source);
   config.ingest = source;
   config.ingest.endpoint = startup.ingest.value_or("");
   config.ingest.payload.also_protobuf = true;

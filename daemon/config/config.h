@@ -17,6 +17,7 @@ struct Config {
   Secrets secrets;
   SourceSettings ingest;  // Its endpoint is empty if the socket is off.
   std::vector<SourceSettings> subscriptions;
+  std::optional<MqttOutputSettings> mqtt_output;
   StreamRules streams;
 };
 

@@ -135,7 +135,7 @@ class FileParser {
   void ParseSource(const toml::table& table) {
     SourceSection& section = file_.sources.emplace_back(SourceSection{Place(table.source())});
     ForEachKey(table, " in [[source]]", [&](std::string_view key, const toml::node& node) {
-      if (key == "subscribe") section.endpoint = ToConnectEndpoint(ToWord(node));
+      if (key == "subscribe") section.endpoint = ToSourceEndpoint(ToWord(node));
       return key == "subscribe" || Take(SourceSettingTable(), key, node, section.assignments);
     });
     if (section.endpoint.empty())

@@ -4,8 +4,10 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
+#include "config/source_settings.h"
 #include "config/words.h"
 #include "text/duration.h"
 
@@ -32,15 +34,45 @@ std::chrono::milliseconds ToSaveInterval(const std::string& word) {
   return std::chrono::milliseconds(ToDurationWithin(word, 10 * kMillisecondNs, kDayNs) / kMillisecondNs);
 }
 
+std::string ToPattern(const std::string& word) {
+  return ToNonEmpty({word}, "a stream's name or a pattern")[0];
+}
+
+MetricLead ToLead(const std::string& word) {
+  if (word == "horizon") return {word};
+  if (ParseNumber(word)) return {word, {.steps = ToCount(word, 1, kMaxHorizonSteps)}};
+  return {word, {.duration_ns = ToDurationNs(word)}};
+}
+
+std::vector<MetricLead> ToLeads(const Words& words) {
+  constexpr size_t kMaxLeads = 32;
+  if (words == Words{"auto"}) return MetricsSettings().leads;
+  if (words.size() > kMaxLeads) throw ConfigError(fmt::format("expected at most {} leads", kMaxLeads));
+  for (const std::string& word : words) {
+    if (std::ranges::count(words, word) > 1) RefuseWord(word, "each lead once");
+  }
+  return ToList(words, ToLead);
+}
+
 constexpr Setting<DaemonSettings> kDaemonSettings[] = {
-    {"subscribe", Arity::kRepeated, "ENDPOINT", "Connect to a sensor's PUB socket; repeatable",
-     [](auto& s, auto& w) { s.subscribe = ToList(w, ToConnectEndpoint); }},
+    {"subscribe", Arity::kRepeated, "ENDPOINT", "A sensor's PUB socket, or mqtt://HOST/FILTER; repeatable",
+     [](auto& s, auto& w) { s.subscribe = ToList(w, ToSourceEndpoint); }},
     {"ingest", Arity::kOne, "ENDPOINT", "Bind a PULL socket for samples, or off [tcp://127.0.0.1:7570]",
      [](auto& s, auto& w) { s.startup.ingest = UnlessOff(w[0], ToBindEndpoint); }},
     {"publish", Arity::kOne, "ENDPOINT", "Bind a PUB socket for forecasts, or off [tcp://127.0.0.1:7571]",
      [](auto& s, auto& w) { s.startup.publish = UnlessOff(w[0], ToBindEndpoint); }},
     {"http", Arity::kOne, "HOST:PORT", "Serve the read-only API, or off [127.0.0.1:7572]",
      [](auto& s, auto& w) { s.startup.http = UnlessOff(w[0], ToHostPort); }},
+    {"mqtt_publish", Arity::kOne, "URL", "Publish JSON under mqtt://HOST/PREFIX too [off]",
+     [](auto& s, auto& w) { s.mqtt_publish = UnlessOff(w[0], ToMqttPrefix); }},
+    {"mqtt_retain", Arity::kSwitch, "", "The broker keeps each stream's latest forecast",
+     [](auto& s, auto& w) { s.mqtt_retain = ToBool(w[0]); }},
+    {"metrics_streams", Arity::kRepeated, "GLOB",
+     "Streams with gauges in /metrics; repeatable [those with an alarm]",
+     [](auto& s, auto& w) { s.metrics.streams = GlobSet(ToList(w, ToPattern)); }},
+    {"metrics_leads", Arity::kList, "LEAD,...",
+     "Their forecasts' leads: steps, durations, horizon or none [1,horizon]",
+     [](auto& s, auto& w) { s.metrics.leads = ToLeads(w); }},
 
     {"state_dir", Arity::kPath, "DIR", "Where streams are saved; created if missing [~/.local/state/takens]",
      [](auto& s, auto& w) { s.startup.state_dir = ToPath(w); }},

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "config/address.h"
+#include "config/metrics_settings.h"
+#include "config/mqtt_settings.h"
 #include "config/setting.h"
 #include "engine/options.h"
 
@@ -43,6 +45,9 @@ std::vector<std::string_view> Differences(const StartupSettings& a, const Startu
 struct DaemonSettings {
   StartupSettings startup;
   std::vector<std::string> subscribe;
+  std::optional<MqttUrl> mqtt_publish;
+  bool mqtt_retain = false;
+  MetricsSettings metrics;
   std::filesystem::path http_token_file;
   std::vector<std::string> http_hosts;
   bool open = false;

@@ -18,9 +18,13 @@ void AddRecordedFlags(CLI::App& command, const std::string& group, SettingTable<
 
 }  // namespace
 
+void AddSourceFlags(CLI::App& command, Layer& layer) {
+  AddRecordedFlags(command, "Input settings", SourceSettingTable(), layer.source);
+}
+
 void AddDaemonFlags(CLI::App& command, Layer& layer) {
   AddRecordedFlags(command, "Daemon settings", DaemonSettingTable(), layer.daemon);
-  AddRecordedFlags(command, "Input settings", SourceSettingTable(), layer.source);
+  AddSourceFlags(command, layer);
   AddRecordedFlags(command, "Forecast settings", ForecastSettings(), layer.stream);
 }
 

@@ -19,5 +19,7 @@ struct Layer {
 
 // Adds every setting of takensd to `command`. Parsing fills `layer`.
 void AddDaemonFlags(CLI::App& command, Layer& layer);
+// Only those that say how a source is read.
+void AddSourceFlags(CLI::App& command, Layer& layer);
 
 }  // namespace takens

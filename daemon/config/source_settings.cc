@@ -65,12 +65,25 @@ std::string ToServerKey(const std::string& word) {
   return word;
 }
 
+// As a pattern, a topic filter would silently match nothing.
+void RefuseFilterAsGlob(const GlobSet& globs) {
+  for (const std::string& glob : globs.globs()) {
+    const std::string levels = '/' + glob + '/';
+    if (levels.ends_with("/#/") || levels.find("/+/") != std::string::npos) {
+      throw ConfigError(
+          fmt::format("--topic and --exclude take patterns with *, not {}: a topic filter goes in "
+                      "the URL, as in mqtt://HOST/home/+/temperature",
+                      Quoted(glob)));
+    }
+  }
+}
+
 constexpr Setting<SourceSettings> kSourceSettings[] = {
     {"topic", Arity::kRepeated, "GLOB", "Take only the streams that match; repeatable [all]",
      [](auto& s, auto& w) { s.topics = ToGlobs(w); }},
     {"exclude", Arity::kRepeated, "GLOB", "Leave out the streams that match; repeatable",
      [](auto& s, auto& w) { s.excluded = ToGlobs(w); }},
-    {"format", Arity::kOne, "NAME", "The payloads: protobuf, text, json, f32 or f64 [protobuf]",
+    {"format", Arity::kOne, "NAME", "The payloads: protobuf, text, json, f32 or f64 [protobuf; MQTT: json]",
      [](auto& s, auto& w) {
        s.payload.format = ToChoice<Format>(w[0], {"protobuf", "text", "json", "f32", "f64"});
      }},
@@ -88,13 +101,26 @@ constexpr Setting<SourceSettings> kSourceSettings[] = {
      [](auto& s, auto& w) { s.payload.channels = ToCount(w[0], 1, kMaxChannels); }},
     {"sample_rate", Arity::kOne, "HZ", "Give samples without times evenly spaced ones",
      [](auto& s, auto& w) { s.payload.sample_rate_hz = ToOptional(w[0], ToRate); }},
-    {"stamp", Arity::kSwitch, "", "Give samples without times the time of their arrival",
+    {"stamp", Arity::kSwitch, "", "Give samples without times the time of their arrival [MQTT: on]",
      [](auto& s, auto& w) { s.payload.stamp = ToBool(w[0]); }},
     {"server_key", Arity::kOne, "KEY", "The public key of a publisher that uses CURVE",
      [](auto& s, auto& w) { s.server_key = ToServerKey(w[0]); }},
     {"source_timeout", Arity::kOne, "DURATION",
      "Reconnect to a publisher that has not answered for so long [10s]",
      [](auto& s, auto& w) { s.timeout_ns = ToDurationWithin(w[0], 100 * kMillisecondNs, kHourNs); }},
+
+    {"mqtt_user", Arity::kOne, "NAME", "Log in to MQTT brokers as this user",
+     [](auto& s, auto& w) { s.mqtt.user = w[0]; }},
+    {"mqtt_password_file", Arity::kPath, "FILE", "With the password in this file",
+     [](auto& s, auto& w) { s.mqtt.password_file = w[0]; }},
+    {"mqtt_cleartext", Arity::kSwitch, "", "Allow the password to leave this machine without TLS",
+     [](auto& s, auto& w) { s.mqtt.cleartext = ToBool(w[0]); }},
+    {"mqtt_ca_file", Arity::kPath, "FILE", "mqtts: trust these certificates [the system's]",
+     [](auto& s, auto& w) { s.mqtt.ca_file = w[0]; }},
+    {"mqtt_cert_file", Arity::kPath, "FILE", "mqtts: our certificate, if the broker demands one",
+     [](auto& s, auto& w) { s.mqtt.cert_file = w[0]; }},
+    {"mqtt_key_file", Arity::kPath, "FILE", "mqtts: that certificate's key",
+     [](auto& s, auto& w) { s.mqtt.key_file = w[0]; }},
 };
 
 }  // namespace
@@ -116,6 +142,33 @@ std::vector<std::string> SourceSettings::SocketPrefixes() const {
 }
 
 SettingTable<SourceSettings> SourceSettingTable() { return kSourceSettings; }
+
+std::string ToSourceEndpoint(const std::string& word) {
+  if (IsMqttUrl(word)) return ToMqttFilter(word).ToString();
+  if (!word.starts_with("tcp://") && !word.starts_with("ipc://"))
+    RefuseWord(word, "tcp://HOST:PORT or ipc://PATH, or mqtt://HOST/FILTER");
+  return ToConnectEndpoint(word);
+}
+
+SourceSettings MakeSubscription(const std::string& endpoint,
+                                std::initializer_list<const SourceLayer*> layers) {
+  SourceSettings source{.endpoint = endpoint};
+  // Streams with no name are named for their source, so that two such sensors are never mixed.
+  source.payload.fallback_stream = endpoint.substr(endpoint.find("://") + 3);
+  if (source.is_mqtt()) {
+    source.payload.format = Format::kJson;
+    source.payload.stamp = true;
+  }
+  for (const SourceLayer* layer : layers) ApplyAll(*layer, source);
+  if (source.is_mqtt()) {
+    if (source.payload.sample_rate_hz) source.payload.stamp = false;
+    source.mqtt = ReadMqttLogin(source.mqtt, ToMqttFilter(endpoint));
+    RefuseFilterAsGlob(source.topics);
+    RefuseFilterAsGlob(source.excluded);
+  }
+  Validate(source);
+  return source;
+}
 
 void Validate(const SourceSettings& source) {
   const PayloadOptions& payload = source.payload;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "config/glob_set.h"
+#include "config/mqtt_settings.h"
 #include "config/setting.h"
 #include "text/duration.h"
 #include "wire/payload_options.h"
@@ -20,9 +21,15 @@ struct SourceSettings {
   GlobSet excluded;
   std::string server_key;               // Of a publisher that uses CURVE.
   int64_t timeout_ns = 10 * kSecondNs;  // After which a publisher that does not answer is taken for gone.
+  MqttLogin mqtt;
+
+  bool is_mqtt() const { return IsMqttUrl(endpoint); }
+  MqttBroker broker() const { return {ToMqttFilter(endpoint), mqtt, std::chrono::nanoseconds(timeout_ns)}; }
 
   // A pattern may fit the stream's name or, outside protobuf, the message's topic.
   bool Takes(std::string_view stream, std::string_view topic) const;
+  // Other topics on a shared publisher often carry other formats, and are no fault of anyone's.
+  bool LeavesOutTopic(std::string_view topic) const { return !topic.empty() && !Takes(topic, topic); }
   // What to subscribe to, so that the publisher sends as little else as possible and nothing is missed.
   std::vector<std::string> SocketPrefixes() const;
 
@@ -30,6 +37,14 @@ struct SourceSettings {
 };
 
 SettingTable<SourceSettings> SourceSettingTable();
+using SourceLayer = std::vector<Assignment<SourceSettings>>;
+
+// A publisher's endpoint or a broker's URL, in its full spelling. Throws ConfigError.
+std::string ToSourceEndpoint(const std::string& word);
+
+// A source to subscribe to: its transport's defaults, and then each layer in turn. Throws ConfigError.
+SourceSettings MakeSubscription(const std::string& endpoint,
+                                std::initializer_list<const SourceLayer*> layers);
 
 // Throws ConfigError if the settings contradict each other.
 void Validate(const SourceSettings& source);

@@ -4,6 +4,15 @@
 
 namespace takens {
 
+Admission CheckForm(const Input& input) {
+  if (input.stream.empty()) return Admission::kEmptyName;
+  if (input.stream.size() > kMaxStreamNameBytes) return Admission::kLongName;
+  if (input.stream.find('\0') != std::string_view::npos) return Admission::kZeroInName;
+  const size_t times = input.samples.times_ns.size();
+  if (times != 0 && times != input.samples.values.size()) return Admission::kUnevenTimes;
+  return Admission::kAccepted;
+}
+
 std::string Describe(Admission admission) {
   switch (admission) {
     case Admission::kAccepted:

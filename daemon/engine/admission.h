@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "engine/input.h"
+
 namespace takens {
 
 // Whether the engine took an input, or why not.
@@ -14,6 +16,9 @@ enum class Admission : uint8_t {
   kUnevenTimes,
   kTooManyStreams,
 };
+
+// The refusals that the input alone decides.
+Admission CheckForm(const Input& input);
 
 // The cause, for a log line.
 std::string Describe(Admission admission);

@@ -1,8 +1,18 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace takens {
+
+// The upper ends of the latency histogram's buckets.
+inline constexpr auto kLatencyBoundsNs =
+    std::to_array<int64_t>({25'000, 50'000, 100'000, 250'000, 500'000, 1'000'000, 2'500'000, 5'000'000,
+                            10'000'000, 25'000'000, 100'000'000, 250'000'000, 1'000'000'000, 10'000'000'000});
+
+// Why a stream keeps an admitted sample out of its history, and a count for each cause.
+inline constexpr std::array kUnusedCauses = {"missing", "duplicate", "stray_time", "glitch"};
+using UnusedSamples = std::array<uint64_t, kUnusedCauses.size()>;
 
 struct EngineCounters {
   // At present.
@@ -25,7 +35,12 @@ struct EngineCounters {
   uint64_t costly_jobs = 0;
   uint64_t training_ms = 0;  // Processor time of the training pool.
 
-  // Calls visit(name, count) for each.
+  // Forecasts by the time from their input's arrival to their publication. The last bucket has no upper end.
+  std::array<uint64_t, kLatencyBoundsNs.size() + 1> latencies = {};
+  uint64_t latency_sum_ns = 0;
+  UnusedSamples unused_samples = {};
+
+  // Calls visit(name, count) for each single count.
   template <class Visitor>
   void ForEach(Visitor visit) const {
     visit("streams", streams);

@@ -139,6 +139,29 @@ std::vector<StreamReport> Engine::ReportAll() {
   return reports;
 }
 
+void Engine::Walk(const Survey& survey) {
+  std::vector<std::shared_ptr<Resident>> residents = parts_->intake.All();
+  std::ranges::sort(residents, {}, &Resident::name);
+  const size_t round = kReportsPerPeek * parts_->shards.size();
+  for (size_t first = 0; first < residents.size(); first += round) {
+    std::vector<std::optional<StreamReport>> reports(std::min(round, residents.size() - first));
+    for (size_t index = 0; index < parts_->shards.size(); ++index) {
+      Shard& shard = parts_->shards[index];
+      shard.strand().Peek([&] {
+        for (size_t i = 0; i < reports.size(); ++i) {
+          const Resident& resident = *residents[first + i];
+          const std::optional<Glance> glance =
+              resident.shard == index ? shard.GlanceAt(resident) : std::nullopt;
+          if (glance && survey.wants(*glance)) reports[i] = shard.Report(resident, /*with_forecast=*/true);
+        }
+      });
+    }
+    for (const std::optional<StreamReport>& report : reports) {
+      if (report && !survey.take(*report)) return;
+    }
+  }
+}
+
 void Engine::Export(std::string_view stream, std::function<void(std::optional<Snapshot>)> receive) {
   const std::shared_ptr<Resident> resident = parts_->intake.Find(stream);
   if (!resident) return receive(std::nullopt);

@@ -16,6 +16,7 @@
 #include "engine/report.h"
 #include "engine/sink.h"
 #include "engine/snapshot.h"
+#include "engine/survey.h"
 
 namespace takens {
 
@@ -47,6 +48,7 @@ class Engine {
   // These wait for the stream's shard, for some milliseconds at most, so keep them off a transport's thread.
   std::optional<StreamReport> Report(std::string_view stream);
   std::vector<StreamReport> ReportAll();  // In order of name.
+  void Walk(const Survey& survey);
 
   EngineCounters counters() const;
   // For a watchdog: false if a shard has had work since the previous call and has got nowhere with it.

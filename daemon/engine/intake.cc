@@ -1,18 +1,6 @@
 #include "engine/intake.h"
 
 namespace takens {
-namespace {
-
-Admission CheckForm(const Input& input) {
-  if (input.stream.empty()) return Admission::kEmptyName;
-  if (input.stream.size() > kMaxStreamNameBytes) return Admission::kLongName;
-  if (input.stream.find('\0') != std::string_view::npos) return Admission::kZeroInName;
-  const size_t times = input.samples.times_ns.size();
-  if (times != 0 && times != input.samples.values.size()) return Admission::kUnevenTimes;
-  return Admission::kAccepted;
-}
-
-}  // namespace
 
 Admission Intake::Submit(const Input& input) {
   const std::lock_guard lock(mutex_);

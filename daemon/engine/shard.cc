@@ -45,8 +45,11 @@ void Shard::Apply(Order& order, const Input& input) {
     Configure(resident);
   } else if (order.kind != Order::Kind::kImport) {
     resident.first_input.reset();
+    const UnusedSamples before =
+        input.samples.reset ? UnusedSamples() : UnusedOf(resident.stream->counters());
     forecast_due = Feed(resident, input, live);
     if (input.receipt != 0) resident.receipt = input.receipt;
+    if (live && resident.stream) tally_.NoteUnused(before, UnusedOf(resident.stream->counters()));
     if (is_first && input.kind == InputKind::kSamples &&
         input.samples.values.size() <= FirstInput::kMaxSteps) {
       resident.first_input.emplace(input.samples);
@@ -54,6 +57,10 @@ void Shard::Apply(Order& order, const Input& input) {
   }
 
   if (live) Publish(resident, forecast_due);
+  if (live && forecast_due && input.samples.arrival_ns) {
+    const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+    tally_.NoteLatency(now.count() - *input.samples.arrival_ns);
+  }
   if (resident.stream) {
     if (live) RequestDueJobs(order.resident);
     ShareStanding(resident);
@@ -222,7 +229,18 @@ std::optional<StreamReport> Shard::Report(const Resident& resident, bool with_fo
   return report;
 }
 
+std::optional<Glance> Shard::GlanceAt(const Resident& resident) const {
+  const auto has_alarm = [](const StreamSettings& settings) {
+    return settings.alarm_above || settings.alarm_below;
+  };
+  if (resident.stream)
+    return Glance{resident.name, resident.stream->state(), has_alarm(resident.stream->settings())};
+  if (!resident.first_input) return std::nullopt;
+  return Glance{resident.name, StreamState::kWarmingUp, has_alarm(context_.SettingsFor(resident.name))};
+}
+
 void Shard::AddCounts(EngineCounters& counters) const {
+  tally_.AddCounts(counters);
   counters.queued_inputs += strand_.queued();
   counters.forecasts += forecast_count_;
   counters.events += event_count_;

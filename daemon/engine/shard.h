@@ -9,6 +9,8 @@
 #include "engine/report.h"
 #include "engine/shard_context.h"
 #include "engine/strand.h"
+#include "engine/survey.h"
+#include "engine/tally.h"
 
 namespace takens {
 
@@ -23,6 +25,7 @@ class Shard {
 
   // Only from a task or a peek on the strand. Empty if the stream does not exist at present.
   std::optional<StreamReport> Report(const Resident& resident, bool with_forecast) const;
+  std::optional<Glance> GlanceAt(const Resident& resident) const;
   // These only from a task.
   static std::unique_ptr<TrainingJob> TakeJob(Resident& resident, JobCost cost);
   // Follows each TakeJob. `job` is null if there is nothing to adopt.
@@ -57,6 +60,7 @@ class Shard {
   std::atomic<uint64_t> forecast_count_ = 0;
   std::atomic<uint64_t> event_count_ = 0;
   std::atomic<uint64_t> loss_count_ = 0;
+  Tally tally_;
 
   Strand strand_;  // Last, so that its thread ends first.
 };

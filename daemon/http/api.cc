@@ -4,6 +4,9 @@
 #include <charconv>
 
 #include "config/address.h"
+#include "http/daemon_metrics.h"
+#include "http/row_table.h"
+#include "http/stream_metrics.h"
 #include "takens/v1/takens.pb.h"
 #include "text/ascii.h"
 #include "text/printable.h"
@@ -14,21 +17,6 @@ namespace takens {
 namespace {
 
 constexpr std::string_view kHealthPath = "/healthz";
-
-std::optional<std::string> PercentDecoded(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = text[i];
-    if (byte == '%') {
-      const std::string_view digits = text.substr(i + 1, 2);
-      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2)
-        return std::nullopt;
-      i += 2;
-    }
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
-}
 
 bool IsAllowedHost(std::string_view header, const ApiAccess& access) {
   if (const size_t colon = header.rfind(':'); colon != std::string_view::npos) {
@@ -54,6 +42,21 @@ bool HasToken(std::string_view authorization, std::string_view token) {
 
 }  // namespace
 
+std::optional<std::string> PercentDecoded(std::string_view text) {
+  std::string decoded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    uint8_t byte = text[i];
+    if (byte == '%') {
+      const std::string_view digits = text.substr(i + 1, 2);
+      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2)
+        return std::nullopt;
+      i += 2;
+    }
+    decoded += static_cast<char>(byte);
+  }
+  return decoded;
+}
+
 HttpResponse HttpError(int status, std::string_view message) {
   std::string body = R"({"error":)";
   AppendJsonString(body, message);
@@ -63,6 +66,11 @@ HttpResponse HttpError(int status, std::string_view message) {
 void Api::SetAccess(ApiAccess access) {
   const std::scoped_lock lock(mutex_);
   access_ = std::move(access);
+}
+
+void Api::SetMetrics(MetricsSettings metrics) {
+  const std::scoped_lock lock(mutex_);
+  metrics_ = std::move(metrics);
 }
 
 HttpResponse Api::Answer(const HttpRequest& request, const std::stop_token& stop) {
@@ -76,6 +84,10 @@ HttpResponse Api::Answer(const HttpRequest& request, const std::stop_token& stop
   if (path == "/") return {200, R"({"paths":["/healthz","/api/v1/streams","/api/v1/streams/NAME"]})"};
   if (path == "/api/v1/streams" || path == "/api/v1/streams/") return ListStreams(stop);
   if (Consume(path, "/api/v1/streams/")) return ShowStream(path);
+  if (path == "/metrics") return ShowMetrics(stop);
+  const std::string_view query = request.target.substr(std::min(path.size() + 1, request.target.size()));
+  if (path == "/api/v1/forecasts") return ListRows("", query, stop);
+  if (Consume(path, "/api/v1/forecasts/")) return ListRows(path, query, stop);
   return HttpError(404, "there is nothing at " + Quoted(path));
 }
 
@@ -111,14 +123,57 @@ HttpResponse Api::ListStreams(const std::stop_token& stop) {
   return {200, std::move(body) + "]}"};
 }
 
-HttpResponse Api::ShowStream(std::string_view encoded_name) {
+HttpResponse Api::WithStream(std::string_view encoded_name,
+                             const std::function<HttpResponse(const StreamReport&)>& answer) {
   const std::optional<std::string> name = PercentDecoded(encoded_name);
   if (!name) return HttpError(400, "a % in a stream's name must be written as %25");
   const std::optional<StreamReport> report = backend_.Report(*name);
-  if (!report) return HttpError(404, "there is no stream named " + Quoted(*name));
-  v1::StreamStatus status;
-  ToMessage(*report, status);
-  return {200, ToJson(status)};
+  return report ? answer(*report) : HttpError(404, "there is no stream named " + Quoted(*name));
+}
+
+HttpResponse Api::ShowStream(std::string_view encoded_name) {
+  return WithStream(encoded_name, [](const StreamReport& report) {
+    v1::StreamStatus status;
+    ToMessage(report, status);
+    return HttpResponse{200, ToJson(status)};
+  });
+}
+
+HttpResponse Api::ListRows(std::string_view encoded_name, std::string_view query,
+                           const std::stop_token& stop) {
+  std::optional<RowTable> table;
+  try {
+    table.emplace(query);
+  } catch (const std::invalid_argument& error) {
+    return HttpError(400, error.what());
+  }
+  if (!encoded_name.empty()) {
+    return WithStream(encoded_name, [&](const StreamReport& report) {
+      table->Add(report);
+      return table->Finish();
+    });
+  }
+  backend_.Walk({[&](const Glance& glance) { return table->Wants(glance.stream); },
+                 [&](const StreamReport& report) { return table->Add(report) && !stop.stop_requested(); }});
+  return stop.stop_requested() ? HttpError(503, "the daemon is stopping") : table->Finish();
+}
+
+HttpResponse Api::ShowMetrics(const std::stop_token& stop) {
+  v1::DaemonStatus daemon;
+  backend_.DescribeDaemon(daemon);
+  std::string text = DaemonMetrics(daemon, backend_.Counters());
+
+  std::unique_lock lock(mutex_);
+  StreamMetrics streams(metrics_);
+  lock.unlock();
+  backend_.Walk({[&](const Glance& glance) { return streams.Count(glance); },
+                 [&](const StreamReport& report) {
+                   streams.Add(report);
+                   return !stop.stop_requested();
+                 }});
+  if (stop.stop_requested()) return HttpError(503, "the daemon is stopping");
+  streams.AppendTo(text);
+  return {200, std::move(text), "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 }  // namespace takens

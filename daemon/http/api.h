@@ -7,7 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "config/metrics_settings.h"
+#include "engine/counters.h"
 #include "engine/report.h"
+#include "engine/survey.h"
 #include "http/exchange.h"
 
 namespace takens {
@@ -25,6 +28,8 @@ class ApiBackend {
   virtual void DescribeDaemon(v1::DaemonStatus& status) = 0;
   virtual std::optional<StreamReport> Report(std::string_view stream) = 0;
   virtual std::vector<StreamReport> ReportAll() = 0;
+  virtual void Walk(const Survey& survey) = 0;
+  virtual EngineCounters Counters() = 0;
 };
 
 struct ApiAccess {
@@ -40,8 +45,9 @@ class Api {
  public:
   explicit Api(ApiBackend& backend) : backend_(backend) {}
 
-  // Any thread may call this.
+  // Any thread may call these.
   void SetAccess(ApiAccess access);
+  void SetMetrics(MetricsSettings metrics);
   // A long answer is given up if `stop` is requested.
   HttpResponse Answer(const HttpRequest& request, const std::stop_token& stop);
 
@@ -49,10 +55,16 @@ class Api {
   std::optional<HttpResponse> Refusal(const HttpRequest& request, std::string_view path);
   HttpResponse ListStreams(const std::stop_token& stop);
   HttpResponse ShowStream(std::string_view encoded_name);
+  // Of every stream, if the name is empty.
+  HttpResponse ListRows(std::string_view encoded_name, std::string_view query, const std::stop_token& stop);
+  HttpResponse ShowMetrics(const std::stop_token& stop);
+  HttpResponse WithStream(std::string_view encoded_name,
+                          const std::function<HttpResponse(const StreamReport&)>& answer);
 
   ApiBackend& backend_;
   std::mutex mutex_;
   ApiAccess access_;
+  MetricsSettings metrics_;
 };
 
 }  // namespace takens

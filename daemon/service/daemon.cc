@@ -7,9 +7,9 @@
 
 #include "numerics/level.h"
 #include "service/logging.h"
-#include "service/wall_clock.h"
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
+#include "transport/wall_clock.h"
 
 namespace takens {
 namespace {
@@ -50,6 +50,7 @@ Daemon::Daemon(Config config)
       sources_(context_, engine()),
       api_(*this) {
   api_.SetAccess(MakeApiAccess(config_));
+  api_.SetMetrics(config_.daemon.metrics);
   if (const std::optional<HostPort>& address = config_.daemon.startup.http) {
     http_.emplace(*address, std::bind_front(&Api::Answer, &api_));
   }
@@ -66,6 +67,7 @@ Daemon::~Daemon() {
 
 bool Daemon::Start(const std::function<bool()>& interrupted) {
   if (!saved_.Restore(interrupted)) return false;
+  output_.Configure(config_);
   receiver_.emplace(sources_.Configure(config_), MakeHooks());
   progress_at_ = std::chrono::steady_clock::now();
   if (http_) http_->Start();
@@ -85,6 +87,8 @@ void Daemon::Reload(Config config) {
   engine().Reconfigure(MakeSettingsForName(config));
   if (config.secrets.curve_clients) context_.AllowClients(*config.secrets.curve_clients);
   api_.SetAccess(MakeApiAccess(config));
+  api_.SetMetrics(config.daemon.metrics);
+  output_.Configure(config);
   SetLogLevel(config.daemon.log_level);
   config_ = std::move(config);
   if (!ignored.empty()) spdlog::warn("only a restart can change {}", ignored);
@@ -103,7 +107,7 @@ void Daemon::DescribeDaemon(v1::DaemonStatus& status) {
   status.set_version(TAKENS_VERSION);
   status.set_instruction_level(numerics::InstructionLevel());
   status.set_start_time_ns(start_time_ns_);
-  status.set_publish_endpoint(Printable(output_.endpoint()));
+  output_.Describe(status);
   sources_.Describe(status);
 
   const auto count = [&status](const char* name, uint64_t value) {

@@ -12,8 +12,8 @@
 #include "service/output.h"
 #include "service/saved_engine.h"
 #include "service/sources.h"
+#include "transport/receiver.h"
 #include "zeromq/context.h"
-#include "zeromq/receiver.h"
 
 namespace takens {
 
@@ -37,6 +37,8 @@ class Daemon final : private ApiBackend {
   void DescribeDaemon(v1::DaemonStatus& status) override;
   std::optional<StreamReport> Report(std::string_view stream) override { return engine().Report(stream); }
   std::vector<StreamReport> ReportAll() override { return engine().ReportAll(); }
+  void Walk(const Survey& survey) override { engine().Walk(survey); }
+  EngineCounters Counters() override { return engine().counters(); }
 
   Engine& engine() { return saved_.engine(); }
   ZeromqOptions MakeZeromqOptions(const Config& config);

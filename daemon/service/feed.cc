@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "service/wall_clock.h"
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
 
@@ -16,25 +15,27 @@ Feed::Feed(SourceSettings settings, bool connected, Engine& engine, FeedTotals& 
       decoder_(settings_.payload),
       connected_(connected) {}
 
-std::string_view Feed::OnMessage(std::string_view topic, std::string_view payload) {
-  const int64_t arrival_ns = WallTimeNs();
-  const DecodedBatch& batch = decoder_.Decode(topic, payload, arrival_ns);
+std::string_view Feed::OnMessage(const Delivery& message) {
+  const DecodedBatch& batch = decoder_.Decode(message.topic, message.payload, message.stamp_ns());
   error_ = batch.error();
   bool wanted = false;
   for (size_t i = 0; i < batch.size(); ++i) {
     Input input = batch[i];
-    if (!settings_.Takes(input.stream, topic)) {
+    if (!settings_.Takes(input.stream, message.topic)) {
       totals_.filtered_samples += input.samples.values.size();
       continue;
     }
     wanted = true;
-    input.samples.arrival_ns = arrival_ns;
+    if (message.retained && input.samples.times_ns.empty()) {
+      totals_.retained_skipped_samples += input.samples.values.size();
+      continue;
+    }
+    input.samples.arrival_ns = message.arrival_ns;
     if (const Admission admission = engine_.Submit(input); admission != Admission::kAccepted) {
       NoteRefusal(admission, input.stream);
     }
   }
-  // Other topics on a shared publisher often carry other formats, and are no fault of anyone's.
-  if (!error_.empty() && !wanted && !topic.empty() && !settings_.Takes(topic, topic)) error_.clear();
+  if (!error_.empty() && !wanted && settings_.LeavesOutTopic(message.topic)) error_.clear();
   if (error_.empty()) CountMessage();
   return error_;
 }
@@ -63,6 +64,13 @@ void Feed::OnMalformed(std::string_view cause, std::string_view peer) {
   ++malformed_messages_;
   ++totals_.malformed_messages;
   CountMessage();
+}
+
+void Feed::OnOverflow(uint64_t messages) {
+  totals_.overflow_dropped_messages += messages;
+  if (const auto more = limit_log_.Admit())
+    spdlog::warn("{}: dropped {} messages that came faster than they could be taken{}", label_, messages,
+                 *more);
 }
 
 void Feed::OnConnected() {

@@ -8,8 +8,8 @@
 #include "config/source_settings.h"
 #include "engine/engine.h"
 #include "service/log_throttle.h"
+#include "transport/inlet.h"
 #include "wire/decoder.h"
-#include "zeromq/inlet.h"
 
 namespace takens {
 
@@ -22,6 +22,8 @@ struct FeedTotals {
   std::atomic<uint64_t> messages = 0;
   std::atomic<uint64_t> malformed_messages = 0;
   std::atomic<uint64_t> filtered_samples = 0;
+  std::atomic<uint64_t> retained_skipped_samples = 0;
+  std::atomic<uint64_t> overflow_dropped_messages = 0;
 };
 
 // Takes one source's messages to the engine: decodes, filters, counts and reports them.
@@ -29,8 +31,9 @@ class Feed final : public InletListener {
  public:
   Feed(SourceSettings settings, bool connected, Engine& engine, FeedTotals& totals);
 
-  std::string_view OnMessage(std::string_view topic, std::string_view payload) override;
+  std::string_view OnMessage(const Delivery& message) override;
   void OnMalformed(std::string_view cause, std::string_view peer) override;
+  void OnOverflow(uint64_t messages) override;
   void OnConnected() override;
   void OnDisconnected(std::string_view cause) override;
 

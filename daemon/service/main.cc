@@ -20,6 +20,8 @@ Examples:
       Forecast a publisher of lines such as "plant/tank1 71.5 1798761600", six hours ahead.
   takensd --subscribe tcp://gateway:5556 --format json --map '/data/level={topic}/level' --alarm-above 95
       Take one field from each JSON message, and warn before it passes 95.
+  takensd --subscribe 'mqtt://broker/home/+/temperature' --mqtt-publish mqtt://broker
+      Forecast MQTT thermometers, and publish JSON on takens/forecast/NAME.
   takensd --config /etc/takens/takensd.toml --check-config
       Check a file. Each flag is a key in it, with _ for -, and flags override its top level.
 
@@ -33,7 +35,8 @@ int Fail(int status, std::string_view cause) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  CLI::App app("Forecasts sensor streams online: samples in and forecasts out, over ZeroMQ.", "takensd");
+  CLI::App app("Forecasts sensor streams online: samples in and forecasts out, over ZeroMQ or MQTT.",
+               "takensd");
   app.footer(kExamples);
   app.get_formatter()->column_width(30);
   app.set_version_flag("--version",

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "service/wall_clock.h"
+#include "takens/v1/takens.pb.h"
 #include "text/printable.h"
+#include "transport/wall_clock.h"
 #include "wire/encoder.h"
 
 namespace takens {
@@ -33,16 +34,18 @@ Output::Output(ZeromqContext& context, const Config& config) {
 }
 
 void Output::OnForecast(std::string_view stream, const Forecast& forecast) {
-  if (!publisher_) return;
+  if (!publisher_ && !mqtt_.enabled()) return;
   const auto [topic, payload] = ThreadEncoder().Encode(stream, forecast);
-  publisher_->Send(topic, payload);
+  if (publisher_) publisher_->Send(topic, payload);
+  if (mqtt_.enabled()) mqtt_.Send(OutputKind::kForecast, payload);
 }
 
 void Output::OnEvent(std::string_view stream, const Event& event) {
   if (spdlog::should_log(spdlog::level::debug)) spdlog::debug("stream {}: {}", Quoted(stream), event.detail);
-  if (!publisher_) return;
+  if (!publisher_ && !mqtt_.enabled()) return;
   const auto [topic, payload] = ThreadEncoder().Encode(stream, event, WallTimeNs());
-  publisher_->Send(topic, payload);
+  if (publisher_) publisher_->Send(topic, payload);
+  if (mqtt_.enabled()) mqtt_.Send(OutputKind::kEvent, payload);
 }
 
 void Output::OnBackfill(std::string_view stream, const BackfillReport& report) {
@@ -55,6 +58,26 @@ void Output::OnBackfill(std::string_view stream, const BackfillReport& report) {
 void Output::OnLoss(std::string_view stream, std::string_view what) {
   if (const auto more = loss_log_.Admit())
     spdlog::warn("stream {}: {}{}", Quoted(stream), Printable(what), *more);
+}
+
+void Output::LogChange(const MqttPublisher::Status& status) {
+  const std::optional<std::string> more = mqtt_log_.Admit();
+  if (!more) return;
+  if (status.problem.empty()) return spdlog::info("{}: publishing{}", status.url, *more);
+  spdlog::warn("{}: not publishing, since {}{}", status.url, status.problem, *more);
+}
+
+void Output::Describe(v1::DaemonStatus& status) const {
+  status.set_publish_endpoint(Printable(endpoint()));
+  const MqttPublisher::Status mqtt = mqtt_.status();
+  if (mqtt.url.empty()) return;
+  auto& counters = *status.mutable_counters();
+  counters["mqtt_connected"] = mqtt.problem.empty();
+  counters["mqtt_published"] = mqtt.published;
+  counters["mqtt_dropped_forecasts"] = mqtt.dropped.forecasts;
+  counters["mqtt_dropped_events"] = mqtt.dropped.events;
+  if (!mqtt.problem.empty())
+    status.add_problems(fmt::format("not publishing to {}, since {}", mqtt.url, mqtt.problem));
 }
 
 void Output::Tick() {

@@ -5,12 +5,17 @@
 
 #include "config/config.h"
 #include "engine/sink.h"
+#include "mqtt/publisher.h"
 #include "service/log_throttle.h"
 #include "zeromq/publisher.h"
 
 namespace takens {
 
-// Carries the engine's results to the publish socket and the log, on the thread that made them.
+namespace v1 {
+class DaemonStatus;
+}
+
+// Carries the engine's results to the publish socket, the broker and the log, on the thread that made them.
 class Output final : public Sink {
  public:
   Output(ZeromqContext& context, const Config& config);
@@ -20,15 +25,23 @@ class Output final : public Sink {
   void OnBackfill(std::string_view stream, const BackfillReport& report) override;
   void OnLoss(std::string_view stream, std::string_view what) override;
 
+  // Starts, moves or stops the output to a broker.
+  void Configure(const Config& config) { mqtt_.Configure(config.mqtt_output); }
+  // Any thread may call this.
+  void Describe(v1::DaemonStatus& status) const;
   // Call several times a second.
   void Tick();
   // Empty if the socket is off.
   std::string endpoint() const { return publisher_ ? publisher_->endpoint() : ""; }
 
  private:
+  void LogChange(const MqttPublisher::Status& status);
+
   std::optional<Publisher> publisher_;
   LogThrottle backfill_log_;
   LogThrottle loss_log_;
+  LogThrottle mqtt_log_;
+  MqttPublisher mqtt_{[this](const MqttPublisher::Status& status) { LogChange(status); }};
 };
 
 }  // namespace takens

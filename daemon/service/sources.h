@@ -3,11 +3,13 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "config/config.h"
+#include "mqtt/topics.h"
 #include "service/feed.h"
-#include "zeromq/receiver.h"
+#include "transport/receiver.h"
 #include "zeromq/subscription.h"
 
 namespace takens {
@@ -31,8 +33,12 @@ class Sources {
   void Describe(v1::DaemonStatus& status) const;
 
  private:
+  // What a reload cannot change without connecting afresh. Nothing, for the ingest socket.
+  using Connection = std::variant<std::monostate, SubscriptionOptions, MqttBroker>;
+
   struct Source {
-    std::shared_ptr<Subscription> subscription;  // Null for the ingest socket.
+    Connection connection;
+    std::shared_ptr<Inlet> inlet;
     std::shared_ptr<Feed> feed;
   };
 
@@ -43,6 +49,7 @@ class Sources {
   ZeromqContext& context_;
   Engine& engine_;
   FeedTotals totals_;
+  OwnTopics own_topics_;
   std::shared_ptr<IngestSocket> ingest_;
   mutable std::mutex mutex_;  // For changing `sources_`, and for reading it on other threads.
   std::vector<Source> sources_;

@@ -32,6 +32,8 @@ class Pipeline final : private SlotSink {
   // Leave `sequence` to the caller.
   void Predict(Forecast& out) const;
   StreamStatus status() const;
+  StreamState state() const;
+  const StreamCounters& input_counts() const { return counters_; }
 
   const StreamSettings& settings() const { return settings_; }
   Training training() const { return training_; }
@@ -86,7 +88,6 @@ class Pipeline final : private SlotSink {
   // Of the slot this many steps after the latest.
   std::optional<int64_t> TimeOf(int64_t step) const;
   void AddTimes(Alarm& alarm) const;
-  StreamState state() const;
   std::string Reason(const StreamStatus& status) const;
 
   StreamSettings settings_;

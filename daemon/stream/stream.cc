@@ -71,6 +71,8 @@ StreamStatus Stream::status() const {
   return status;
 }
 
+StreamState Stream::state() const { return pipeline_->state(); }
+const StreamCounters& Stream::counters() const { return pipeline_->input_counts(); }
 bool Stream::warmed_up() const { return pipeline_->warmed_up(); }
 uint64_t Stream::origin() const { return pipeline_->origin(); }
 uint64_t Stream::sequence() const { return sequence_; }

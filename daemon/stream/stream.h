@@ -62,6 +62,9 @@ class Stream {
   void Predict(Forecast& out) const;
   // Walks the history: for a person's request, not for each sample.
   StreamStatus status() const;
+  // These two parts of it cost nothing.
+  StreamState state() const;
+  const StreamCounters& counters() const;
   // Whether it has ever been ready since its last reset.
   bool warmed_up() const;
   uint64_t origin() const;

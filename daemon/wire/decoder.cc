@@ -27,10 +27,11 @@ Decoder::Decoder(const PayloadOptions& options) : reader_(MakeReader(options)) {
   if (options.stamp || options.sample_rate_hz) clock_.emplace(options.sample_rate_hz);
 }
 
-const DecodedBatch& Decoder::Decode(std::string_view topic, std::string_view payload, int64_t arrival_ns) {
+const DecodedBatch& Decoder::Decode(std::string_view topic, std::string_view payload,
+                                    std::optional<int64_t> arrival_ns) {
   if (ReadAsSampleBatch(payload)) return batch_;
   ReadWith(*reader_, WithoutTerminator(topic), payload);
-  if (clock_) StampUntimed(arrival_ns);
+  if (clock_ && arrival_ns) StampUntimed(*arrival_ns);
   return batch_;
 }
 

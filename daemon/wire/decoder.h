@@ -19,8 +19,9 @@ class Decoder {
   explicit Decoder(const PayloadOptions& options);
 
   // The result is valid until the next call. If it has an error, it still holds what could safely be kept.
-  // `topic` is empty if the message has none.
-  const DecodedBatch& Decode(std::string_view topic, std::string_view payload, int64_t arrival_ns);
+  // `topic` is empty if the message has none. Without `arrival_ns`, samples without times stay so.
+  const DecodedBatch& Decode(std::string_view topic, std::string_view payload,
+                             std::optional<int64_t> arrival_ns);
 
  private:
   void ReadWith(PayloadReader& reader, std::string_view topic, std::string_view payload);

@@ -5,8 +5,15 @@
 
 namespace takens {
 
+SubscriptionOptions SubscriptionOptions::Of(const SourceSettings& source) {
+  return {.endpoint = source.endpoint,
+          .prefixes = source.SocketPrefixes(),
+          .server_key = source.server_key,
+          .timeout = std::chrono::milliseconds(source.timeout_ns / kMillisecondNs)};
+}
+
 Subscription::Subscription(ZeromqContext& context, SubscriptionOptions options)
-    : Inlet(context.max_message_bytes()),
+    : SocketInlet(context.max_message_bytes()),
       context_(context),
       options_(std::move(options)),
       data_(ConnectData()),

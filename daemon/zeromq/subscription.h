@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "zeromq/inlet.h"
+#include "config/source_settings.h"
+#include "zeromq/socket_inlet.h"
 
 namespace takens {
 
@@ -17,6 +18,7 @@ struct SubscriptionOptions {
   std::string server_key;
   std::chrono::milliseconds timeout{0};
 
+  static SubscriptionOptions Of(const SourceSettings& source);
   bool operator==(const SubscriptionOptions&) const = default;
 };
 
@@ -25,15 +27,13 @@ struct SubscriptionOptions {
 // Only heartbeats show that a publisher has vanished without closing. But when a socket with heartbeats has
 // a full queue, libzmq 4.3 drops the healthy connection and can then abort the process (its issues 3937 and
 // 4364). So they run on a second connection, the probe, which subscribes to nothing and so never fills.
-class Subscription final : public Inlet {
+class Subscription final : public SocketInlet {
  public:
   // Throws std::runtime_error.
   Subscription(ZeromqContext& context, SubscriptionOptions options);
   ~Subscription() override;
 
   void Tend(Clock::time_point now, InletListener& listener) override;
-
-  const SubscriptionOptions& options() const { return options_; }
 
  private:
   zmq::socket_t& socket() override;

@@ -10,23 +10,29 @@ build_packages=(
   ccache cmake g++ ninja-build pkg-config python3 tzdata
   cppzmq-dev "libboost$boost-dev" "libboost-json$boost-dev" libcctz-dev libcli11-dev libcsv-dev libeigen3-dev
   libcurl4-openssl-dev libfmt-dev libprotobuf-dev libspdlog-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev libxxhash-dev
-  libzmq3-dev protobuf-compiler
+  libmosquitto-dev libzmq3-dev protobuf-compiler
 )
-test_packages=(bash-completion dpkg-dev file fish git man-db zsh libgmock-dev libgtest-dev python3-venv systemd)
+test_packages=(
+  bash-completion dpkg-dev file fish git libgmock-dev libgtest-dev man-db mosquitto mosquitto-clients openssl
+  python3-venv systemd zsh
+)
 
 # Lets checkouts in different folders share compiled objects.
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
 install_packages() {
-  local package missing=() sudo=()
+  local package missing=()
   for package; do
     [ "$(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
   done
   [ ${#missing[@]} -eq 0 ] && return
   echo "Installing missing packages: ${missing[*]}" >&2
-  [ "$(id -u)" -eq 0 ] || sudo=(sudo)
-  "${sudo[@]}" apt-get update -qq >&2
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }
 
 install_python_tools() {
@@ -35,6 +41,18 @@ install_python_tools() {
   /usr/bin/python3 -m venv .venv
   .venv/bin/pip install --quiet --requirement tests/requirements.txt >&2
   cp tests/requirements.txt .venv/requirements.txt
+}
+
+# Debian has promtool only in the package of Prometheus, whose installation would start a server.
+install_promtool() {
+  [ -x .venv/bin/promtool ] && return
+  echo "Unpacking promtool into .venv" >&2
+  local scratch
+  scratch=$(mktemp -d)
+  as_root apt-get update -qq >&2
+  (cd "$scratch" && apt-get download -qq prometheus >&2)
+  dpkg-deb --fsys-tarfile "$scratch"/*.deb | tar -x -C .venv --strip-components=2 ./usr/bin/promtool
+  rm -r "$scratch"
 }
 
 # One job for each core, but no more than one for each 1.5 GiB of available memory.

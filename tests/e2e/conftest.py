@@ -3,7 +3,7 @@ import sys
 
 import pytest
 import zmq
-from harness import BUILD, TIMEOUT, Daemon, Sensor, install_python_client, output_of
+from harness import BUILD, TIMEOUT, Broker, Daemon, Sensor, install_python_client, output_of
 
 
 @pytest.fixture
@@ -38,6 +38,25 @@ def start_daemon(context, tmp_path):
 def daemon(start_daemon):
     """A daemon with the cheapest model."""
     return start_daemon("--model", "ridge")
+
+
+@pytest.fixture
+def start_broker(tmp_path):
+    brokers = []
+
+    def start(*guard):
+        brokers.append(Broker(tmp_path, *guard))
+        return brokers[-1]
+
+    yield start
+    for broker in brokers:
+        broker.stop()
+        print(broker.log_path.read_text())
+
+
+@pytest.fixture
+def broker(start_broker):
+    return start_broker()
 
 
 @pytest.fixture

@@ -200,11 +200,13 @@ def test_a_reload_adds_and_removes_sources_and_leaves_the_others_connected(start
 def test_the_example_configuration_is_valid_as_it_is_and_with_every_example_in_use(config):
     example = ROOT / "systemd" / "takensd.toml"
     assert run_takensd("--config", example, "--check-config").returncode == 0
-    config.write_text(re.sub(r'"/\S+/(daemon.key|clients.txt|token)"', '"secret"', example.read_text()))
+    config.write_text(
+        re.sub(r'"/\S+/(daemon.key|clients.txt|token|mqtt-password)"', '"secret"', example.read_text())
+    )
     config.write_text(re.sub(r"(?m)^#(?=\S)", "", config.read_text()))
     config.with_name("secret").write_bytes(zmq.curve_keypair()[1])
     run = run_takensd("--config", config, "--check-config")
-    assert (run.stderr, run.stdout) == ("", "The settings are valid: 3 subscriptions, 3 stream sections.\n")
+    assert (run.stderr, run.stdout) == ("", "The settings are valid: 4 subscriptions, 3 stream sections.\n")
 
 
 def test_the_installed_programs_run_and_the_unit_is_sound(start_daemon, tmp_path):

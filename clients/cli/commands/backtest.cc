@@ -10,7 +10,7 @@
 #include "file_flags.h"
 #include "flag_values.h"
 #include "views/backtest_report.h"
-#include "views/forecast_rows.h"
+#include "wire/forecast_rows.h"
 
 namespace takens::cli {
 namespace {
@@ -27,12 +27,12 @@ BacktestReport Replay(const BacktestFlags& flags, const Recording& series) {
   BacktestOptions options = flags.options;
   Progress progress("Backtesting", flags.quiet);
   options.on_progress = [&](double share) { progress.Update(share); };
+  const CsvColumns columns{.levels = flags.settings.levels, .actual = true};
   std::optional<Output> csv;
   if (!flags.forecasts_path.empty()) {
-    csv.emplace(flags.forecasts_path).buffer() =
-        ForecastCsvHeader(flags.settings.levels, /*with_actuals=*/true);
+    csv.emplace(flags.forecasts_path).buffer() = ForecastCsvHeader(columns);
     options.on_forecast = [&](const Forecast& forecast, std::span<const double> actuals) {
-      AppendForecastCsv(csv->buffer(), forecast, actuals);
+      AppendForecastCsv(csv->buffer(), columns, /*stream=*/"", forecast, actuals);
       csv->FlushIfFull();
     };
   }

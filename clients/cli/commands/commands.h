@@ -10,6 +10,7 @@ void AddDemo(CLI::App& program);
 void AddForecast(CLI::App& program);
 void AddForget(CLI::App& program);
 void AddKeygen(CLI::App& program);
+void AddProbe(CLI::App& program);
 void AddSend(CLI::App& program);
 void AddStatus(CLI::App& program);
 void AddWatch(CLI::App& program);

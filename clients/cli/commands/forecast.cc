@@ -11,6 +11,7 @@
 #include "file_flags.h"
 #include "views/forecast_rows.h"
 #include "views/phrases.h"
+#include "wire/forecast_rows.h"
 
 namespace takens::cli {
 namespace {
@@ -50,8 +51,9 @@ Forecast LearnAndForecast(const ForecastFlags& flags) {
 
 void RunForecast(const ForecastFlags& flags) {
   const Forecast forecast = LearnAndForecast(flags);
-  std::string csv = ForecastCsvHeader(flags.settings.levels, /*with_actuals=*/false);
-  AppendForecastCsv(csv, forecast);
+  const CsvColumns columns{flags.settings.levels};
+  std::string csv = ForecastCsvHeader(columns);
+  AppendForecastCsv(csv, columns, /*stream=*/"", forecast);
   Print(OutputIsTerminal() ? ForecastTable(forecast) : csv);
   if (!flags.quiet) NoteTrust(forecast);
   for (const Alarm& alarm : forecast.alarms) NoteAlarm(alarm, forecast.step_ns);

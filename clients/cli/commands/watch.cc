@@ -5,7 +5,6 @@
 #include "commands/commands.h"
 #include "console/interrupt.h"
 #include "console/output.h"
-#include "console/text_table.h"
 #include "console/wording.h"
 #include "daemon_flags.h"
 #include "flag_values.h"
@@ -13,8 +12,7 @@
 #include "takens/client/subscriber.h"
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
-#include "views/messages.h"
-#include "wire/json.h"
+#include "views/watch_formats.h"
 
 namespace takens::cli {
 namespace {
@@ -25,41 +23,17 @@ struct WatchFlags {
   uint64_t count = UINT64_MAX;
   bool events_only = false;
   bool json = false;
-};
-
-std::string JsonLine(std::string_view type, const google::protobuf::Message& message) {
-  return fmt::format("{{\"type\":\"{}\",{}\n", type, std::string_view(ToJson(message)).substr(1));
-}
-
-// A row for each forecast, with the heading again on every screenful.
-class WatchTable {
- public:
-  std::string Row(const v1::Forecast& forecast) {
-    if (rows_++ % std::max(TerminalSize().rows - 2, 10) == 0) {
-      const std::string band =
-          forecast.intervals().empty() ? "" : " [" + Percent(forecast.intervals(0).level()) + "]";
-      table_.Add({"Stream", "Origin", "Next" + band, "At the horizon" + band, "Skilful", "Model"});
-    }
-    std::string remarks = Concerns(forecast);
-    if (forecast.state() != v1::STATE_READY)
-      remarks.insert(0, StateName(forecast.state()) + (remarks.empty() ? "" : "; "));
-    table_.Add({forecast.stream(), std::to_string(forecast.origin()), LeadWithBand(forecast, 1),
-                LeadWithBand(forecast, forecast.values_size()),
-                fmt::format("{}/{}", forecast.skilful_steps(), forecast.values_size()), forecast.model(),
-                remarks});
-    return table_.Take();
-  }
-
- private:
-  TextTable table_{"<>>>><"};
-  int64_t rows_ = 0;
+  std::optional<WatchFormat> format;
 };
 
 void RunWatch(const WatchFlags& flags) {
   if (!flags.stream.empty()) client::CheckStreamName(flags.stream);
-  const bool json = flags.json || !OutputIsTerminal();
+  const WatchFormat format =
+      flags.format.value_or(flags.json || !OutputIsTerminal() ? WatchFormat::kJson : WatchFormat::kTable);
+  if (flags.json && format != WatchFormat::kJson)
+    throw std::invalid_argument("give --json or --output, not both");
   Output output;
-  WatchTable table;
+  const std::unique_ptr<WatchWriter> writer = MakeWatchWriter(format);
   uint64_t missed = 0;
   client::Subscription subscription{flags.stream};
   if (!flags.events_only) {
@@ -67,12 +41,12 @@ void RunWatch(const WatchFlags& flags) {
       if (missed == 0 && missed_before > 0)
         Warn("some forecasts were skipped or lost; each leaves a gap in \"sequence\"");
       missed += missed_before;
-      output.buffer() += json ? JsonLine("forecast", forecast) : table.Row(forecast);
+      writer->Write(output.buffer(), forecast);
     };
   }
-  subscription.on_event = [&](const v1::Event& event) {
-    output.buffer() += json ? JsonLine("event", event) : "\x1b[1m" + EventLine(event) + "\x1b[0m\n";
-  };
+  if (flags.events_only || format != WatchFormat::kCsv) {
+    subscription.on_event = [&](const v1::Event& event) { writer->Write(output.buffer(), event); };
+  }
   subscription.on_connection = [](bool connected) {
     Note(connected ? "takensd is back." : "takensd has gone; waiting for it.");
   };
@@ -101,13 +75,19 @@ void AddWatch(CLI::App& program) {
                   "Print forecasts and events as they come: a table on a terminal, else JSON lines", R"(
   takens watch
   takens watch tank --count 1 | jq .values
+  takens watch tank --output csv > tank-forecasts.csv
+  takens watch --output influx
   takens watch --events --from tcp://plant:7571)");
   const auto flags = std::make_shared<WatchFlags>();
   command.Argument("STREAM", "Only this stream", flags->stream, /*required=*/false);
   command.Flag("--count", "N", "Stop after this many messages",
                [flags](const std::string& word) { flags->count = ToCount(word); });
   command.Switch("--events", "Only events", flags->events_only);
-  command.Switch("--json", "JSON lines, even on a terminal", flags->json);
+  command.Flag("--output", "FORMAT", "table, json, csv, or influx for InfluxDB's line protocol",
+               [flags](const std::string& word) {
+                 flags->format = ToChoice<WatchFormat>(word, {"table", "json", "csv", "influx"});
+               });
+  command.Switch("--json", "The same as --output json", flags->json);
   flags->daemon.AddPublish(command);
   command.OnRun([flags] { RunWatch(*flags); });
 }

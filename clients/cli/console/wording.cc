@@ -17,8 +17,6 @@ std::string Grouped(uint64_t count) { return fmt::format("{}", fmt::group_digits
 
 std::string Percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
-std::string LevelName(double level) { return fmt::format("{:g}", 100 * level); }
-
 std::string Brief(double value) { return Brief(value, 0); }
 
 std::string Brief(double value, double spread) {

@@ -16,9 +16,6 @@ std::string Grouped(uint64_t count);
 // "80%".
 std::string Percent(double share);
 
-// The 80 of "lo80", for a band's level of 0.8.
-std::string LevelName(double level);
-
 // Four significant digits, and no exponent at everyday sizes.
 std::string Brief(double value);
 

@@ -9,6 +9,7 @@
 #include "text/duration.h"
 #include "text/timestamp.h"
 #include "views/phrases.h"
+#include "wire/forecast_rows.h"
 
 namespace takens::cli {
 namespace {

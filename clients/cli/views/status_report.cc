@@ -12,6 +12,7 @@
 #include "text/timestamp.h"
 #include "views/messages.h"
 #include "views/phrases.h"
+#include "wire/forecast_rows.h"
 
 namespace takens::cli {
 namespace {

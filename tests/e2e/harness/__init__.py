@@ -3,10 +3,12 @@
 TAKENS_BUILD names the build folder, by default `build`.
 """
 
+from .broker import Broker, free_port
 from .daemon import Daemon, Subscriber
 from .installs import install_python_client, output_of, pip
 from .programs import (
     BUILD,
+    PROMTOOL,
     ROOT,
     TAKENS,
     TAKENSD,
@@ -21,14 +23,17 @@ from .sensors import Sensor, lorenz, sine
 
 __all__ = [
     "BUILD",
+    "PROMTOOL",
     "ROOT",
     "TAKENS",
     "TAKENSD",
     "TIMEOUT",
+    "Broker",
     "Daemon",
     "Sensor",
     "Subscriber",
     "batch",
+    "free_port",
     "install_python_client",
     "lorenz",
     "output_of",

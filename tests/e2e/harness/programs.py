@@ -1,6 +1,7 @@
 import contextlib
 import os
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -8,6 +9,7 @@ ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / os.environ.get("TAKENS_BUILD", "build")
 TAKENS = BUILD / "bin" / "takens"
 TAKENSD = BUILD / "bin" / "takensd"
+PROMTOOL = Path(sys.prefix) / "bin" / "promtool"  # scripts/test unpacks it there.
 
 # Seconds. Only a failing test waits this long.
 TIMEOUT = 60

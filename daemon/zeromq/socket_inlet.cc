@@ -1,9 +1,11 @@
-#include "zeromq/inlet.h"
+#include "zeromq/socket_inlet.h"
 
 #include <fmt/format.h>
 
 #include <utility>
 #include <zmq.hpp>
+
+#include "transport/wall_clock.h"
 
 namespace takens {
 namespace {
@@ -15,13 +17,10 @@ std::string_view PeerOf(zmq::message_t& frame) {
 
 }  // namespace
 
-Inlet::Burst Inlet::Read(InletListener& listener) {
-  constexpr size_t kBurstMessages = 256;
-  constexpr size_t kBurstBytes = 1 << 20;
-
+Inlet::Burst SocketInlet::Read(InletListener& listener) {
   zmq::socket_t& from = socket();
   Burst burst;
-  for (; burst.messages < kBurstMessages && burst.bytes < kBurstBytes; ++burst.messages) {
+  for (; !burst.full(); ++burst.messages) {
     zmq::message_t topic;
     zmq::message_t payload;
     burst.more = from.recv(payload, zmq::recv_flags::dontwait).has_value();
@@ -35,26 +34,24 @@ Inlet::Burst Inlet::Read(InletListener& listener) {
     active_ = true;
     burst.bytes += bytes;
 
-    std::string refusal;
-    if (frames > 2) {
-      refusal = fmt::format("it has {} frames, not a payload alone or a topic and a payload", frames);
-    } else if (bytes > max_message_bytes_) {
-      refusal = fmt::format("its {} bytes are over the limit of {} MiB; see --max-message-mib", bytes,
-                            max_message_bytes_ >> 20);
-    }
+    const std::string refusal =
+        frames > 2 ? fmt::format("it has {} frames, not a payload alone or a topic and a payload", frames)
+                   : SizeRefusal(bytes, max_message_bytes_);
     const std::string_view cause =
-        refusal.empty() ? listener.OnMessage(topic.to_string_view(), payload.to_string_view()) : refusal;
+        refusal.empty() ? listener.OnMessage({topic.to_string_view(), payload.to_string_view(), WallTimeNs()})
+                        : refusal;
     if (!cause.empty()) listener.OnMalformed(cause, PeerOf(payload));
   }
   return burst;
 }
 
-int Inlet::descriptor() { return socket().get(zmq::sockopt::fd); }
+int SocketInlet::descriptor() { return socket().get(zmq::sockopt::fd); }
 
-bool Inlet::TakeActivity() { return std::exchange(active_, false); }
+bool SocketInlet::TakeActivity() { return std::exchange(active_, false); }
 
 IngestSocket::IngestSocket(ZeromqContext& context, const std::string& endpoint)
-    : Inlet(context.max_message_bytes()), socket_(std::make_unique<zmq::socket_t>(context.Socket(ZMQ_PULL))) {
+    : SocketInlet(context.max_message_bytes()),
+      socket_(std::make_unique<zmq::socket_t>(context.Socket(ZMQ_PULL))) {
   // For each sender. libzmq counts messages, not bytes, so this is as few as keep small ones at full speed.
   constexpr int kQueueMessages = 256;
   socket_->set(zmq::sockopt::rcvhwm, kQueueMessages);

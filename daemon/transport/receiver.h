@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "zeromq/inlet.h"
+#include "transport/inlet.h"
 
 namespace takens {
 

@@ -1,4 +1,4 @@
-#include "zeromq/receiver.h"
+#include "transport/receiver.h"
 
 #include <poll.h>
 #include <pthread.h>

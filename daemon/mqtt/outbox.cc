@@ -1,0 +1,56 @@
+#include "mqtt/outbox.h"
+
+namespace takens {
+
+bool Outbox::Post(Letter letter) {
+  const std::scoped_lock lock(mutex_);
+  const bool was_empty = events_.empty() && forecasts_.empty();
+  const Clock::time_point now = letter.posted;
+  if (letter.kind == OutputKind::kForecast) forecast_bytes_ += letter.message.size();
+  (letter.kind == OutputKind::kForecast ? forecasts_ : events_).push_back(std::move(letter));
+  Trim(now);
+  return was_empty;
+}
+
+std::optional<Outbox::Letter> Outbox::Take(bool events_may_go, Clock::time_point now) {
+  const std::scoped_lock lock(mutex_);
+  Trim(now);
+  if (events_.empty()) return forecasts_.empty() ? std::nullopt : std::optional(PopForecast());
+  if (!events_may_go) return std::nullopt;
+  Letter event = std::move(events_.front());
+  events_.pop_front();
+  return event;
+}
+
+void Outbox::PutBack(Letter event) {
+  const std::scoped_lock lock(mutex_);
+  events_.push_front(std::move(event));
+}
+
+Outbox::Letter Outbox::PopForecast() {
+  Letter forecast = std::move(forecasts_.front());
+  forecasts_.pop_front();
+  forecast_bytes_ -= forecast.message.size();
+  return forecast;
+}
+
+void Outbox::Trim(Clock::time_point now) {
+  for (; events_.size() > kMaxEvents; ++losses_.events) events_.pop_front();
+  while (!forecasts_.empty() &&
+         (forecast_bytes_ > kMaxForecastBytes || now - forecasts_.front().posted > kForecastLife)) {
+    PopForecast();
+    ++losses_.forecasts;
+  }
+}
+
+bool Outbox::empty() const {
+  const std::scoped_lock lock(mutex_);
+  return events_.empty() && forecasts_.empty();
+}
+
+Outbox::Losses Outbox::losses() const {
+  const std::scoped_lock lock(mutex_);
+  return losses_;
+}
+
+}  // namespace takens

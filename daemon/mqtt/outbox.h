@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "mqtt/topics.h"
+
+namespace takens {
+
+// What waits for the broker. An event is worth having late, and a forecast is not: another follows, which
+// repeats the state of the alarms. Past a limit, the oldest go. Safe between threads.
+class Outbox {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  static constexpr size_t kMaxEvents = 100'000;
+  static constexpr size_t kMaxForecastBytes = 64 << 20;
+  static constexpr std::chrono::seconds kForecastLife{10};
+
+  struct Letter {
+    OutputKind kind = OutputKind::kForecast;
+    std::string message;  // A Forecast or an Event, serialised.
+    Clock::time_point posted;
+  };
+
+  struct Losses {
+    uint64_t forecasts = 0;
+    uint64_t events = 0;
+  };
+
+  // Returns whether the outbox was empty.
+  bool Post(Letter letter);
+  // Events go first, so that none comes after the forecast that followed it. While they must wait, all do.
+  std::optional<Letter> Take(bool events_may_go, Clock::time_point now);
+  // For an event that the broker has not confirmed. Bring back the newest first.
+  void PutBack(Letter event);
+
+  bool empty() const;
+  Losses losses() const;
+
+ private:
+  Letter PopForecast();
+  void Trim(Clock::time_point now);
+
+  mutable std::mutex mutex_;
+  std::deque<Letter> events_;
+  std::deque<Letter> forecasts_;
+  size_t forecast_bytes_ = 0;
+  Losses losses_;
+};
+
+}  // namespace takens

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "config/mqtt_settings.h"
+#include "mqtt/topics.h"
+#include "mqtt/wakeup.h"
+#include "transport/inlet.h"
+
+namespace takens {
+
+// One topic filter at one broker, on a connection that mends itself.
+//
+// Its thread reads on even when the engine is behind. So arrival times are true, the broker gets its pings,
+// and what is lost is counted here instead of vanishing at the broker.
+class MqttSubscription final : public Inlet {
+ public:
+  // `own_topics` must outlive it.
+  MqttSubscription(MqttBroker broker, const OwnTopics& own_topics, size_t max_message_bytes);
+
+  Burst Read(InletListener& listener) override;
+  int descriptor() override { return readable_.descriptor(); }
+
+ private:
+  struct News {
+    enum class Kind : uint8_t { kMessage, kRefused, kUp, kDown };
+
+    Kind kind = Kind::kMessage;
+    std::string text;  // The payload, or the cause.
+    std::string topic;
+    int64_t arrival_ns = 0;
+    bool retained = false;
+
+    size_t bytes() const { return sizeof(News) + text.size() + topic.size(); }
+  };
+
+  void Run(const std::stop_token& stop);
+  void Receive(const Delivery& message);
+  void Push(News news);
+  std::optional<News> Pop();
+
+  const MqttBroker broker_;
+  const OwnTopics& own_topics_;
+  const size_t max_message_bytes_;
+  Wakeup readable_;
+  Wakeup stopping_;
+
+  std::mutex mutex_;
+  std::deque<News> queue_;
+  size_t queued_bytes_ = 0;
+  std::atomic<uint64_t> overflow_ = 0;
+  std::jthread thread_;  // Last, so that it ends first.
+};
+
+}  // namespace takens

@@ -1,0 +1,43 @@
+#include "mqtt/topics.h"
+
+#include <fmt/format.h>
+#include <mosquitto.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace takens {
+
+std::string OutputTopic(std::string_view prefix, OutputKind kind, std::string_view stream) {
+  constexpr int kMaxLevels = 128;  // Mosquitto hangs up on a topic of over 200.
+  std::string topic(prefix);
+  topic += kind == OutputKind::kForecast ? "/forecast/" : "/event/";
+  for (int levels = 1; !stream.empty();) {
+    const char first = stream.front();
+    const std::string_view character =
+        stream.substr(0, std::max(std::countl_one(static_cast<uint8_t>(first)), 1));
+    stream.remove_prefix(character.size());
+    const bool allowed = first != '+' && first != '#' && first != '%' &&
+                         (first != '/' || ++levels <= kMaxLevels) &&
+                         mosquitto_validate_utf8(character.data(), character.size()) == MOSQ_ERR_SUCCESS;
+    if (allowed) {
+      topic += character;
+    } else {
+      for (const char byte : character) topic += fmt::format("%{:02X}", static_cast<uint8_t>(byte));
+    }
+  }
+  return topic;
+}
+
+void OwnTopics::Add(std::string_view prefix) {
+  const std::scoped_lock lock(mutex_);
+  starts_.insert(
+      {OutputTopic(prefix, OutputKind::kForecast, ""), OutputTopic(prefix, OutputKind::kEvent, "")});
+}
+
+bool OwnTopics::Contains(std::string_view topic) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(starts_, [topic](const std::string& start) { return topic.starts_with(start); });
+}
+
+}  // namespace takens

@@ -1,0 +1,1 @@
+takens_library(transport SOURCES receiver.cc PRIVATE Threads::Threads)

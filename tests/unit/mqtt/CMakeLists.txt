@@ -1,0 +1,1 @@
+takens_unit_test(mqtt SOURCES outbox_test.cc LIBRARIES takens_mqtt)
