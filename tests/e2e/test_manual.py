@@ -1,7 +1,6 @@
 """The manual's listings, run from an installed prefix and outside the checkout."""
 
 import math
-import re
 from datetime import datetime, timedelta
 
 import pytest

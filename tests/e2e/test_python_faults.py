@@ -59,6 +59,18 @@ def test_unknown_and_refused_streams(takens, start_daemon, connect):
             client.forecast("debug/x", sine(20))
 
 
+def test_a_stream_that_is_no_longer_taken_gives_no_old_forecast(takens, start_daemon, connect, tmp_path):
+    (settings := tmp_path / "takensd.toml").write_text("")
+    daemon = start_daemon("--model", "ridge", "--config", settings)
+    with connect(daemon, timeout=2) as client:
+        client.forecast("a", sine(20))
+        settings.write_text('exclude = ["a"]')
+        assert daemon.reload()
+        wait_until(lambda: daemon.send("a", [0]) or daemon.counter("filtered_samples"))
+        with pytest.raises(takens.RefusedError, match="did not take"):
+            client.forecast("a", 0)
+
+
 def test_two_senders_share_a_stream(daemon, connect):
     with connect(daemon, timeout=1) as first, connect(daemon) as second:
         first.send("a", sine(20))

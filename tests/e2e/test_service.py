@@ -4,11 +4,10 @@ import os
 import re
 import signal
 import socket
-import subprocess
 
 import pytest
 import zmq
-from harness import BUILD, ROOT, TIMEOUT, Sensor, batch, lorenz, run_takensd, sine, wait_until
+from harness import BUILD, ROOT, TIMEOUT, Sensor, batch, lorenz, output_of, run_takensd, sine, wait_until
 
 PRIVATE = ["--ingest", "off", "--publish", "off", "--http", "off", "--no-state"]
 
@@ -210,9 +209,6 @@ def test_the_example_configuration_is_valid_as_it_is_and_with_every_example_in_u
 
 
 def test_the_installed_programs_run_and_the_unit_is_sound(start_daemon, tmp_path):
-    def output_of(*command):
-        return subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
-
     prefix = tmp_path / "prefix"
     output_of("cmake", "--install", BUILD, "--prefix", prefix)
 

@@ -35,7 +35,7 @@ class Sender:
         self._curve = curve
         self._timeout = timeout
         self._link: Link | None = None
-        self._receipt = random_id()
+        self._first_receipt = self._receipt = random_id()
         # Each stream's latest, until the daemon has shown it, and the streams whose latest input was a reset.
         self.receipts: dict[str, int] = {}
         self.forgotten: set[str] = set()
@@ -61,10 +61,13 @@ class Sender:
         check_stream_name(stream)
         yield from self._send_parts(iter([Samples(stream=stream, reset=True)]))
 
+    def issued(self, receipt: int) -> bool:
+        return self._first_receipt < receipt <= self._receipt
+
     def check_connection(self) -> None:
         if self._link and self._link.process_id != os.getpid():
             self._link = None  # It is our parent's.
-            self._receipt = random_id()
+            self._first_receipt = self._receipt = random_id()
             self.receipts.clear()
         if self._link:
             self._link.update()

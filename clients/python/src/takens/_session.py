@@ -119,32 +119,35 @@ class Session:
         raise UnknownStreamError(f"takensd has no stream {stream!r}")
 
     def _await_receipt(self, stream: str, sender: Sender) -> Steps[StreamStatus | None]:
-        receipt = sender.receipts[stream]
+        receipt, shown = sender.receipts[stream], 0
         patience, limit = Deadline(self._timeout), Deadline(self._timeout + BACKLOG_SECONDS)
         pauses = growing_pauses()
-        while True:
+        while limit.left:
             # The daemon is asked first, so that work that ends between the two questions is not missed.
-            idle = not patience.left and not (yield from self._streams()).daemon.counters["queued_inputs"]
+            overdue = not patience.left
+            idle = overdue and not (yield from self._streams()).daemon.counters["queued_inputs"]
             status = yield from self._ask(stream)
-            # Later receipts of our own count up from this one. Another sender's may have replaced it.
-            if status and (0 <= status.receipt - receipt < 2**32 or (idle and status.receipt)):
+            if not status and stream in sender.forgotten:  # A reset makes no stream, and so no receipt.
+                return None
+            before, shown = shown, status.receipt if status else 0
+            # Another sender's receipt may have replaced ours, which only an idle daemon confirms.
+            applied = shown >= receipt if sender.issued(shown) else shown != 0 and idle
+            if applied:
                 if sender.receipts.get(stream) == receipt:
                     del sender.receipts[stream]
                 return status
-            if not status and stream in sender.forgotten:  # A reset makes no stream, and so no receipt.
-                return None
             sender.check_connection()
-            if idle:
+            advancing = shown != before and sender.issued(shown)
+            if idle and not advancing:
                 sender.receipts.pop(stream, None)
                 raise RefusedError(
-                    f"takensd did not take the samples of {stream!r}: "
+                    f"takensd did not take the samples of {stream!r} within {self._timeout:g} s: "
                     "see its --max-streams, --topic and --exclude settings"
                 )
-            if not limit.left:
-                raise TimeoutError(f"takensd is too far behind to have applied the samples of {stream!r}")
-            if not patience.left:
+            if overdue or advancing:
                 patience = Deadline(self._timeout)
             yield next(pauses)
+        raise TimeoutError(f"takensd is too far behind to have applied the samples of {stream!r}")
 
     def _latest(self, stream: str, training_seconds: float) -> Steps[Forecast]:
         status = yield from self._status(stream)
