@@ -2,8 +2,6 @@
 
 #include <xxhash.h>
 
-#include <cstring>
-
 #include "archive/archive.h"
 
 namespace takens {
@@ -34,9 +32,9 @@ void AppendInteger(std::string& bytes, T number) {
 }
 
 template <class T>
-T IntegerAt(const char* bytes) {
+T IntegerIn(std::string_view bytes) {
   T number = 0;
-  std::memcpy(&number, bytes, sizeof number);
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
   return number;
 }
 
@@ -58,8 +56,9 @@ void Seal(std::string& record, std::string_view stream, uint64_t position) {
 
 bool Unseal(std::string_view& record, std::string_view stream, uint64_t position) {
   if (record.size() < sizeof(uint64_t)) return false;
-  record.remove_suffix(sizeof(uint64_t));
-  return IntegerAt<uint64_t>(record.data() + record.size()) == Checksum(record, stream, position);
+  const auto stored = IntegerIn<uint64_t>(record.substr(record.size() - sizeof(uint64_t)));
+  record.remove_suffix(sizeof stored);
+  return stored == Checksum(record, stream, position);
 }
 
 JournalPage EncodeJournalPage(const InputBuffer& inputs) {
@@ -86,7 +85,7 @@ bool DecodeJournalPage(uint64_t position, std::string_view bytes,
   bool whole = true;
   JournalEntry entry;
   for (; bytes.size() >= sizeof(uint32_t); ++position) {
-    const auto length = IntegerAt<uint32_t>(bytes.data());
+    const auto length = IntegerIn<uint32_t>(bytes);
     bytes.remove_prefix(sizeof length);
     if (length > bytes.size()) return false;
     if (LoadEntry(bytes.substr(0, length), position, entry)) {

@@ -218,7 +218,7 @@ TEST(EngineLimit, OneShotNamesGiveWayAndWarmStreamsNever) {
 
 TEST(EngineLockstep, EqualsTheBacktestHoweverSamplesAreBatched) {
   const std::vector<double> values = NoisySine(600);
-  const StreamSettings settings{.horizon = {.steps = 8}};
+  StreamSettings settings{.horizon = {.steps = 8}};
   std::map<uint64_t, Prediction> expected;
   Backtest(settings, {values}, {.from = 1, .on_forecast = [&](const Forecast& forecast, auto /*actuals*/) {
                                   expected[forecast.origin] = forecast.prediction;

@@ -29,8 +29,8 @@ inline double SineAt(size_t step) { return 20 + std::sin(0.25 * static_cast<doub
 
 inline std::vector<double> NoisySine(size_t length, unsigned seed = 1) {
   std::mt19937 random(seed);
-  std::vector<double> values;
-  for (size_t i = 0; i < length; ++i) values.push_back(SineAt(i) + 0.04 * (random() / 4294967296.0 - 0.5));
+  std::vector<double> values(length);
+  for (size_t i = 0; i < length; ++i) values[i] = SineAt(i) + 0.04 * (random() / 4294967296.0 - 0.5);
   return values;
 }
 
