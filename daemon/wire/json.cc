@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <google/protobuf/message.h>
+#include <google/protobuf/reflection.h>
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/wrappers.pb.h>
 
@@ -19,9 +20,11 @@ namespace {
 
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
+using google::protobuf::Reflection;
 
 // A singular field, or one element of a repeated one.
 struct FieldValue {
+  const Reflection& reflection;  // The message's, which is slow to ask for.
   const Message& message;
   const FieldDescriptor* field;
   std::optional<int> index;
@@ -38,8 +41,7 @@ void AppendJsonDouble(std::string& out, double value) {
 }
 
 void AppendJsonValue(std::string& out, const FieldValue& value, bool is_key = false) {
-  using Reflection = google::protobuf::Reflection;
-  const Reflection& reflection = *value.message.GetReflection();
+  const Reflection& reflection = value.reflection;
   const Message& message = value.message;
   const FieldDescriptor* field = value.field;
   const auto get = [&](auto singular, auto repeated) {
@@ -77,17 +79,25 @@ void AppendJsonValue(std::string& out, const FieldValue& value, bool is_key = fa
   }
 }
 
-void AppendJsonElements(std::string& out, const Message& message, const FieldDescriptor* field) {
-  const google::protobuf::Reflection& reflection = *message.GetReflection();
+// These are most of a forecast, so the field is looked up once for them all.
+void AppendJsonDoubles(std::string& out, const google::protobuf::RepeatedFieldRef<double>& values) {
+  out += '[';
+  for (int i = 0, size = values.size(); i < size; ++i) AppendJsonDouble(i > 0 ? out += ',' : out, values.Get(i));
+  out += ']';
+}
+
+void AppendJsonElements(std::string& out, const Reflection& reflection, const Message& message, const FieldDescriptor* field) {
+  const Reflection* of_entries = nullptr;
   out += field->is_map() ? '{' : '[';
   for (int i = 0, size = reflection.FieldSize(message, field); i < size; ++i) {
     if (i > 0) out += ',';
     if (field->is_map()) {
       const Message& entry = reflection.GetRepeatedMessage(message, field, i);
-      AppendJsonValue(out, {entry, field->message_type()->map_key()}, /*is_key=*/true);
-      AppendJsonValue(out += ':', {entry, field->message_type()->map_value()});
+      if (of_entries == nullptr) of_entries = entry.GetReflection();
+      AppendJsonValue(out, {*of_entries, entry, field->message_type()->map_key()}, /*is_key=*/true);
+      AppendJsonValue(out += ':', {*of_entries, entry, field->message_type()->map_value()});
     } else {
-      AppendJsonValue(out, {message, field, i});
+      AppendJsonValue(out, {reflection, message, field, i});
     }
   }
   out += field->is_map() ? '}' : ']';
@@ -97,15 +107,18 @@ void AppendJsonElements(std::string& out, const Message& message, const FieldDes
 
 void AppendJson(std::string& out, const Message& message) {
   const google::protobuf::Descriptor& type = *message.GetDescriptor();
+  const Reflection& reflection = *message.GetReflection();
   out += '{';
   for (int i = 0; i < type.field_count(); ++i) {
     const FieldDescriptor* field = type.field(i);
-    if (field->has_presence() && !message.GetReflection()->HasField(message, field)) continue;
+    if (field->has_presence() && !reflection.HasField(message, field)) continue;
     out.append(out.back() == '{' ? "\"" : ",\"").append(field->name()).append("\":");
-    if (field->is_repeated()) {
-      AppendJsonElements(out, message, field);
+    if (field->is_repeated() && field->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE) {
+      AppendJsonDoubles(out, reflection.GetRepeatedFieldRef<double>(message, field));
+    } else if (field->is_repeated()) {
+      AppendJsonElements(out, reflection, message, field);
     } else {
-      AppendJsonValue(out, {message, field});
+      AppendJsonValue(out, {reflection, message, field});
     }
   }
   out += '}';

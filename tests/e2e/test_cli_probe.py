@@ -2,9 +2,10 @@
 
 import re
 import shlex
+from pathlib import Path
 
 import pytest
-from harness import TIMEOUT, batch, free_port, run_takens, running_takens
+from harness import TIMEOUT, batch, free_port, run_takens, running_takens, wait_until
 
 TANK = {"when": "2027-01-01T00:00:00Z", "data": {"level": 71, "a/b's": 1}, "unit": "cm"}
 
@@ -47,6 +48,30 @@ def test_it_says_what_the_daemon_would_do_with_each_message(broker):
     assert lines[3] == "  -> a/debug = 2: left out by --topic or --exclude"
     assert re.fullmatch(r"  -> a/t = 21.5 at \S+Z \(on arrival\)", lines[5])
     assert lines[6] == "a/lamp  ON\\x1b[2J" and lines[7].startswith("  MALFORMED: ")
+
+
+def test_what_a_stalled_reader_cannot_keep_is_dropped_and_counted(broker):
+    def bytes_read():
+        return int(Path(f"/proc/{probe.pid}/io").read_text().split()[1])
+
+    with running_takens("probe", broker.url, "--wait", "1m") as probe:
+        probe.stderr.readline()
+        sensor = broker.peer()
+        for _ in range(300):  # Enough to fill the pipe, which nobody reads yet.
+            sensor.publish("t" * 200, 1)
+        for _ in range(40):
+            sensor.publish("large", "1".ljust(1 << 20))
+        wait_until(lambda: bytes_read() > 40 << 20)
+        lines = iter(probe.stdout)
+        shown = 0
+        while shown < 30:
+            shown += next(lines).startswith("large")
+        sensor.publish("last", 1)
+        while not (line := next(lines)).startswith("last"):
+            shown += line.startswith("large")
+        probe.terminate()
+        lost = sum(map(int, re.findall(r"(\d+) messages? came too fast", probe.stderr.read())))
+    assert lost > 0 and shown + lost == 40
 
 
 def test_it_reads_a_source_as_the_daemons_file_has_it(broker, tmp_path):
