@@ -55,9 +55,10 @@ MqttSession::Client::Client(const MqttBroker& broker) {
   if (broker.url.tls) {
     const auto never_prompt = [](char*, int, int, void*) { return 0; };
     Check(mosquitto_int_option(mqtt, MOSQ_OPT_TLS_USE_OS_CERTS, login.ca_file.empty()));
-    Check(mosquitto_tls_set(
-        mqtt, or_null(login.ca_file.native()), login.ca_file.empty() ? "/etc/ssl/certs" : nullptr,
-        or_null(login.cert_file.native()), or_null(login.key_file.native()), never_prompt));
+    const char* const ca_folder = login.ca_file.empty() ? "/etc/ssl/certs" : nullptr;
+    if (mosquitto_tls_set(mqtt, or_null(login.ca_file.native()), ca_folder, or_null(login.cert_file.native()),
+                          or_null(login.key_file.native()), never_prompt) != MOSQ_ERR_SUCCESS)
+      throw std::runtime_error("a certificate or key file can no longer be read");
   }
 
   mosquitto_log_callback_set(mqtt, [](mosquitto*, void* self, int level, const char* line) {

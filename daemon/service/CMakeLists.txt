@@ -9,6 +9,8 @@ takens_library(service
 target_compile_definitions(takens_service PUBLIC TAKENS_VERSION="${PROJECT_VERSION}")
 
 add_executable(takensd main.cc)
-target_compile_options(takensd PRIVATE -O0)  # Only CLI11, which compiles in half the time so.
+# CLI11 is slow to optimise. But not -O0: the linker would give the whole program this file's copies of
+# templates such as std::string.
+target_compile_options(takensd PRIVATE -O1)
 target_link_libraries(takensd PRIVATE takens_service CLI11::CLI11 fmt::fmt)
 install(TARGETS takensd)

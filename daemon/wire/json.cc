@@ -32,7 +32,9 @@ struct FieldValue {
 
 void AppendJsonInteger(std::string& out, auto value, bool quoted) {
   const fmt::format_int digits(value);
-  out.append(quoted, '"').append(digits.data(), digits.size()).append(quoted, '"');
+  if (quoted) out += '"';
+  out.append(digits.data(), digits.size());
+  if (quoted) out += '"';
 }
 
 void AppendJsonDouble(std::string& out, double value) {
@@ -82,11 +84,13 @@ void AppendJsonValue(std::string& out, const FieldValue& value, bool is_key = fa
 // These are most of a forecast, so the field is looked up once for them all.
 void AppendJsonDoubles(std::string& out, const google::protobuf::RepeatedFieldRef<double>& values) {
   out += '[';
-  for (int i = 0, size = values.size(); i < size; ++i) AppendJsonDouble(i > 0 ? out += ',' : out, values.Get(i));
+  for (int i = 0, size = values.size(); i < size; ++i)
+    AppendJsonDouble(i > 0 ? out += ',' : out, values.Get(i));
   out += ']';
 }
 
-void AppendJsonElements(std::string& out, const Reflection& reflection, const Message& message, const FieldDescriptor* field) {
+void AppendJsonElements(std::string& out, const Reflection& reflection, const Message& message,
+                        const FieldDescriptor* field) {
   const Reflection* of_entries = nullptr;
   out += field->is_map() ? '{' : '[';
   for (int i = 0, size = reflection.FieldSize(message, field); i < size; ++i) {
