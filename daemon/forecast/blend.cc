@@ -37,7 +37,7 @@ void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
         errors[m] = lead < panel.vouched[m] ? panel.row(m)[lead] - outcome : blend_error;
         total += std::abs(errors[m]);
       }
-      double weight = 1 / (std::abs(blend_error) + 0.1 * total / models_ + 1e-200);
+      double weight = 1 / (std::abs(blend_error) + 0.3 * total / models_ + 1e-200);
       // One shock must not outweigh the record for ever.
       if (usual > 0 && total > 20.0 * usual) weight *= 20.0 * usual / total;
       for (size_t m = 0; m < models_; ++m) {
@@ -47,7 +47,7 @@ void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
       ++arrived;
     }
     const double share = static_cast<double>(std::min(stride, end - first)) / groups_.width(group);
-    const double keep = 1 - share * arrived / 200.0;
+    const double keep = 1 - share * arrived / 55.0;
     for (size_t m = 0; m < models_; ++m) {
       for (size_t n = 0; n < models_; ++n) {
         products[m * models_ + n] = keep * products[m * models_ + n] + share * sums[m][n];
@@ -78,7 +78,7 @@ void Blend::Reweigh(uint32_t present) {
 // Inflating the diagonal spreads weight over models that the evidence cannot yet tell apart.
 void Blend::Minimise(size_t group, uint32_t mask, int sweeps, PerModel& weights) const {
   const double* pooled = &pooled_[group * models_ * models_];
-  const double inflation = 1 + 0.02 + 1.0 / (evidence_[group] + 4);
+  const double inflation = 1 + 0.04 + 1.0 / (evidence_[group] + 4);
   PerModel inverse = {};
   for (size_t m = 0; m < models_; ++m) {
     if ((mask >> m & 1) == 0) weights[m] = 0;
@@ -162,25 +162,11 @@ void Blend::Combine(Panel& panel, std::span<const double> spreads, std::optional
         const double pivot = panel.row(used[0])[lead];
         double shift = 0;
         for (size_t i = 1; i < count; ++i) shift += weight(used[i]) * (panel.row(used[i])[lead] - pivot);
-        double value = pivot + shift;
-        if (0.0 > 0) {
-          for (int it = 0; it < 1; ++it) {
-            double dev = 1e-200, sw = 0, sv = 0;
-            for (size_t i = 0; i < count; ++i)
-              dev += weight(used[i]) * std::abs(panel.row(used[i])[lead] - value);
-            for (size_t i = 0; i < count; ++i) {
-              double d = panel.row(used[i])[lead] - value;
-              double w = weight(used[i]) / (std::abs(d) + 0.0 * dev);
-              sw += w;
-              sv += w * d;
-            }
-            value += sv / sw;
-          }
-        }
+        const double value = pivot + shift;
         double difficulty = 0;
         for (size_t i = 0; i < count; ++i) {
           const size_t at = used[i] * panel.leads + lead;
-          difficulty += weight(used[i]) * (spreads[at] + 1.0 * std::abs(panel.values[at] - value));
+          difficulty += weight(used[i]) * (spreads[at] + 0.6 * std::abs(panel.values[at] - value));
         }
         panel.blended[lead] = value;
         panel.difficulty[lead] = difficulty;

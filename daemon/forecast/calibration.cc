@@ -70,17 +70,17 @@ void Calibration::Learn(const Panel& panel, const Factors& issued, const Outcome
         if (error == 0) continue;
         double& stretch = stretches_[index * levels_.size() + i];
         stretch =
-            std::clamp(stretch + share * 0.02 * (levels_[i] - hit) / std::sqrt(1 - levels_[i]), -1.0, 1.5);
+            std::clamp(stretch + share * 0.008 * (levels_[i] - hit) / std::sqrt(1 - levels_[i]), -1.0, 1.5);
       }
       ++hits_.back();
       // A signal at rest says nothing about its errors once it moves.
       if (error == 0) continue;
       const double bin = kBins / 2.0 + kBinsPerRoot * std::copysign(std::sqrt(std::abs(score)), score);
       group.counts[bin > 0 ? static_cast<size_t>(std::min(bin, kBins - 1.0)) : 0] += share;
-      group.ratio_sum += share * std::min(std::abs(ratio), std::min(8.0 * present_gain, 16.0));
+      group.ratio_sum += share * std::min(std::abs(ratio), std::min(5.0 * present_gain, 8.0));
       arrived += share;
     }
-    const double keep = 1 - arrived / 32.0;
+    const double keep = 1 - arrived / 56.0;
     group.ratio_sum *= keep;
     group.ratio_count = keep * (group.ratio_count + arrived);
     const auto keep_counts = static_cast<float>(1 - arrived / 500.0);

@@ -46,16 +46,20 @@ void Committee::Step(const Past& past) {
     usual_surprise_ += (bounded - usual_surprise_) / std::min<double>(steps_, 512.0);
   }
   Expect(past);
-  if (steps_ < next_origin_step_ && steps_ >= alert_until_step_) return;
+  const bool regular = steps_ >= next_origin_step_;
+  if (!regular && (steps_ >= alert_until_step_ || favourite_)) return;
 
   // Uneven spacing keeps the origins out of step with any cycle. Longer forecasts are made more rarely, in
   // the pattern of a ruler's marks, so the cost of a step grows only as the logarithm of the horizon.
   const size_t spacing = std::min<size_t>(1 + past.values.size() / 32, 8);
-  next_origin_step_ =
-      steps_ + spacing / 2 + 1 + numerics::Random(steps_).Below(spacing - (spacing > 1 ? 1 : 0));
-  const size_t leads = 16 * spacing << std::min(std::countr_zero(++origins_), 16);
+  size_t leads = 8;
+  if (regular) {
+    next_origin_step_ =
+        steps_ + spacing / 2 + 1 + numerics::Random(steps_).Below(spacing - (spacing > 1 ? 1 : 0));
+    leads = 16 * spacing << std::min(std::countr_zero(++origins_), 16);
+  }
   experience_.Score(past, Present(), spacing);
-  experience_.Await(past.end, Consult(past, std::min(leads, horizon_), true));
+  experience_.Await(past.end, Consult(past, std::min(leads, horizon_), true), !regular);
 }
 
 void Committee::Expect(const Past& past) {
@@ -161,7 +165,7 @@ const Panel& Committee::Consult(const Past& past, size_t leads, bool everyone) c
 
   const double unrest =
       std::clamp((recent_surprise_ + 0.1 * usual_surprise_) / (1.1 * usual_surprise_ + 1e-200), 0.09, 100.0);
-  const double factor = std::pow(unrest, 0.3);
+  const double factor = std::pow(unrest, 0.25);
   for (double& difficulty : panel.difficulty) difficulty *= factor;
   return panel;
 }

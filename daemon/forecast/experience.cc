@@ -27,11 +27,12 @@ Experience::Experience(std::span<const ModelKind> kinds, size_t horizon, std::sp
       record_(horizon),
       paths_(horizon) {}
 
-void Experience::Await(uint64_t origin, const Panel& panel) {
+void Experience::Await(uint64_t origin, const Panel& panel, bool extra) {
   if (spare_.empty()) spare_.emplace_back();
   Waiting& waiting = waiting_.emplace_back(std::move(spare_.back()));
   spare_.pop_back();
   waiting.origin = origin;
+  waiting.extra = extra;
   waiting.scored = 0;
   waiting.panel = panel;
   waiting.factors = calibration_.factors();
@@ -43,17 +44,20 @@ void Experience::Score(const Past& past, uint32_t present, double spacing) {
     const size_t arrived = std::min<uint64_t>(past.end - waiting.origin, waiting.panel.leads);
     if (arrived > waiting.scored) {
       const Outcomes outcomes = Arrived(past, waiting.origin, waiting.scored, arrived);
-      if (waiting.scored == 0) WatchForChange(waiting, outcomes);
       blend_.Learn(waiting.panel, outcomes);
-      calibration_.Learn(waiting.panel, waiting.factors, outcomes);
-      record_.Learn(waiting.panel, outcomes);
+      if (!waiting.extra) {
+        if (waiting.scored == 0) WatchForChange(waiting, outcomes);
+        calibration_.Learn(waiting.panel, waiting.factors, outcomes);
+        record_.Learn(waiting.panel, outcomes);
+      }
       waiting.scored = arrived;
     }
     if (waiting.scored < waiting.panel.leads) {
       ++i;
       continue;
     }
-    if (waiting.panel.leads == horizon_ && paths_.Wants(waiting.origin)) KeepPath(waiting, past);
+    if (!waiting.extra && waiting.panel.leads == horizon_ && paths_.Wants(waiting.origin))
+      KeepPath(waiting, past);
     if (spare_.size() < 2) spare_.push_back(std::move(waiting));
     waiting_.erase(waiting_.begin() + i);
   }

@@ -22,7 +22,8 @@ class Experience {
   // Where errors began a lasting rise, once they have. Taking it starts the watch afresh.
   std::optional<uint64_t> TakeChange() { return std::exchange(change_, std::nullopt); }
 
-  void Await(uint64_t origin, const Panel& panel);
+  // An extra origin, chosen because of what just happened, would bias the bands: it teaches only the weights.
+  void Await(uint64_t origin, const Panel& panel, bool extra);
   // Learns from every outcome that has arrived. `present` is a bit mask of the models at hand.
   void Score(const Past& past, uint32_t present, double spacing);
   // Forgets the forecasts that are waiting, whose slots have been renumbered.
@@ -39,11 +40,12 @@ class Experience {
  private:
   struct Waiting {
     uint64_t origin = 0;
+    bool extra = false;
     size_t scored = 0;
     Panel panel;
     Calibration::Factors factors;
 
-    void Transfer(Archive& archive) { archive(origin, scored, panel, factors); }
+    void Transfer(Archive& archive) { archive(origin, extra, scored, panel, factors); }
   };
 
   void WatchForChange(const Waiting& waiting, const Outcomes& outcomes);

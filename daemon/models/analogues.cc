@@ -31,8 +31,8 @@ bool Analogues::Predict(std::span<const double> past, double scale, Outlook out)
   if (past.size() < length) return false;
   const size_t leads = out.size();
   std::array<numerics::WindowMatch, kMost> matches;
-  const size_t found =
-      numerics::FindNearestWindows(past, {length, leads, shifted, scale}, std::span(matches).first(count));
+  const size_t found = numerics::FindNearestWindows(past, {length, leads, shifted, scale, staleness},
+                                                    std::span(matches).first(count));
   if (found == 0) return false;
 
   thread_local std::vector<double> futures;
@@ -63,14 +63,14 @@ bool Analogues::Predict(std::span<const double> past, double scale, Outlook out)
 }
 
 void Analogues::Transfer(Archive& archive) {
-  archive(length, count, shifted, persistence);
+  archive(length, count, shifted, persistence, staleness);
   archive.Require(length > 0 && length <= 4096 && count > 0 && count <= kMost, "a window search is invalid");
 }
 
 Analogues ChooseAnalogues(const Lesson& lesson) {
   const size_t longest = std::clamp<size_t>(lesson.series.typical_run() / 6, 2, 1024);
   const std::vector<size_t> origins = lesson.HeldBack(longest, 96);
-  Analogues best{.length = 2, .count = 7, .persistence = 0.8};
+  Analogues best{.length = 2, .count = 9U, .persistence = 0.8, .staleness = 2e-4};
   double least = AnalogueError(best, lesson, origins);
   const auto consider = [&](Analogues candidate) {
     if (!lesson.proceed()) return;
@@ -79,13 +79,23 @@ Analogues ChooseAnalogues(const Lesson& lesson) {
     least = error;
     best = candidate;
   };
+  const auto vary = [&]<class T>(T Analogues::* setting, std::initializer_list<T> values) {
+    for (const T value : values) {
+      Analogues candidate = best;
+      candidate.*setting = value;
+      consider(candidate);
+    }
+  };
 
-  for (uint32_t length = 4; length <= longest; length *= 2) {
-    for (const bool shifted : {false, true}) consider({length, 7, shifted, 0.8});
+  for (Analogues candidate = best; (candidate.length *= 2) <= longest;) {
+    for (const bool shifted : {false, true}) {
+      candidate.shifted = shifted;
+      consider(candidate);
+    }
   }
-  for (const double persistence : {0.0, 0.95, 0.99})
-    consider({best.length, best.count, best.shifted, persistence});
-  for (const uint32_t count : {3, 15}) consider({best.length, count, best.shifted, best.persistence});
+  vary(&Analogues::staleness, {0.0, 3e-3});
+  vary(&Analogues::persistence, {0.0, 0.95, 0.99});
+  vary(&Analogues::count, {4U, 19U});
   return best;
 }
 

@@ -14,6 +14,7 @@ struct Analogues {
   bool shifted = false;  // Match shapes at any level.
   // A match misses the latest value by a little. That miss fades from its future at this rate per lead.
   double persistence = 0;
+  double staleness = 0;  // How much each step of age counts against a match.
 
   bool Predict(std::span<const double> past, double scale, Outlook out) const;
   void Transfer(Archive& archive);

@@ -1,8 +1,10 @@
 #include "models/direct_mlp.h"
 
 #include <bit>
+#include <deque>
 
 #include "archive/archive.h"
+#include "models/stretched_series.h"
 #include "numerics/random.h"
 
 namespace takens {
@@ -26,8 +28,13 @@ Fit DirectMlp::Train(const Lesson& lesson) {
   auto model = std::make_unique<DirectMlp>();
   model->reach_ = lesson.reach();
   model->window_ = LongWindow(8, std::bit_floor(std::clamp<size_t>(4 * model->reach_, 128, 512)), lesson);
-  const LongWindow::Examples examples(model->window_, series, model->reach_, SIZE_MAX);
-  if (examples.origins().size() < 128 || model->window_.blocks() <= kSlopes) return nullptr;
+  if (model->window_.blocks() <= kSlopes) return nullptr;
+  std::deque<StretchedSeries> copies;
+  numerics::Random random(lesson.seed);
+  for (const double way : {0, -1, 1}) {
+    copies.emplace_back(lesson, model->window_, 1 + way * 0.12 * random.Uniform(0.2, 1));
+    if (copies.back().examples().origins().size() < 128) return nullptr;
+  }
 
   const auto* earlier = lesson.Earlier<DirectMlp>();
   const bool same_inputs =
@@ -35,19 +42,21 @@ Fit DirectMlp::Train(const Lesson& lesson) {
   const bool warm =
       model->network_.Start({static_cast<int>(model->inputs()), 96, 96, static_cast<int>(model->outputs())},
                             same_inputs ? &earlier->network_ : nullptr, lesson.seed);
+  if (warm) model->network_.Loosen(1.0, lesson.seed);
   model->standard_ = warm ? earlier->standard_ : series.standard();
   model->least_unit_ =
       warm ? earlier->least_unit_ : 0.5 * TypicalChange(series, std::max<size_t>(model->reach_, 8));
-  model->Learn(lesson, examples, warm);
+  model->Learn(lesson, copies, warm);
   return model;
 }
 
 size_t DirectMlp::inputs() const {
   const size_t coming = window_.profiles() / 2 * (reach_ / profile_stride());
-  return 2 + kSlopes + window_.blocks() + window_.anomalies() + coming;
+  return 3 + kSlopes + window_.blocks() + window_.anomalies() + coming;
 }
 
-void DirectMlp::WriteInputs(const LongWindow::View& view, float* out, Frame& frame) const {
+void DirectMlp::WriteInputs(const LongWindow& window, const LongWindow::View& view, float* out,
+                            Frame& frame) const {
   const double latest = view.values[-1];
   frame.base.resize(reach_);
   frame.scratch.resize(window_.blocks() + window_.anomalies());
@@ -67,8 +76,9 @@ void DirectMlp::WriteInputs(const LongWindow::View& view, float* out, Frame& fra
       std::sqrt(1.0 * std::max(squares / blocks.size() - mean * mean, 0.0) + least_unit_ * least_unit_);
   const double gain = 1 / frame.unit;
 
-  *out++ = 1.0 * standard_.From(latest);
+  *out++ = standard_.From(latest);
   *out++ = std::log(frame.unit / least_unit_) - 0.5;
+  *out++ = 0;  // How far the example was stretched.
   // Smooth signals hide their velocity in the last digits of the blocks, so it is given again, enlarged.
   for (size_t i = 0; i < kSlopes; ++i) {
     const double slope = 8.0 * gain * (blocks[i] - blocks[i + 1]);
@@ -78,17 +88,16 @@ void DirectMlp::WriteInputs(const LongWindow::View& view, float* out, Frame& fra
   for (const double anomaly : std::span(frame.scratch).subspan(blocks.size())) *out++ = anomaly * gain;
   const size_t stride = profile_stride();
   for (size_t profile = 1; profile < window_.profiles(); profile += 2) {
-    window_.WriteProfile(view, profile, frame.base);
+    window.WriteProfile(view, profile, frame.base);
     for (size_t lead = stride - 1; lead < reach_; lead += stride)
       *out++ = (frame.base[lead] - latest - mean) * gain;
   }
-  if (window_.profiles() == 0 || !0) std::ranges::fill(frame.base, latest + 0.0 * mean);
+  std::ranges::fill(frame.base, latest + 0.3 * mean);
 }
 
-void DirectMlp::Learn(const Lesson& lesson, const LongWindow::Examples& examples, bool warm) {
+void DirectMlp::Learn(const Lesson& lesson, const std::deque<StretchedSeries>& copies, bool warm) {
   constexpr int kBatch = 64;
-  const std::vector<size_t>& origins = examples.origins();
-  const size_t seen = std::min<size_t>(16 * origins.size(), 100'000) * (warm ? 1 : 2);
+  const size_t seen = std::min<size_t>(16 * lesson.series.observed(), 110000) * (warm ? 1 : 2);
   const numerics::Schedule schedule{.loss = numerics::Loss::kAbsoluteWithSpread,
                                     .targets = static_cast<int>(reach_),
                                     .batch_size = kBatch,
@@ -103,14 +112,17 @@ void DirectMlp::Learn(const Lesson& lesson, const LongWindow::Examples& examples
       network_.widths, network_.parameters, schedule, [&](std::span<float> batch, std::span<float> targets) {
         if (!lesson.proceed()) return 0;
         for (size_t i = 0; i < kBatch; ++i) {
+          const StretchedSeries& copy = copies[i % copies.size()];
+          const std::vector<size_t>& origins = copy.examples().origins();
           // Newer examples are drawn more often.
           const size_t origin = origins[std::pow(random.Uniform(), 0.6) * origins.size()];
-          WriteInputs(examples.At(origin), &batch[i * width], frame);
-          if (0.0 > 0)
-            for (size_t j = 0; j < width; ++j) batch[i * width + j] += 0.0 * random.Bell();
+          WriteInputs(copy.window(), copy.examples().At(origin), &batch[i * width], frame);
+          // Jitter on the level and the amplitude stops the network from memorising stretches by them.
+          for (size_t j = 0; j < 2; ++j) batch[i * width + j] += 0.1 * random.Bell();
+          batch[i * width + 2] = 10.0 * (copy.factor() - 1);
           const double gain = 1 / frame.unit;
           for (size_t lead = 0; lead < reach_; ++lead) {
-            targets[i * reach_ + lead] = (lesson.series.Target(origin + lead) - frame.base[lead]) * gain;
+            targets[i * reach_ + lead] = (copy.series().Target(origin + lead) - frame.base[lead]) * gain;
           }
         }
         return kBatch;
@@ -124,7 +136,7 @@ bool DirectMlp::ForecastBlock(std::span<const double> past, Outlook out) const {
   thread_local std::vector<float> input, output;
   input.resize(inputs());
   output.resize(outputs());
-  WriteInputs(view, input.data(), frame);
+  WriteInputs(window_, view, input.data(), frame);
   network_.Run(input, output);
   for (float& spread : std::span(output).subspan(reach_)) spread = std::exp(std::min(spread, 3.0F));
   for (size_t lead = 0; lead < out.size(); ++lead) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
+
 #include "models/direct_model.h"
-#include "models/long_window.h"
 #include "models/perceptron.h"
+#include "models/stretched_series.h"
 
 namespace takens {
 
@@ -23,8 +25,8 @@ class DirectMlp final : public DirectModel {
   };
 
   bool ForecastBlock(std::span<const double> past, Outlook out) const override;
-  void WriteInputs(const LongWindow::View& view, float* out, Frame& frame) const;
-  void Learn(const Lesson& lesson, const LongWindow::Examples& examples, bool warm);
+  void WriteInputs(const LongWindow& window, const LongWindow::View& view, float* out, Frame& frame) const;
+  void Learn(const Lesson& lesson, const std::deque<StretchedSeries>& copies, bool warm);
   size_t profile_stride() const { return (reach_ + 23) / 24; }
   size_t inputs() const;
   size_t outputs() const { return reach_ + (reach_ - 1) / numerics::kTargetsPerSpread + 1; }

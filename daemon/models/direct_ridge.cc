@@ -1,5 +1,7 @@
 #include "models/direct_ridge.h"
 
+#include <map>
+
 #include "archive/archive.h"
 #include "numerics/multi_ridge.h"
 #include "numerics/vectors.h"
@@ -23,19 +25,33 @@ class DirectRidge::Trainer {
     FitPilot(choose ? origins.first(split) : origins);
 
     numerics::MultiRidge ridge = Blank();
-    size_t used = model_.shared();
     AddRows(ridge, origins.first(split));
-    if (choose) used = Choose(ridge, origins.subspan(split));
+    if (choose) Choose(ridge, origins.subspan(split));
     AddRows(ridge, origins.subspan(split));
-    model_.weights_ = Solve(ridge, used, model_.alpha_, model_.level_free_);
-    if (model_.weights_.empty()) return false;
-    model_.spreads_ = Errors(model_.weights_, used, Rows(origins.subspan(origins.size() / 3), 192));
-    model_.window_.KeepBlocks(model_.window_.blocks() - (model_.shared() - used));
+    if (model_.settings_.empty()) return false;
+
+    const Setting widest = std::ranges::max(model_.settings_, {}, &Setting::blocks);
+    const size_t own = model_.window_.profiles() * leads_;
+    model_.weights_.assign(Used(widest) * leads_ + own, 0);
+    for (const Setting& setting : model_.settings_) {
+      const std::vector<double> weights = Solve(ridge, setting);
+      if (weights.empty()) return false;
+      for (size_t i = 0; i < weights.size(); ++i) {
+        const size_t skipped = i + own < weights.size() ? 0 : model_.weights_.size() - weights.size();
+        model_.weights_[i + skipped] += weights[i] / model_.settings_.size();
+      }
+    }
+    model_.spreads_ = Errors(model_.weights_, Used(widest), Rows(origins.subspan(origins.size() / 3), 192));
+    model_.window_.KeepBlocks(widest.blocks);
     return true;
   }
 
  private:
   using Table = std::vector<std::vector<double>>;
+
+  size_t Used(const Setting& setting) const {
+    return model_.shared() - model_.window_.blocks() + setting.blocks;
+  }
 
   numerics::MultiRidge Blank() const {
     return {static_cast<int>(model_.shared()), static_cast<int>(model_.window_.profiles()),
@@ -70,7 +86,7 @@ class DirectRidge::Trainer {
         power_ += target * target / (leads_ * rows.size());
     }
     power_ += 1e-30;
-    pilot_ = Solve(ridge, model_.shared(), 3, false);
+    pilot_ = Solve(ridge, {static_cast<uint32_t>(model_.window_.blocks()), 3});
     if (pilot_.empty()) return;
     for (const double error : Errors(pilot_, model_.shared(), rows)) typical_error_ += error / leads_;
   }
@@ -88,16 +104,15 @@ class DirectRidge::Trainer {
   }
 
   // Older blocks are penalised more, as a prior that the recent past matters most.
-  std::vector<double> Solve(const numerics::MultiRidge& ridge, size_t used, double alpha,
-                            bool level_free) const {
-    std::vector<double> penalties(model_.shared() + model_.window_.profiles(), alpha * power_);
+  std::vector<double> Solve(const numerics::MultiRidge& ridge, const Setting& setting) const {
+    std::vector<double> penalties(model_.shared() + model_.window_.profiles(), setting.alpha * power_);
     const size_t first_block = 2 + model_.window_.anomalies();
     for (size_t block = 0; block < model_.window_.blocks(); ++block) {
       penalties[first_block + block] *= std::pow((block + 1) / 16.0, 1.0);
     }
     for (size_t i = model_.shared(); i < penalties.size(); ++i) penalties[i] *= 0.1;
-    if (level_free) penalties[1] = 1e30;
-    return ridge.Solve(penalties, used);
+    if (setting.level_free) penalties[1] = 1e30;
+    return ridge.Solve(penalties, Used(setting));
   }
 
   std::vector<double> Errors(std::span<const double> weights, size_t used, const Table& rows) {
@@ -111,31 +126,30 @@ class DirectRidge::Trainer {
     return errors;
   }
 
-  // Returns how many shared features to use.
-  size_t Choose(const numerics::MultiRidge& ridge, std::span<const size_t> origins) {
+  void Choose(const numerics::MultiRidge& ridge, std::span<const size_t> origins) {
     const Table rows = Rows(origins.subspan(std::min(origins.size() / 4, leads_)), 256);
-    size_t best = model_.shared();
-    double least = INFINITY;
-    const auto consider = [&](size_t used, double alpha, bool level_free) {
-      const std::vector<double> weights = Solve(ridge, used, alpha, level_free);
+    std::multimap<double, Setting> ranking;
+    const auto consider = [&](Setting setting) {
+      const std::vector<double> weights = Solve(ridge, setting);
       if (weights.empty()) return;
       double error = 0;
-      for (const double at_lead : Errors(weights, used, rows)) error += at_lead;
-      if (!(error < 0.998 * least)) return;
-      least = error;
-      best = used;
-      model_.alpha_ = alpha;
-      model_.level_free_ = level_free;
+      for (const double at_lead : Errors(weights, Used(setting), rows)) error += at_lead;
+      if (std::isfinite(error)) ranking.emplace(error, setting);
     };
-    const size_t first_block = 2 + model_.window_.anomalies();
-    for (size_t span = 4, used = 0; used < model_.shared() && lesson_.proceed(); span *= 4) {
-      used = first_block + model_.window_.BlocksWithin(span);
-      for (const double alpha : {100.0, 1.0, 1e-2}) consider(used, alpha, false);
+    for (uint32_t span = 4, blocks = 0; blocks < model_.window_.blocks() && lesson_.proceed(); span *= 4) {
+      blocks = model_.window_.BlocksWithin(span);
+      for (const double alpha : {100.0, 1.0, 1e-2}) consider({blocks, alpha, false});
     }
-    consider(best, model_.alpha_, true);
-    const double coarse = model_.alpha_;
-    for (const double factor : {10.0, 0.1, 1e-3, 1e-6}) consider(best, coarse * factor, model_.level_free_);
-    return best;
+    if (ranking.empty()) return;
+    Setting best = ranking.begin()->second;
+    consider({best.blocks, best.alpha, true});
+    best = ranking.begin()->second;
+    for (const double factor : {10.0, 0.1, 1e-3, 1e-6})
+      consider({best.blocks, best.alpha * factor, best.level_free});
+    for (const auto& [error, setting] : ranking) {
+      if (model_.settings_.size() == 6U || error > 1.03 * ranking.begin()->first) break;
+      model_.settings_.push_back(setting);
+    }
   }
 
   DirectRidge& model_;
@@ -153,10 +167,7 @@ Fit DirectRidge::Train(const Lesson& lesson) {
   model->reach_ = lesson.reach();
   const auto* earlier = lesson.review ? nullptr : lesson.Earlier<DirectRidge>();
   model->window_ = earlier ? earlier->window_ : LongWindow(16, 1024, lesson);
-  if (earlier) {
-    model->alpha_ = earlier->alpha_;
-    model->level_free_ = earlier->level_free_;
-  }
+  if (earlier) model->settings_ = earlier->settings_;
   if (!Trainer(*model, lesson).Run(earlier == nullptr)) return nullptr;
   return model;
 }
@@ -202,9 +213,13 @@ bool DirectRidge::ForecastBlock(std::span<const double> past, Outlook out) const
   return true;
 }
 
+void DirectRidge::Setting::Transfer(Archive& archive) { archive(blocks, alpha, level_free); }
+
 void DirectRidge::Transfer(Archive& archive) {
   TransferShape(archive);
-  archive(window_, alpha_, level_free_, weights_, spreads_);
+  archive(window_, settings_, weights_, spreads_);
+  for (const Setting& setting : settings_)
+    archive.Require(setting.blocks <= window_.blocks(), "a setting is invalid");
   archive.Require(weights_.size() == (shared() + window_.profiles()) * reach_ && spreads_.size() == reach_,
                   "ridge weights do not match the window");
 }

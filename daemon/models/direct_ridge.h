@@ -7,6 +7,7 @@ namespace takens {
 
 // A ridge regression for each lead, from the long window to the change from the latest value. Rows are
 // weighted by the inverse of a pilot fit's error, which turns squared error into nearly absolute error.
+// The weights are the mean over the few settings that did best on the held-back tail.
 class DirectRidge final : public DirectModel {
  public:
   static Fit Train(const Lesson& lesson);
@@ -14,6 +15,14 @@ class DirectRidge final : public DirectModel {
 
  private:
   class Trainer;
+
+  struct Setting {
+    uint32_t blocks = 0;
+    double alpha = 0;         // Relative to the mean square of a target.
+    bool level_free = false;  // Ignores the level, as suits a series that wanders.
+
+    void Transfer(Archive& archive);
+  };
 
   bool ForecastBlock(std::span<const double> past, Outlook out) const override;
   // The constant, the level, the anomalies and the blocks; then each profile's coming change, by lead.
@@ -23,8 +32,7 @@ class DirectRidge final : public DirectModel {
   size_t shared() const { return 2 + window_.anomalies() + window_.blocks(); }
 
   LongWindow window_;
-  double alpha_ = 0;         // Relative to the mean square of a target.
-  bool level_free_ = false;  // Ignores the level, as suits a series that wanders.
+  std::vector<Setting> settings_;
   std::vector<double> weights_;
   std::vector<double> spreads_;
 };

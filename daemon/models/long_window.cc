@@ -26,6 +26,10 @@ LongWindow::LongWindow(int detail, size_t span, const Lesson& lesson) {
     profiles_.push_back({period, 1});
     profiles_.push_back({period, 9U});
   }
+  // With the week's profile as of a day ago, a model can tell how unusual yesterday was at this hour.
+  if (profiles() == 4) profiles_.push_back({profiles_[2].period, 3U, profiles_[0].period});
+  if (profiles() == 2 && 20 * profiles_[0].period < lesson.series.size())
+    profiles_.push_back({profiles_[0].period, 30});
 }
 
 size_t LongWindow::span() const {
@@ -38,12 +42,21 @@ size_t LongWindow::BlocksWithin(size_t steps) const {
   return count;
 }
 
+LongWindow LongWindow::Stretched(double factor) const {
+  LongWindow stretched = *this;
+  for (Profile& profile : stretched.profiles_) {
+    profile.period = std::lround(profile.period * factor);
+    profile.delay = std::lround(profile.delay * factor);
+  }
+  return stretched;
+}
+
 void LongWindow::Profile::Write(std::span<const double> values, size_t first, std::span<double> out) const {
   thread_local std::vector<double> table;
   const size_t width = out.size();
   table.resize(cycles * width);
   for (size_t row = 0; row < cycles; ++row) {
-    const size_t lag = (row + 1) * period;
+    const size_t lag = (row + 1) * period + delay;
     const size_t absent = std::min(lag - std::min(lag, first), width);
     std::fill_n(&table[row * width], absent, NAN);
     if (absent < width)
@@ -62,10 +75,10 @@ void LongWindow::Profile::Write(std::span<const double> values, size_t first, st
       }
     }
   }
-  numerics::SortColumns(table, width);
 
-  // The mean of the middle third: as robust as the median, and less noisy.
-  const size_t dropped = cycles / 3;
+  // The mean of the middle third is as robust as the median and less noisy. Many cycles need no trimming.
+  const size_t dropped = cycles < 16 ? cycles / 3 : 0;
+  if (dropped > 0) numerics::SortColumns(table, width);
   const double share = 1.0 / (cycles - 2 * dropped);
   std::ranges::fill(out, 0);
   for (size_t row = dropped; row < cycles - dropped; ++row) {
@@ -109,7 +122,7 @@ void LongWindow::WriteProfile(const View& view, size_t profile, std::span<double
 }
 
 void LongWindow::Profile::Transfer(Archive& archive) {
-  archive(period, cycles);
+  archive(period, cycles, delay);
   archive.Require(period > 0 && cycles > 0 && cycles <= 32, "a profile is invalid");
 }
 
@@ -129,7 +142,7 @@ LongWindow::Examples::Examples(const LongWindow& window, const Series& series, s
     for (size_t first = 0; first < whole.size(); first += kStretch) {
       profile.Write(series.values(), first, whole.subspan(first, std::min(kStretch, whole.size() - first)));
     }
-    from = std::max<size_t>(from, profile.period + kAnomalySpan);
+    from = std::max<size_t>(from, profile.period + profile.delay + kAnomalySpan);
   }
   origins_ = series.Origins(window.span(), leads, from, most);
   std::erase_if(origins_, [&](size_t origin) {

@@ -12,7 +12,7 @@ namespace takens {
 // earlier cycles, which is known for the future as well.
 class LongWindow {
  public:
-  static constexpr size_t kMostProfiles = 4;
+  static constexpr size_t kMostProfiles = 5;
   // Blocks over which the series is compared with each profile, newest first.
   static constexpr std::array<int, 6> kAnomalyBlocks = {1, 1, 2, 4, 8, 32};
   static constexpr size_t kAnomalySpan = 48;
@@ -33,6 +33,9 @@ class LongWindow {
   // How many blocks lie within `steps` of the origin.
   size_t BlocksWithin(size_t steps) const;
   void KeepBlocks(size_t count) { widths_.resize(count); }
+
+  // The same window for a copy of the series that runs `factor` times as slowly.
+  LongWindow Stretched(double factor) const;
 
   // Views at the end of `past`, valid until this thread's next call. False if any of it would be NaN.
   bool ViewLatest(std::span<const double> past, size_t leads, View& view) const;
@@ -65,6 +68,7 @@ class LongWindow {
   struct Profile {
     uint32_t period = 1;
     uint32_t cycles = 1;
+    uint32_t delay = 0;
 
     // Writes the profile for the positions from `first` on, up to one period past the end of `values`.
     void Write(std::span<const double> values, size_t first, std::span<double> out) const;

@@ -13,6 +13,11 @@ bool Perceptron::Start(std::vector<int> shape, const Perceptron* earlier, uint64
   return warm;
 }
 
+void Perceptron::Loosen(double keep, uint64_t seed) {
+  const std::vector<float> fresh = numerics::InitialParameters(widths, seed);
+  for (size_t i = 0; i < fresh.size(); ++i) parameters[i] = keep * parameters[i] + (1 - keep) * fresh[i];
+}
+
 void Perceptron::Transfer(Archive& archive) {
   archive(widths, parameters);
   archive.Require(widths.size() >= 2 &&

@@ -49,7 +49,10 @@ WindowMatch Compare(std::span<const double> values, size_t end, std::span<const 
     mean += weights[i] * difference;
   }
   if (!search.shifted) mean = 0;
-  return {end, (squares - mean * mean) / (search.scale * search.scale), mean};
+  return {end,
+          (squares - mean * mean) * (1 + search.staleness * (values.size() - end)) /
+              (search.scale * search.scale),
+          mean};
 }
 
 }  // namespace
@@ -103,6 +106,11 @@ size_t FindNearestWindows(std::span<const double> values, const WindowSearch& se
   distances.resize(count + 33);
   float* distance = distances.data() + 1;
   CoarseDistances(coarse.data(), &coarse[blocks - taps], coarse_weights, search.shifted, count, distance);
+  const auto ageing = static_cast<float>(search.staleness * width);
+  const auto oldest = static_cast<int>(blocks - taps);
+#pragma omp simd
+  for (int i = 0; i < static_cast<int>(count); ++i)
+    distance[i] *= 1 + ageing * static_cast<float>(oldest - i);
   distance[-1] = distance[count] = INFINITY;
 
   // Newest first, and a tie goes to the newer. The bar falls each time the list is cut back.

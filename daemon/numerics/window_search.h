@@ -17,6 +17,7 @@ struct WindowSearch {
   size_t future = 0;     // Values that must follow a match.
   bool shifted = false;  // Compare shapes, whatever their level.
   double scale = 1;
+  double staleness = 0;  // A distance is multiplied by 1 + staleness x the age of its window.
 };
 
 // Finds the earlier windows most like the latest one, nearest first, and returns how many. Newer values of

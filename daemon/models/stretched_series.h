@@ -1,0 +1,29 @@
+#pragma once
+
+#include "models/long_window.h"
+
+namespace takens {
+
+// A copy of a series that runs a little slower or faster. A heartbeat or a stride keeps its shape when its
+// pace changes, so such copies are further true examples of it.
+class StretchedSeries {
+ public:
+  // `factor` is adjusted so that the shortest cycle stays a whole number of steps.
+  StretchedSeries(const Lesson& lesson, const LongWindow& window, double factor);
+  StretchedSeries(const StretchedSeries&) = delete;
+  StretchedSeries& operator=(const StretchedSeries&) = delete;
+
+  double factor() const { return factor_; }
+  const Series& series() const { return series_; }
+  const LongWindow& window() const { return window_; }
+  const LongWindow::Examples& examples() const { return examples_; }
+
+ private:
+  double factor_;
+  History history_;
+  Series series_;
+  LongWindow window_;
+  LongWindow::Examples examples_;
+};
+
+}  // namespace takens
