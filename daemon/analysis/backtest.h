@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <optional>
 #include <span>
@@ -15,11 +16,13 @@ struct BacktestOptions {
   // before its first reading. These two never change what is learned.
   std::optional<uint64_t> from;   // By default a quarter of the way in.
   std::optional<uint64_t> every;  // By default 1 if on_forecast is set, and otherwise for about 500 origins.
-
   // Called in order of origin. `actuals` has an entry for each step: what was read, or NaN if unknown.
   std::function<void(const Forecast& forecast, std::span<const double> actuals)> on_forecast;
   // Called every few hundred samples with the share of them that is done.
   std::function<void(double share)> on_progress;
+
+  // The report keeps examples of the forecasts in this many of the latest steps.
+  uint64_t example_steps = 0;
 };
 
 // Mean absolute errors over the outcomes that are known and not glitches; 0 if there are none.
@@ -67,8 +70,9 @@ struct BacktestReport {
   ErrorScore overall;
   std::vector<ErrorScore> by_lead;  // From lead 1.
   std::vector<AlarmScore> alarms;
-  std::vector<Event> events;  // All of them, from the start of the series.
-  StreamStatus status;        // At the end.
+  std::vector<Event> events;      // All of them, from the start of the series.
+  std::deque<Forecast> examples;  // In order, each starting after the one before has ended.
+  StreamStatus status;            // At the end.
 };
 
 // Both replay the samples through the daemon's own stream, in lockstep. They throw InvalidSettings if the

@@ -71,6 +71,7 @@ void Scorer::OnReading(uint64_t origin, std::optional<int64_t> time_ns, double v
 
 void Scorer::OnRegrid() {
   while (!held_.empty()) ReleaseOldest();
+  examples_.clear();
 }
 
 void Scorer::ReleaseOldest() {
@@ -93,12 +94,22 @@ void Scorer::ReleaseOldest() {
   }
   ++forecasts_;
   if (options_.on_forecast) options_.on_forecast(held.forecast, held.actuals);
+  if (options_.example_steps > 0) KeepExample(held.forecast);
   held_.pop_front();
+}
+
+void Scorer::KeepExample(const Forecast& forecast) {
+  if (!examples_.empty() &&
+      forecast.origin <= examples_.back().origin + examples_.back().prediction.values.size())
+    return;
+  examples_.push_back(forecast);
+  while (examples_.front().origin + options_.example_steps < forecast.origin) examples_.pop_front();
 }
 
 void Scorer::Finish(BacktestReport& report) {
   while (!held_.empty()) ReleaseOldest();
   report.forecasts = forecasts_;
+  report.examples = std::move(examples_);
   report.by_lead = std::move(sums_);
   report.overall.coverage.resize(stream_.settings().levels.size());
   for (ErrorScore& score : report.by_lead) {

@@ -36,6 +36,7 @@ class Scorer final : public StreamObserver {
   };
 
   void ReleaseOldest();
+  void KeepExample(const Forecast& forecast);
 
   const Stream& stream_;
   const BacktestOptions& options_;
@@ -44,6 +45,7 @@ class Scorer final : public StreamObserver {
   uint64_t forecasts_ = 0;
   uint64_t latest_origin_ = 0;
   double latest_reading_ = 0;
+  std::deque<Forecast> examples_;
   std::deque<Held> held_;
   std::vector<ErrorScore> sums_;  // By lead.
   std::array<std::vector<AlarmScore::Moment>, 2> passes_;

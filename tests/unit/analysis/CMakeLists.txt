@@ -1,1 +1,1 @@
-takens_unit_test(analysis SOURCES backtest_test.cc LIBRARIES takens_analysis takens_text)
+takens_unit_test(analysis SOURCES backtest_test.cc diagnosis_test.cc LIBRARIES takens_analysis takens_numerics takens_text)
