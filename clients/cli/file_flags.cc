@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <span>
 
 #include "console/output.h"
@@ -83,6 +84,19 @@ TableOptions FileFlags::options() const {
     for (std::string& part : SplitAtCommas(word)) options.missing.push_back(std::move(part));
   }
   return options;
+}
+
+std::string FileFlags::title() const {
+  std::string title = path() == "-" ? "Standard input" : std::filesystem::path(path()).filename().string();
+  for (const std::string& part : {options_.where_text, options_.column})
+    title += part.empty() ? "" : ", " + part;
+  return title;
+}
+
+void FileFlags::RefuseToOverwrite(const std::string& flag, const std::string& output) const {
+  std::error_code absent;
+  if (std::filesystem::equivalent(path(), output, absent))
+    throw std::invalid_argument(flag + " would overwrite the file being read");
 }
 
 Recording FileFlags::Read(bool quiet) const {

@@ -17,6 +17,11 @@ class FileFlags {
   std::string path() const;
   TableOptions options() const;
 
+  // The file's name and any column or sensor chosen from it, to head a report.
+  std::string title() const;
+  // Throws std::invalid_argument if `output`, which `flag` gave, is the file itself.
+  void RefuseToOverwrite(const std::string& flag, const std::string& output) const;
+
   // Reads the whole file and, unless `quiet`, notes what was taken from it.
   Recording Read(bool quiet) const;
 

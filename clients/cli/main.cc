@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
     takens::cli::AddForget(program);
     takens::cli::AddForecast(program);
     takens::cli::AddBacktest(program);
+    takens::cli::AddAnalyze(program);
     takens::cli::AddKeygen(program);
   });
 }

@@ -33,8 +33,9 @@ void AddFlag(CLI::App& command, const std::string& group, std::string_view key, 
   option->multi_option_policy(many ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
 }
 
-void AddForecastFlags(CLI::App& command, StreamSettings& settings) {
+void AddForecastFlags(CLI::App& command, StreamSettings& settings, std::span<const std::string_view> keys) {
   for (const Setting<StreamSettings>& row : ForecastSettings()) {
+    if (!keys.empty() && std::ranges::count(keys, row.key) == 0) continue;
     if (command.get_option_no_throw(FlagName(row.key)) != nullptr) continue;
     AddFlag(command, "Forecast settings", row.key, row.arity, row.placeholder, row.help,
             [&row, &settings](const Words& words) { row.assign(settings, words); });

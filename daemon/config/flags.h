@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,7 +13,9 @@ namespace takens {
 // Adds the forecast settings to a command. Parsing fills `settings`, and a bad value is a CLI::ParseError
 // that names its flag. The caller then validates the settings as a whole.
 // A command that already has `--missing`, for the file that it reads, keeps its own.
-void AddForecastFlags(CLI::App& command, StreamSettings& settings);
+// Given `keys`, it adds only those settings.
+void AddForecastFlags(CLI::App& command, StreamSettings& settings,
+                      std::span<const std::string_view> keys = {});
 
 // "max_streams" gives "--max-streams".
 std::string FlagName(std::string_view key);

@@ -5,12 +5,13 @@
 #include "config/words.h"
 
 namespace takens {
-namespace {
 
 Extent ToExtent(const std::string& word) {
   if (ParseNumber(word)) return {.steps = ToInteger<int64_t>(word)};
   return {.duration_ns = ToDurationNs(word)};
 }
+
+namespace {
 
 Method ToMethod(const std::string& word) { return ToChoice<Method>(word, {"auto", "ridge", "mlp"}); }
 

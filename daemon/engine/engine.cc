@@ -109,11 +109,11 @@ void Engine::Stop() {
   });
 }
 
-std::optional<StreamReport> Engine::Report(std::string_view stream) {
+std::optional<StreamReport> Engine::Report(std::string_view stream, size_t history_steps) {
   std::optional<StreamReport> report;
   if (const std::shared_ptr<Resident> resident = parts_->intake.Find(stream)) {
     Shard& shard = parts_->shards[resident->shard];
-    shard.strand().Peek([&] { report = shard.Report(*resident, /*with_forecast=*/true); });
+    shard.strand().Peek([&] { report = shard.Report(*resident, /*with_forecast=*/true, history_steps); });
   }
   return report;
 }

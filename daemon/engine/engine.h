@@ -46,7 +46,7 @@ class Engine {
   void Stop();
 
   // These wait for the stream's shard, for some milliseconds at most, so keep them off a transport's thread.
-  std::optional<StreamReport> Report(std::string_view stream);
+  std::optional<StreamReport> Report(std::string_view stream, size_t history_steps = 0);
   std::vector<StreamReport> ReportAll();  // In order of name.
   void Walk(const Survey& survey);
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "models/history.h"
 #include "stream/forecast.h"
 #include "stream/samples.h"
 #include "stream/status.h"
@@ -16,6 +17,14 @@ struct BackfillProgress {
   BackfillReport report;
 };
 
+// The latest slots of a stream's history.
+struct HistoryTail {
+  std::vector<double> values;
+  std::vector<Slot> slots;
+  uint64_t end = 0;         // The number of the next slot.
+  bool increments = false;  // The stream is a counter.
+};
+
 struct StreamReport {
   std::string stream;
   StreamStatus status;
@@ -24,6 +33,7 @@ struct StreamReport {
   std::optional<Forecast> forecast;  // From the present models. Only Report gives it, once there is one.
   std::vector<double> levels;        // Of the bands whose coverage the status gives.
   uint64_t receipt = 0;              // The latest applied since the start.
+  HistoryTail history;               // As much as Report was asked for.
 };
 
 }  // namespace takens

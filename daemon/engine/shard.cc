@@ -27,6 +27,15 @@ void KeepSmallerForm(Resident& resident) {
   }
 }
 
+HistoryTail TailOf(const Stream& stream, size_t steps) {
+  const History& history = stream.history();
+  const auto kept = static_cast<ptrdiff_t>(std::min(steps, history.size()));
+  return {{history.values().end() - kept, history.values().end()},
+          {history.slots().end() - kept, history.slots().end()},
+          history.end(),
+          stream.settings().counter};
+}
+
 }  // namespace
 
 Shard::Shard(ShardContext& context)
@@ -211,13 +220,15 @@ void Shard::NoteLoss(const Resident& resident, const std::string& what) {
   NoteUnrecordedChange(resident);
 }
 
-std::optional<StreamReport> Shard::Report(const Resident& resident, bool with_forecast) const {
+std::optional<StreamReport> Shard::Report(const Resident& resident, bool with_forecast,
+                                          size_t history_steps) const {
   if (!resident.stream && !resident.first_input) return std::nullopt;
   std::optional<Stream> remade;
   const Stream& stream = resident.stream ? *resident.stream : remade.emplace(MakeStream(resident));
   StreamReport report{resident.name, stream.status(), resident.jobs > 0, resident.backfill};
   report.receipt = resident.receipt;
   report.levels = stream.settings().levels;
+  if (history_steps > 0) report.history = TailOf(stream, history_steps);
   if (interrupted_.resident == &resident) {
     // Nobody should take the input for done, or see a forecast that its training is about to change.
     report.status.origin = interrupted_.forecast.origin;

@@ -24,7 +24,8 @@ class Shard {
   void AddCounts(EngineCounters& counters) const;
 
   // Only from a task or a peek on the strand. Empty if the stream does not exist at present.
-  std::optional<StreamReport> Report(const Resident& resident, bool with_forecast) const;
+  std::optional<StreamReport> Report(const Resident& resident, bool with_forecast,
+                                     size_t history_steps = 0) const;
   std::optional<Glance> GlanceAt(const Resident& resident) const;
   // These only from a task.
   static std::unique_ptr<TrainingJob> TakeJob(Resident& resident, JobCost cost);

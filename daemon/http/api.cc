@@ -1,12 +1,13 @@
 #include "http/api.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "config/address.h"
 #include "http/daemon_metrics.h"
+#include "http/dashboard.h"
 #include "http/row_table.h"
 #include "http/stream_metrics.h"
+#include "http/target.h"
 #include "takens/v1/takens.pb.h"
 #include "text/ascii.h"
 #include "text/printable.h"
@@ -42,21 +43,6 @@ bool HasToken(std::string_view authorization, std::string_view token) {
 
 }  // namespace
 
-std::optional<std::string> PercentDecoded(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = text[i];
-    if (byte == '%') {
-      const std::string_view digits = text.substr(i + 1, 2);
-      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2)
-        return std::nullopt;
-      i += 2;
-    }
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
-}
-
 HttpResponse HttpError(int status, std::string_view message) {
   std::string body = R"({"error":)";
   AppendJsonString(body, message);
@@ -81,11 +67,14 @@ HttpResponse Api::Answer(const HttpRequest& request, const std::stop_token& stop
     return backend_.Healthy() ? HttpResponse{200, R"({"status":"ok"})"}
                               : HttpError(503, "the daemon is making no progress");
   }
-  if (path == "/") return {200, R"({"paths":["/healthz","/api/v1/streams","/api/v1/streams/NAME"]})"};
+  if (std::optional<HttpResponse> file = DashboardFile(path)) return *std::move(file);
+  const std::string_view query = request.target.substr(std::min(path.size() + 1, request.target.size()));
+  if (path == "/api/v1/overview") return ShowOverview(backend_);
+  if (path == "/api/v1/history") return ShowHistory(backend_, query);
+  if (path == "/api/v1/attractor") return ShowAttractor(backend_, query);
   if (path == "/api/v1/streams" || path == "/api/v1/streams/") return ListStreams(stop);
   if (Consume(path, "/api/v1/streams/")) return ShowStream(path);
   if (path == "/metrics") return ShowMetrics(stop);
-  const std::string_view query = request.target.substr(std::min(path.size() + 1, request.target.size()));
   if (path == "/api/v1/forecasts") return ListRows("", query, stop);
   if (Consume(path, "/api/v1/forecasts/")) return ListRows(path, query, stop);
   return HttpError(404, "there is nothing at " + Quoted(path));
@@ -96,8 +85,10 @@ std::optional<HttpResponse> Api::Refusal(const HttpRequest& request, std::string
   if (request.host && !IsAllowedHost(*request.host, access_)) {
     return HttpError(403, "the host " + Quoted(*request.host) + " is not allowed; see --http-host");
   }
-  // A load balancer's probe has no token, and learns nothing of the streams.
-  if (!access_.token.empty() && path != kHealthPath && !HasToken(request.authorization, access_.token)) {
+  // A load balancer's probe has no token, nor has a browser until the page asks for it. Neither learns
+  // anything of the streams.
+  const bool open = access_.token.empty() || path == kHealthPath || DashboardFile(path);
+  if (!open && !HasToken(request.authorization, access_.token)) {
     return HttpError(401, "this needs the daemon's token, as Authorization: Bearer TOKEN");
   }
   if (request.method != "GET" && request.method != "HEAD") return HttpError(405, "the API is read-only");

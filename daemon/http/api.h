@@ -12,6 +12,7 @@
 #include "engine/report.h"
 #include "engine/survey.h"
 #include "http/exchange.h"
+#include "stream/event.h"
 
 namespace takens {
 
@@ -30,6 +31,8 @@ class ApiBackend {
   virtual std::vector<StreamReport> ReportAll() = 0;
   virtual void Walk(const Survey& survey) = 0;
   virtual EngineCounters Counters() = 0;
+  virtual std::optional<StreamReport> ReportWithHistory(std::string_view stream, size_t steps) = 0;
+  virtual std::vector<Event> RecentEvents(std::string_view stream) = 0;
 };
 
 struct ApiAccess {

@@ -19,9 +19,6 @@ struct HttpResponse {
   std::string_view content_type = "application/json";
 };
 
-// Empty if a % is not followed by two hexadecimal digits.
-std::optional<std::string> PercentDecoded(std::string_view text);
-
 // {"error": message}. `message` must be UTF-8.
 HttpResponse HttpError(int status, std::string_view message);
 

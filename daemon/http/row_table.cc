@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "text/ascii.h"
+#include "http/target.h"
 #include "text/printable.h"
 #include "transport/wall_clock.h"
 #include "wire/forecast_rows.h"
@@ -12,20 +12,17 @@ namespace takens {
 
 RowTable::RowTable(std::string_view query) {
   std::vector<std::string> patterns;
-  for (; !query.empty(); Consume(query, "&")) {
-    std::string pair(ConsumeWhile(query, [](char c) { return c != '&'; }));
-    std::ranges::replace(pair, '+', ' ');
-    const std::optional<std::string> decoded = PercentDecoded(pair);
-    if (!decoded) throw std::invalid_argument("a % in the query must be written as %25");
-    if (decoded->starts_with("match=")) {
-      patterns.push_back(decoded->substr(decoded->find('=') + 1));
-    } else if (decoded == "format=csv") {
+  const std::optional<std::vector<std::string>> pairs = QueryPairs(query);
+  if (!pairs) throw std::invalid_argument("a % in the query must be written as %25");
+  for (const std::string& pair : *pairs) {
+    if (pair.starts_with("match=")) {
+      patterns.push_back(pair.substr(pair.find('=') + 1));
+    } else if (pair == "format=csv") {
       format_ = RowFormat::kCsv;
-    } else if (decoded == "format=influx") {
+    } else if (pair == "format=influx") {
       format_ = RowFormat::kInflux;
-    } else if (decoded != "format=json" && !decoded->empty()) {
-      throw std::invalid_argument("expected match=GLOB, or format=json, csv or influx, not " +
-                                  Quoted(*decoded));
+    } else if (pair != "format=json") {
+      throw std::invalid_argument("expected match=GLOB, or format=json, csv or influx, not " + Quoted(pair));
     }
   }
   match_ = GlobSet(std::move(patterns));

@@ -39,6 +39,10 @@ class Daemon final : private ApiBackend {
   std::vector<StreamReport> ReportAll() override { return engine().ReportAll(); }
   void Walk(const Survey& survey) override { engine().Walk(survey); }
   EngineCounters Counters() override { return engine().counters(); }
+  std::optional<StreamReport> ReportWithHistory(std::string_view stream, size_t steps) override {
+    return engine().Report(stream, steps);
+  }
+  std::vector<Event> RecentEvents(std::string_view stream) override { return output_.events().Of(stream); }
 
   Engine& engine() { return saved_.engine(); }
   ZeromqOptions MakeZeromqOptions(const Config& config);

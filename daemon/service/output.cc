@@ -42,6 +42,7 @@ void Output::OnForecast(std::string_view stream, const Forecast& forecast) {
 
 void Output::OnEvent(std::string_view stream, const Event& event) {
   if (spdlog::should_log(spdlog::level::debug)) spdlog::debug("stream {}: {}", Quoted(stream), event.detail);
+  events_.Add(stream, event, WallTimeNs());
   if (!publisher_ && !mqtt_.enabled()) return;
   const auto [topic, payload] = ThreadEncoder().Encode(stream, event, WallTimeNs());
   if (publisher_) publisher_->Send(topic, payload);

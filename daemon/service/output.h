@@ -5,6 +5,7 @@
 
 #include "config/config.h"
 #include "engine/sink.h"
+#include "http/event_log.h"
 #include "mqtt/publisher.h"
 #include "service/log_throttle.h"
 #include "zeromq/publisher.h"
@@ -33,11 +34,13 @@ class Output final : public Sink {
   void Tick();
   // Empty if the socket is off.
   std::string endpoint() const { return publisher_ ? publisher_->endpoint() : ""; }
+  const EventLog& events() const { return events_; }
 
  private:
   void LogChange(const MqttPublisher::Status& status);
 
   std::optional<Publisher> publisher_;
+  EventLog events_;
   LogThrottle backfill_log_;
   LogThrottle loss_log_;
   LogThrottle mqtt_log_;

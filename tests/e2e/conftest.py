@@ -4,6 +4,7 @@ import sys
 import pytest
 import zmq
 from harness import BUILD, TIMEOUT, Broker, Daemon, Sensor, install_python_client, output_of
+from harness.browser import browser, page  # noqa: F401
 
 
 @pytest.fixture

@@ -102,7 +102,7 @@ def test_the_api_demands_its_token_which_a_reload_can_change(start_daemon, tmp_p
     (token := tmp_path / "token").write_text("swordfish\n")
     daemon = start_daemon("--http-token-file", token)
 
-    assert [daemon.request(path)[0] for path in ("/", "/api/v1/streams/a", "/healthz")] == [401, 401, 200]
+    assert [daemon.request(path)[0] for path in ("/", "/api/v1/streams/a", "/healthz")] == [200, 401, 200]
     for wrong in ("", "Bearer", "Bearer sword", "Bearer swordfishswordfish", "Bearer Swordfish", "swordfish"):
         assert code(wrong) == 401
     assert code("Bearer swordfish") == 200

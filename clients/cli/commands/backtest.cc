@@ -1,6 +1,5 @@
 #include "analysis/backtest.h"
 
-#include <filesystem>
 #include <memory>
 
 #include "commands/commands.h"
@@ -9,22 +8,27 @@
 #include "console/progress.h"
 #include "file_flags.h"
 #include "flag_values.h"
+#include "report_file.h"
 #include "views/backtest_report.h"
 #include "wire/forecast_rows.h"
 
 namespace takens::cli {
 namespace {
 
+constexpr int64_t kStepsOnThePage = 30'000;
+
 struct BacktestFlags {
   FileFlags file;
   StreamSettings settings;
   BacktestOptions options;
   std::string forecasts_path;
+  std::string report_path;
   bool quiet = false;
 };
 
 BacktestReport Replay(const BacktestFlags& flags, const Recording& series) {
   BacktestOptions options = flags.options;
+  if (!flags.report_path.empty()) options.example_steps = kStepsOnThePage;
   Progress progress("Backtesting", flags.quiet);
   options.on_progress = [&](double share) { progress.Update(share); };
   const CsvColumns columns{.levels = flags.settings.levels, .actual = true};
@@ -43,14 +47,24 @@ BacktestReport Replay(const BacktestFlags& flags, const Recording& series) {
 
 void RunBacktest(const BacktestFlags& flags) {
   Validate(flags.settings);
-  std::error_code absent;
-  if (std::filesystem::equivalent(flags.file.path(), flags.forecasts_path, absent)) {
-    throw std::invalid_argument("--forecasts would overwrite the file being read");
+  flags.file.RefuseToOverwrite("--forecasts", flags.forecasts_path);
+  flags.file.RefuseToOverwrite("--report", flags.report_path);
+  const ReportFile page(flags.report_path);
+  if (page.wanted() && flags.report_path == flags.forecasts_path)
+    throw std::invalid_argument("--report and --forecasts name the same file");
+  const Recording series = flags.file.Read(flags.quiet);
+  const BacktestReport report = Replay(flags, series);
+  const std::string text = DescribeBacktest(report, flags.settings.levels);
+  if (flags.forecasts_path != "-") {
+    Print(text);
+  } else if (!flags.quiet) {
+    std::fputs(text.c_str(), stderr);
   }
-  const std::string report =
-      DescribeBacktest(Replay(flags, flags.file.Read(flags.quiet)), flags.settings.levels);
-  if (flags.forecasts_path != "-") return Print(report);
-  if (!flags.quiet) std::fputs(report.c_str(), stderr);
+  if (!page.wanted()) return;
+  StreamSettings as_read = flags.settings;
+  as_read.counter = false;
+  const Gridded shown = PutOnGrid(as_read, {series.values, series.times_ns}, kStepsOnThePage);
+  page.Write(BacktestPage(flags.file.title(), report, flags.settings.levels, shown), flags.quiet);
 }
 
 }  // namespace
@@ -59,7 +73,7 @@ void AddBacktest(CLI::App& program) {
   Command command(program, "backtest", "Replay a file through the daemon's own core, and report its accuracy",
                   R"(
   takens backtest tank.csv --horizon 6h
-  takens backtest tank.csv --column level --alarm-above 95
+  takens backtest tank.csv --column level --alarm-above 95 --report tank.html
   takens backtest laser.csv --from 5000 --every 100 --forecasts out.csv)");
   const auto flags = std::make_shared<BacktestFlags>();
   command.Flag("--from", "N", "The first origin, in steps from the start [a quarter of the way in]",
@@ -68,6 +82,7 @@ void AddBacktest(CLI::App& program) {
                [flags](const std::string& word) { flags->options.every = ToCount(word); });
   command.Flag("--forecasts", "OUT.csv", "Write every forecast beside its outcome; - for standard output",
                flags->forecasts_path);
+  command.Flag("--report", "OUT.html", "Also write a page of charts", flags->report_path);
   command.Switch("--quiet", "Show no progress or notes", flags->quiet);
   flags->file.AddTo(command);
   AddForecastFlags(command.app(), flags->settings);

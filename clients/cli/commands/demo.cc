@@ -8,9 +8,11 @@
 #include "console/output.h"
 #include "console/wording.h"
 #include "demo/lorenz.h"
+#include "demo/plant.h"
 #include "demo/private_daemon.h"
 #include "demo/scoreboard.h"
 #include "demo/screen.h"
+#include "demo/textbook.h"
 #include "flag_values.h"
 #include "takens/client/sender.h"
 #include "takens/client/subscriber.h"
@@ -33,7 +35,8 @@ constexpr auto kDemoPatience = std::chrono::seconds(30);
 
 class Demo {
  public:
-  Demo() : daemon_({"--horizon", std::to_string(kDemoHorizon)}) {}
+  explicit Demo(const std::string& http)
+      : daemon_({"--horizon", std::to_string(kDemoHorizon), "--http", http}, Plant::Settings()) {}
 
   void Run(std::optional<double> seconds) {
     try {
@@ -58,12 +61,18 @@ class Demo {
 
  private:
   void Stream(std::optional<double> seconds) {
+    const std::string address = daemon_.AwaitHttpAddress();
+    const std::string remark =
+        address == "off"
+            ? ""
+            : fmt::format("The dashboard, with {} more sensors: http://{}/", Plant::size(), address);
+    if (!remark.empty()) Note(remark);
     const client::ConnectOptions options{.timeout = kDemoPatience};
     client::Subscriber subscriber(
         {kDemoStream, [this](const v1::Forecast& forecast, uint64_t) { OnForecast(forecast); }},
         daemon_.publish_endpoint(), options);
     client::Sender sender(daemon_.ingest_endpoint(), options);
-    if (OutputIsTerminal()) screen_.emplace();
+    if (OutputIsTerminal()) screen_.emplace(remark);
     SendReadings(sender, kPastReadings);
     const DemoClock::time_point start = DemoClock::now();
     DemoClock::time_point due = start + kReadingInterval;
@@ -77,6 +86,7 @@ class Demo {
       if (subscriber.Receive(std::max(left, std::chrono::milliseconds(0))) || DemoClock::now() < due)
         continue;
       SendReadings(sender, 1);
+      plant_.SendDue(sender);
       due = std::max(due + kReadingInterval, DemoClock::now());
     }
     screen_.reset();
@@ -97,6 +107,7 @@ class Demo {
 
   PrivateDaemon daemon_;
   LorenzSensor sensor_{kLorenzStep};
+  Plant plant_;
   std::vector<double> truth_;  // It runs a horizon ahead of what has been sent.
   size_t sent_ = 0;
   v1::Forecast latest_;
@@ -104,29 +115,55 @@ class Demo {
   std::optional<DemoScreen> screen_;
 };
 
-std::string RunDemo(std::optional<double> seconds) {
+struct DemoFlags {
+  std::optional<double> seconds;
+  std::string http;
+  bool textbook = false;
+  std::string report_path;
+  std::optional<uint64_t> seed;
+};
+
+std::string RunLiveDemo(std::optional<double> seconds, const std::string& http) {
   CatchInterrupts();
   if (!OutputIsTerminal()) {
     seconds = seconds.value_or(kUnattendedSeconds);
     Note(fmt::format("Forecasting a simulated Lorenz sensor for {} s; on a terminal, this is a live chart.",
                      *seconds));
   }
-  Demo demo;
+  Demo demo(http.empty() ? "127.0.0.1:0" : http);
   demo.Run(seconds);
   return demo.Summary();
+}
+
+void RunDemo(const DemoFlags& flags) {
+  if (flags.textbook) {
+    if (flags.seconds || !flags.http.empty())
+      throw std::invalid_argument("--textbook runs no daemon, so it takes no --seconds or --http");
+    return RunTextbook(flags.seed.value_or(0), ReportFile(flags.report_path));
+  }
+  if (flags.seed || !flags.report_path.empty())
+    throw std::invalid_argument("--report and --seed need --textbook");
+  Print(RunLiveDemo(flags.seconds, flags.http));
 }
 
 }  // namespace
 
 void AddDemo(CLI::App& program) {
-  Command command(program, "demo",
-                  "Run a private takensd on a simulated chaotic sensor, and chart its forecasts", R"(
+  Command command(program, "demo", "Run a private takensd on simulated sensors, and chart its forecasts", R"(
   takens demo
-  takens demo --seconds 30 > summary.txt)");
-  const auto seconds = std::make_shared<std::optional<double>>();
+  takens demo --seconds 30 > summary.txt
+  takens demo --textbook --report lorenz.html)");
+  const auto flags = std::make_shared<DemoFlags>();
   command.Flag("--seconds", "N", "Stop after this long [on a terminal at Ctrl-C, otherwise 10]",
-               [seconds](const std::string& word) { *seconds = ToPositive(word); });
-  command.OnRun([seconds] { Print(RunDemo(*seconds)); });
+               [flags](const std::string& word) { flags->seconds = ToPositive(word); });
+  command.Flag("--http", "HOST:PORT", "Where to serve the dashboard, on loopback [a free port]", flags->http);
+  command.Group("The textbook experiment");
+  command.Switch("--textbook", "Instead, fit ridge and an MLP once to Lorenz's x, and let them run free",
+                 flags->textbook);
+  command.Flag("--report", "OUT.html", "Write its page of charts", flags->report_path);
+  command.Flag("--seed", "N", "Of the MLP's training [0]",
+               [flags](const std::string& word) { flags->seed = ToInteger<uint64_t>(word); });
+  command.OnRun([flags] { RunDemo(*flags); });
 }
 
 }  // namespace takens::cli

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <system_error>
+#include <thread>
 
 namespace takens::cli {
 namespace {
@@ -25,15 +26,22 @@ std::filesystem::path MakePrivateFolder() {
 
 }  // namespace
 
-PrivateDaemon::PrivateDaemon(const std::vector<std::string>& flags) {
+PrivateDaemon::PrivateDaemon(const std::vector<std::string>& flags, const std::string& settings) {
   const std::filesystem::path program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("takensd");
   if (access(program.c_str(), X_OK) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot run " + program.string());
   folder_ = MakePrivateFolder();
-  std::vector<std::string> words = {program,     "--ingest",         ingest_endpoint(),
-                                    "--publish", publish_endpoint(), "--http",
-                                    "off",       "--state-dir",      folder_ / "state"};
+  std::ofstream(folder_ / "takensd.toml") << settings;
+  std::vector<std::string> words = {program,
+                                    "--ingest",
+                                    ingest_endpoint(),
+                                    "--publish",
+                                    publish_endpoint(),
+                                    "--config",
+                                    folder_ / "takensd.toml",
+                                    "--state-dir",
+                                    folder_ / "state"};
   words.insert(words.end(), flags.begin(), flags.end());
   std::vector<char*> arguments(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
@@ -59,6 +67,22 @@ PrivateDaemon::~PrivateDaemon() {
   }
   std::error_code ignored;
   std::filesystem::remove_all(folder_, ignored);
+}
+
+std::string PrivateDaemon::AwaitHttpAddress() {
+  constexpr std::string_view kLabel = ", http ";
+  for (int tries = 0; tries < 3000; ++tries) {
+    CheckRunning();
+    std::ifstream log(folder_ / "log");
+    for (std::string line; std::getline(log, line) && !log.eof();) {
+      const size_t label = line.rfind(kLabel, line.find(" subscriptions, "));
+      if (line.find("ready: ") == std::string::npos || label == std::string::npos) continue;
+      line.erase(0, label + kLabel.size());
+      return line.substr(0, line.find(','));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  throw std::runtime_error("takensd did not start");
 }
 
 void PrivateDaemon::CheckRunning() {

@@ -12,7 +12,8 @@ namespace takens::cli {
 // It is stopped, and the folder removed, with this object.
 class PrivateDaemon {
  public:
-  explicit PrivateDaemon(const std::vector<std::string>& flags);
+  // `settings` is the text of a configuration file.
+  PrivateDaemon(const std::vector<std::string>& flags, const std::string& settings);
   PrivateDaemon(const PrivateDaemon&) = delete;
   PrivateDaemon& operator=(const PrivateDaemon&) = delete;
   ~PrivateDaemon();
@@ -20,6 +21,8 @@ class PrivateDaemon {
   std::string ingest_endpoint() const { return "ipc://" + (folder_ / "in").string(); }
   std::string publish_endpoint() const { return "ipc://" + (folder_ / "out").string(); }
 
+  // Waits until it is ready, and returns the HOST:PORT that it has bound.
+  std::string AwaitHttpAddress();
   // Throws, with the last line of its log, if it has exited.
   void CheckRunning();
 

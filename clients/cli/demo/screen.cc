@@ -34,7 +34,7 @@ std::string Legend(const v1::Forecast& forecast) {
 }  // namespace
 
 // The alternate screen, with no cursor and no wrapping of long lines.
-DemoScreen::DemoScreen() {
+DemoScreen::DemoScreen(std::string remark) : remark_(std::move(remark)) {
   Print("\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[H takensd is learning the sensor's history...");
 }
 
@@ -46,7 +46,7 @@ DemoScreen::~DemoScreen() {
 void DemoScreen::Draw(const v1::Forecast& forecast, std::span<const double> truth,
                       const ErrorScore& score) const {
   const ScreenSize size = TerminalSize();
-  const int rows = std::clamp(size.rows - 6, 3, 40);
+  const int rows = std::clamp(size.rows - 7, 3, 40);
   const size_t horizon = forecast.values_size();
   truth = truth.last(std::min(truth.size(), 2 * horizon));
   const size_t past = truth.size() - horizon;
@@ -78,6 +78,7 @@ void DemoScreen::Draw(const v1::Forecast& forecast, std::span<const double> trut
                        Counted(forecast.skilful_steps(), "step")));
   add_line(fmt::format(" Mean error so far {}, against {} for repeating the last reading", Brief(score.error),
                        Brief(score.naive_error)));
+  add_line(" \x1b[1m" + remark_ + "\x1b[0m");
   Print(frame + "\x1b[J");
 }
 

@@ -3,18 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "console/text_table.h"
 #include "console/wording.h"
 #include "text/duration.h"
 #include "text/timestamp.h"
+#include "views/facts.h"
 #include "views/phrases.h"
+#include "web/chart_data.h"
+#include "web/report_page.h"
 #include "wire/forecast_rows.h"
 
 namespace takens::cli {
 namespace {
 
-std::string BacktestFacts(const BacktestReport& report) {
+Facts BacktestFacts(const BacktestReport& report) {
   const StreamStatus& status = report.status;
   std::vector<std::pair<std::string, double>> weights;
   weights.reserve(status.accuracy.models.size());
@@ -23,28 +27,46 @@ std::string BacktestFacts(const BacktestReport& report) {
   StreamCounters::ForEach(status.counters,
                           [&](const char* name, uint64_t count) { counters.emplace_back(name, count); });
 
-  TextTable facts("<");
-  facts.Add({"Series", Counted(report.length, "step") +
-                           (status.step_ns ? " of " + FormatDuration(*status.step_ns) : "")});
-  facts.Add({"Input", CounterList(counters)});
-  facts.Add({"Forecasts", fmt::format("{}, from origin {}, every {}", Grouped(report.forecasts),
-                                      Grouped(report.from), Counted(report.every, "step"))});
-  facts.Add({"Horizon", Steps(status.horizon_steps, status.step_ns)});
-  facts.Add({"Skilful for", Steps(status.accuracy.skilful_steps, status.step_ns) + ", at the end"});
-  facts.Add({"Models", ModelShares(weights)});
+  Facts facts;
+  facts.emplace_back("Series", Counted(report.length, "step") +
+                                   (status.step_ns ? " of " + FormatDuration(*status.step_ns) : ""));
+  facts.emplace_back("Input", CounterList(counters));
+  facts.emplace_back("Forecasts", fmt::format("{}, from origin {}, every {}", Grouped(report.forecasts),
+                                              Grouped(report.from), Counted(report.every, "step")));
+  facts.emplace_back("Horizon", Steps(status.horizon_steps, status.step_ns));
+  facts.emplace_back("Skilful for", Steps(status.accuracy.skilful_steps, status.step_ns) + ", at the end");
+  facts.emplace_back("Models", ModelShares(weights));
   for (const std::string& remark : {status.reason, status.notice}) {
-    if (!remark.empty()) facts.Add({"Note", remark});
+    if (!remark.empty()) facts.emplace_back("Note", remark);
   }
-  return facts.Take();
+  return facts;
 }
 
 std::string MomentName(const AlarmScore::Moment& moment) {
   return moment.time_ns ? FormatTime(*moment.time_ns) : fmt::format("step {}", moment.origin);
 }
 
+Facts AlarmFacts(const AlarmScore& score, std::optional<int64_t> step_ns) {
+  std::vector<uint64_t> warnings;
+  for (const AlarmScore::Breach& breach : score.breaches) {
+    if (breach.warning_steps > 0) warnings.push_back(breach.warning_steps);
+  }
+  std::ranges::sort(warnings);
+  const auto false_alarms =
+      std::ranges::count_if(score.firings, [](auto& firing) { return !firing.came_true && firing.end; });
+  Facts facts = {
+      {"Limit " + LimitName(score.side == AlarmSide::kAbove, score.limit),
+       fmt::format("{} ({} false), {} ({} missed)", Counted(score.firings.size(), "alarm"), false_alarms,
+                   Counted(score.breaches.size(), "crossing"), score.breaches.size() - warnings.size())}};
+  if (warnings.empty()) return facts;
+  facts.emplace_back("Warning time", fmt::format("median {}, shortest {}",
+                                                 Steps(warnings[(warnings.size() - 1) / 2], step_ns),
+                                                 Steps(warnings.front(), step_ns)));
+  return facts;
+}
+
 std::string AlarmHistory(const AlarmScore& score, std::optional<int64_t> step_ns) {
   constexpr size_t kMostLines = 40;
-  std::vector<uint64_t> warnings;
   std::vector<std::pair<uint64_t, std::vector<std::string>>> lines;
   for (const AlarmScore::Firing& firing : score.firings) {
     const std::string until = firing.end ? "until " + MomentName(*firing.end) : "still firing at the end";
@@ -52,25 +74,14 @@ std::string AlarmHistory(const AlarmScore& score, std::optional<int64_t> step_ns
     lines.push_back({firing.start.origin, {MomentName(firing.start), kind, until}});
   }
   for (const AlarmScore::Breach& breach : score.breaches) {
-    if (breach.warning_steps > 0) warnings.push_back(breach.warning_steps);
     const std::string warning =
         breach.warning_steps > 0 ? "warned " + Steps(breach.warning_steps, step_ns) + " before" : "missed";
     lines.push_back({breach.at.origin, {MomentName(breach.at), "crossing", warning}});
   }
   std::ranges::stable_sort(lines, {}, [](const auto& line) { return line.first; });
-  std::ranges::sort(warnings);
 
-  const auto false_alarms =
-      std::ranges::count_if(score.firings, [](auto& firing) { return !firing.came_true && firing.end; });
-  std::string text = fmt::format(
-      "\nLimit {}: {} ({} false), {} ({} missed)\n", LimitName(score.side == AlarmSide::kAbove, score.limit),
-      Counted(score.firings.size(), "alarm"), false_alarms, Counted(score.breaches.size(), "crossing"),
-      score.breaches.size() - warnings.size());
-  if (!warnings.empty()) {
-    text +=
-        fmt::format("Warning time: median {}, shortest {}\n",
-                    Steps(warnings[(warnings.size() - 1) / 2], step_ns), Steps(warnings.front(), step_ns));
-  }
+  std::string text = "\n";
+  for (const auto& [name, fact] : AlarmFacts(score, step_ns)) text += fmt::format("{}: {}\n", name, fact);
   TextTable table("<");
   for (size_t i = 0; i < std::min(lines.size(), kMostLines); ++i) table.Add(lines[i].second);
   text += table.Take("  ");
@@ -103,9 +114,53 @@ std::string ScoresByLead(std::span<const ErrorScore> by_lead, const ErrorScore& 
 }
 
 std::string DescribeBacktest(const BacktestReport& report, std::span<const double> levels) {
-  std::string text = BacktestFacts(report) + "\n" + ScoresByLead(report.by_lead, report.overall, levels);
+  std::string text =
+      FactsTable(BacktestFacts(report)) + "\n" + ScoresByLead(report.by_lead, report.overall, levels);
   for (const AlarmScore& score : report.alarms) text += AlarmHistory(score, report.status.step_ns);
   return text;
+}
+
+std::string BacktestPage(std::string_view title, const BacktestReport& report, std::span<const double> levels,
+                         const Gridded& shown) {
+  constexpr size_t kMostEvents = 1000;
+  Facts facts = BacktestFacts(report);
+  for (const AlarmScore& score : report.alarms)
+    std::ranges::copy(AlarmFacts(score, report.status.step_ns), std::back_inserter(facts));
+  std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });
+  if (shown.values.size() < report.length)
+    facts.emplace_back("Shown", "the latest " + Counted(shown.values.size(), "step"));
+  const ErrorScore& overall = report.overall;
+  const std::string verdict =
+      overall.outcomes == 0
+          ? "No forecast has a known outcome to be scored against."
+          : fmt::format(
+                "The mean absolute error is {}, against {} for repeating the last reading: a skill of {}.",
+                Brief(overall.error), Brief(overall.naive_error), Skill(overall.error, overall.naive_error));
+
+  std::vector<double> errors;
+  std::vector<double> naive_errors;
+  for (const ErrorScore& score : report.by_lead) {
+    errors.push_back(score.outcomes > 0 ? score.error : NAN);
+    naive_errors.push_back(score.outcomes > 0 ? score.naive_error : NAN);
+  }
+  std::vector<std::string> forecasts;
+  std::ranges::transform(report.examples, std::back_inserter(forecasts), ForecastJson);
+  const std::string scores =
+      JsonObject()
+          .Numbers("error", errors)
+          .Numbers("naive_error", naive_errors)
+          .Numbers("coverage", std::span(overall.coverage).first(overall.outcomes > 0 ? levels.size() : 0))
+          .json();
+  return ReportPage(
+      PageHeading(title, verdict, facts)
+          .Json("history", HistoryJson(shown, shown.Readings()))
+          .Json("status", StatusJson({.status = report.status, .levels = {levels.begin(), levels.end()}}))
+          .Json("scores", scores)
+          .List("forecasts", forecasts)
+          .List("events",
+                EventsJson("", std::span(report.events).last(std::min(report.events.size(), kMostEvents))))
+          .Json("attractor", AttractorJson(ReconstructReadings(shown.values, shown.slots)))
+          .json());
 }
 
 }  // namespace takens::cli

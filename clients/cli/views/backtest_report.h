@@ -4,6 +4,7 @@
 #include <string>
 
 #include "analysis/backtest.h"
+#include "analysis/gridded.h"
 
 namespace takens::cli {
 
@@ -14,5 +15,9 @@ std::string ScoresByLead(std::span<const ErrorScore> by_lead, const ErrorScore& 
 // That table, what was odd in the input and, for each limit, alarms, misses and warning
 // times.
 std::string DescribeBacktest(const BacktestReport& report, std::span<const double> levels);
+
+// The same as a page of charts. `shown` is the latest part of the series.
+std::string BacktestPage(std::string_view title, const BacktestReport& report, std::span<const double> levels,
+                         const Gridded& shown);
 
 }  // namespace takens::cli
