@@ -45,6 +45,8 @@ Determinism TestDeterminism(const Series& whole) {
   if (count < 64 || result.origins.empty()) return result;
   result.linear_error = MeanError(linear, whole, result.origins, result.leads);
 
+  result.roughness = linear_error / count;
+
   // A flow is smooth, so even a linear model sees one step ahead. A map is not, but its analogues are close.
   // Where a linear model is already exact, there is nothing to find.
   const bool smooth = linear_error < 0.2 * count && result.time < series.size() / 20.0;

@@ -27,7 +27,7 @@ Fit DirectMlp::Train(const Lesson& lesson) {
   if (series.constant() || series.observed() < 512) return nullptr;
   auto model = std::make_unique<DirectMlp>();
   model->reach_ = lesson.reach();
-  model->window_ = LongWindow(8, std::bit_floor(std::clamp<size_t>(4 * model->reach_, 128, 512)), lesson);
+  model->window_ = LongWindow(8, std::bit_floor(std::clamp<size_t>(2 * model->reach_, 64, 512)), lesson);
   if (model->window_.blocks() <= kSlopes) return nullptr;
   std::deque<StretchedSeries> copies;
   numerics::Random random(lesson.seed);
@@ -40,9 +40,9 @@ Fit DirectMlp::Train(const Lesson& lesson) {
   const bool same_inputs =
       earlier && earlier->reach_ == model->reach_ && earlier->standard_.Suits(series.standard());
   const bool warm =
-      model->network_.Start({static_cast<int>(model->inputs()), 96, 96, static_cast<int>(model->outputs())},
+      model->network_.Start({static_cast<int>(model->inputs()), 64, 64, static_cast<int>(model->outputs())},
                             same_inputs ? &earlier->network_ : nullptr, lesson.seed);
-  if (warm) model->network_.Loosen(1.0, lesson.seed);
+  if (warm) model->network_.Loosen(0.7, lesson.seed);
   model->standard_ = warm ? earlier->standard_ : series.standard();
   model->least_unit_ =
       warm ? earlier->least_unit_ : 0.5 * TypicalChange(series, std::max<size_t>(model->reach_, 8));

@@ -6,6 +6,8 @@
 namespace takens {
 namespace {
 
+constexpr double kLeastWork = 1.2e9;
+
 // Standardised, with NaN wherever nothing was observed.
 std::vector<double> Measurements(const Series& series, const Standard& standard, size_t stride) {
   std::vector<double> values(std::min<size_t>(series.size() / stride, 16384));
@@ -36,17 +38,20 @@ Fit Dynamics::Train(const Lesson& lesson) {
   const std::vector<double> recent =
       Dithered(std::span(values).last(std::min<size_t>(values.size(), 800)), kSearchDither, random.Next());
   if (!resume) {
-    Budget trial{1.2e9, lesson.proceed};
+    Budget trial{kLeastWork, lesson.proceed};
     model->Explore(recent, time, random, trial);
     if (model->search_.best() == nullptr) return nullptr;
     model->Serve(*model->search_.best());
   }
-  // Work is spent in proportion to how far the model already beats a linear one, and not at all after a
-  // first trial that shows no clear gain.
+
+  // Work follows the evidence of determinism: how far the model has lately beaten a linear one, or how
+  // nearly free of noise the signal is.
   const double standing = MeanError(*model, series, test.origins, test.leads) / (test.linear_error + 1e-200);
-  if (!resume && standing > 0.8) return nullptr;
-  const double worth = std::clamp(std::pow(0.35 / standing, 2), 0.15, 1.0);
-  const double work = worth * 3.6e6 * std::clamp<size_t>(values.size(), 2400, 12000);
+  const double evidence = std::max(std::pow(0.3 / standing, 2), std::pow(0.02 / test.roughness, 2));
+  model->promise_ = std::min(1.0, std::max(0.7 * model->promise_, evidence));
+  if (!resume && model->promise_ < 0.15) return nullptr;
+  const double full_work = 3.6e6 * std::clamp<size_t>(values.size(), 2400, 12000);
+  const double work = std::max(model->promise_ * model->promise_ * full_work, kLeastWork);
   const double share = std::clamp(1500.0 / values.size(), 0.35, 0.75);
   Budget exploring{share * work, lesson.proceed};
   model->Explore(recent, time, random, exploring);
@@ -102,8 +107,9 @@ bool Dynamics::Continues(const Model& earlier) const {
 }
 
 void Dynamics::Transfer(Archive& archive) {
-  archive(standard_, stride_, search_, curiosity_, champion_);
-  archive.Require(stride_ > 0 && stride_ < (1U << 20) && curiosity_ >= 0 && curiosity_ <= 1,
+  archive(standard_, stride_, search_, curiosity_, promise_, champion_);
+  archive.Require(stride_ > 0 && stride_ < (1U << 20) && curiosity_ >= 0 && curiosity_ <= 1 &&
+                      promise_ >= 0 && promise_ <= 1,
                   "a dynamics model is invalid");
   if (archive.loading()) Serve(champion_.fit);
 }

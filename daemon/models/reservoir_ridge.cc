@@ -36,7 +36,7 @@ Fit ReservoirRidge::Train(const Lesson& lesson) {
   };
   if (!earlier && !beats_linear(1.0)) return nullptr;
   numerics::Random random(lesson.seed);
-  for (int trial = 0; trial < 6 && lesson.proceed(); ++trial) {
+  for (int trial = 0; trial < (series.observed() < rows ? 3 : 6) && lesson.proceed(); ++trial) {
     ReservoirRidge candidate = best.Mutated(earlier ? 0.6 : 1, random.Next());
     if (const double loss = candidate.Learn(lesson, rows, leads, false); loss < least) {
       least = loss;

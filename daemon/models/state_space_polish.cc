@@ -39,10 +39,10 @@ class Polisher {
     while (entrant.dither > 0 && budget_.left > 0) {
       Champion weaned = entrant;
       // Where the data's own noise dominates, dither has no more to give.
-      const bool moot = entrant.fit.model().measurement_noise > 1.7 * entrant.dither * entrant.dither;
+      const bool moot = entrant.fit.model().measurement_noise > 2 * entrant.dither * entrant.dither;
       weaned.dither = moot || entrant.dither < 1e-8 ? 0 : entrant.dither / (entrant.fit.exact() ? 30 : 5.0);
       Improve(weaned, 8);
-      if (weaned.free_run_loss > entrant.free_run_loss + (moot ? 0.1 : 0)) return;
+      if (weaned.free_run_loss > entrant.free_run_loss + (moot ? 0.4 : 0)) return;
       entrant = std::move(weaned);
     }
   }
@@ -88,7 +88,7 @@ Champion Polish(Champion champion, const StateSpaceFit& challenger, std::span<co
   if (!champion.empty()) {
     Champion updated = champion;
     polisher.Improve(updated, 2);
-    consider(updated, 0.1);
+    consider(updated, 0.25);
   }
 
   // The challenger is also judged as it is, since the older values may follow other equations.
@@ -109,7 +109,7 @@ Champion Polish(Champion champion, const StateSpaceFit& challenger, std::span<co
   if (budget.left > 0) {
     Champion updated = champion;
     polisher.Improve(updated, 30);
-    consider(updated, 0.1);
+    consider(updated, 0.25);
   }
   champion.zeal = champion.free_run_loss < before.free_run_loss - 0.05 ? std::min(2 * before.zeal, 1.0)
                                                                        : std::max(0.7 * before.zeal, 0.1);
