@@ -9,6 +9,7 @@
 
 #include "stream/stream.h"
 #include "text/duration.h"
+#include "unit/signals.h"
 
 namespace takens {
 
@@ -17,22 +18,7 @@ inline constexpr int64_t kTodayNs = 1'798'761'600 * kSecondNs;  // A midnight.
 // A value for each step from 0.
 using Signal = std::function<double(int64_t)>;
 
-inline double Wave(int64_t step, double period = 47.3) {
-  return std::sin(2 * std::numbers::pi * step / period);
-}
-
 inline int64_t Second(double second) { return kTodayNs + std::llround(second * kSecondNs); }
-
-// Standard Gaussian noise that is a function of the step, so that a test can look ahead.
-inline double Noise(int64_t step, uint64_t seed = 0) {
-  const auto uniform = [&](uint64_t part) {
-    uint64_t z = (2 * step + part + 1) * 0x9e3779b97f4a7c15ULL + seed * 0xd1342543de82ef95ULL;
-    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ULL;
-    z = (z ^ (z >> 27)) * 0x94d049bb133111ebULL;
-    return (static_cast<double>((z ^ (z >> 31)) >> 11) + 0.5) / (1ULL << 53);
-  };
-  return std::sqrt(-2 * std::log(uniform(0))) * std::cos(2 * std::numbers::pi * uniform(1));
-}
 
 inline double NoisyWave(int64_t step) { return Wave(step) + 0.02 * Noise(step); }
 

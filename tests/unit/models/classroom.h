@@ -1,0 +1,36 @@
+#pragma once
+
+#include "models/cycles.h"
+#include "models/lesson.h"
+#include "unit/signals.h"
+
+namespace takens {
+
+// Fits models on one series, and forecasts from its end.
+struct Classroom {
+  explicit Classroom(std::vector<double> given) : values(std::move(given)) {
+    for (const double value : values) slots.push_back(std::isnan(value) ? Slot::kMissing : Slot::kObserved);
+  }
+
+  Fit Teach(Fit (*train)(const Lesson&), const Model* earlier = nullptr) const {
+    const Series series(values, slots);
+    return train({series, 16, options, FindCycles(series), earlier, true, options.seed, proceed});
+  }
+
+  // The leads that the model vouches for.
+  std::vector<double> Run(const Model& model, size_t leads) const {
+    const Series series(values, slots);
+    const Past past = series.Before(series.size());
+    std::vector<double> run(leads);
+    std::vector<double> spreads(leads);
+    run.resize(model.Forecast(past, model.Recall(past), {run, spreads}));
+    return run;
+  }
+
+  std::vector<double> values;
+  std::vector<Slot> slots;
+  LearningOptions options;
+  std::function<bool()> proceed = [] { return true; };
+};
+
+}  // namespace takens

@@ -1,0 +1,99 @@
+// What every model of every catalogue must do.
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "archive/archive.h"
+#include "models/catalogue.h"
+#include "unit/models/classroom.h"
+
+namespace takens {
+
+// GoogleTest would otherwise put the bytes, with their addresses, into each test's name.
+void PrintTo(const ModelKind& kind, std::ostream* out) { *out << kind.name; }
+
+namespace {
+
+std::vector<ModelKind> AllKinds() {
+  std::map<std::string_view, ModelKind> by_name;
+  for (const Method method : {Method::kAuto, Method::kRidge, Method::kMlp}) {
+    for (const ModelKind& kind : Catalogue(method)) by_name.emplace(kind.name, kind);
+  }
+  std::vector<ModelKind> kinds;
+  kinds.reserve(by_name.size());
+  for (const auto& [name, kind] : by_name) kinds.push_back(kind);
+  return kinds;
+}
+
+class Contract : public testing::TestWithParam<ModelKind> {
+ protected:
+  static constexpr size_t kLength = 900;
+
+  Fit Learn(const Classroom& room) const {
+    Fit model = room.Teach(GetParam().fit);
+    return model || GetParam().role != Role::kNaive ? std::move(model) : GetParam().blank();
+  }
+
+  const std::vector<double> truth_ = WithNoise(RosslerSeries(kLength + 16), 0.002);
+  Classroom room_{{truth_.begin(), truth_.begin() + kLength}};
+};
+
+TEST_P(Contract, LearnsRepeatsItselfAndSurvivesSaving) {
+  const Fit model = Learn(room_);
+  ASSERT_NE(model, nullptr);
+  const std::vector<double> run = room_.Run(*model, 16);
+  ASSERT_EQ(run.size(), 16);
+  double error = 0;
+  for (size_t lead = 0; lead < run.size(); ++lead)
+    error += std::abs(run[lead] - truth_[kLength + lead]) / run.size();
+  EXPECT_LT(error, (GetParam().role == Role::kNaive ? 2 : 0.25) * Deviation(truth_));
+  const std::vector<double> longer = room_.Run(*model, 50);
+  EXPECT_EQ(longer.size(), 50);
+  EXPECT_NEAR(longer[0], run[0], 0.05 * Deviation(truth_));
+
+  const std::string bytes = Archive::Save(*model);
+  EXPECT_EQ(Archive::Save(*Learn(room_)), bytes);
+  const Fit loaded = GetParam().blank();
+  Archive::Load(bytes, *loaded);
+  EXPECT_EQ(room_.Run(*loaded, 16), run);
+  for (size_t size = 0; size < bytes.size(); size += 1 + bytes.size() / 20) {
+    EXPECT_THROW(Archive::Load(bytes.substr(0, size), *GetParam().blank()), DamagedState);
+  }
+}
+
+TEST_P(Contract, IgnoresOffsetAndUnit) {
+  for (double& value : room_.values) value = 1e-14 + 1e-20 * value;
+  const Fit model = Learn(room_);
+  ASSERT_NE(model, nullptr);
+  EXPECT_NEAR((room_.Run(*model, 1).at(0) - 1e-14) / 1e-20, truth_[kLength],
+              (GetParam().role == Role::kNaive ? 4 : 0.3) * Deviation(truth_));
+}
+
+TEST_P(Contract, IsFiniteOrSilentOnAwkwardSeries) {
+  std::vector<double> gappy = room_.values;
+  for (size_t t = 0; t < gappy.size(); ++t) gappy[t] = t % 180 > 150 && t % 180 < 175 ? NAN : gappy[t];
+  for (const auto& values : {std::vector{1.0, 2.0, 4.0, 3.0}, std::vector(600, 3.25), gappy}) {
+    const Classroom room(values);
+    const Fit model = Learn(room);
+    for (const double value : model ? room.Run(*model, 16) : std::vector<double>()) {
+      EXPECT_TRUE(std::isfinite(value)) << values.size() << " values";
+    }
+  }
+}
+
+TEST_P(Contract, StopsSoonWhenTold) {
+  int asked = 0;
+  room_.proceed = [&] { return ++asked < 3; };
+  Learn(room_);
+  EXPECT_LT(asked, 100);
+}
+
+INSTANTIATE_TEST_SUITE_P(Models, Contract, testing::ValuesIn(AllKinds()), [](const auto& info) {
+  std::string name(info.param.name);
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
+
+}  // namespace
+}  // namespace takens
