@@ -3,6 +3,11 @@
 #include <cmath>
 
 namespace takens {
+namespace {
+
+constexpr double kAbsence = 1.04;
+
+}  // namespace
 
 Blend::Blend(std::span<const ModelKind> kinds, size_t horizon)
     : models_(kinds.size()),
@@ -34,7 +39,7 @@ void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
       PerModel errors = {};
       double total = 0;
       for (size_t m = 0; m < models_; ++m) {
-        errors[m] = lead < panel.vouched[m] ? panel.row(m)[lead] - outcome : blend_error;
+        errors[m] = lead < panel.vouched[m] ? panel.row(m)[lead] - outcome : kAbsence * blend_error;
         total += std::abs(errors[m]);
       }
       double weight = 1 / (std::abs(blend_error) + 0.3 * total / models_ + 1e-200);
@@ -183,8 +188,8 @@ void Blend::Forget(size_t model) {
     PerModel with_blend = {};
     double blend = 0;
     for (size_t m = 0; m < models_; ++m) {
-      for (size_t n = 0; n < models_; ++n) with_blend[m] += products[m * models_ + n] * weights[n];
-      blend += weights[m] * with_blend[m];
+      for (size_t n = 0; n < models_; ++n) with_blend[m] += kAbsence * products[m * models_ + n] * weights[n];
+      blend += kAbsence * weights[m] * with_blend[m];
     }
     with_blend[model] = blend;
     for (size_t m = 0; m < models_; ++m)

@@ -16,7 +16,7 @@ namespace takens {
 //
 // and minimises w' C w on the simplex: iteratively reweighted least squares for absolute error. One bad
 // forecast adds its whole square, so a failing model is out at once. A model that did not answer is booked
-// with the blend's own error, which counts neither for it nor against it.
+// with a little more than the blend's own error, so a newcomer soon earns weight but is given none.
 class Blend {
  public:
   Blend(std::span<const ModelKind> kinds, size_t horizon);

@@ -34,6 +34,10 @@ void Specialists::Learn(const Panel& panel, const Outcomes& outcomes) {
           standing.errors[m] = keep * standing.errors[m] + share * std::abs(forecast - outcomes.at(lead));
         }
         standing.evidence = keep * standing.evidence + share;
+        for (size_t i = 0; i < 2 && model > first_ && lead < panel.vouched[model - 1]; ++i) {
+          standing.duel[i] =
+              keep * standing.duel[i] + share * std::abs(panel.row(model - i)[lead] - outcomes.at(lead));
+        }
       }
     });
   }
@@ -49,14 +53,11 @@ void Specialists::Refresh() {
         // Among few outcomes, one of the many rivals is often lucky.
         const double bar = before.leads ? 0.85 + 2.0 / standing.evidence : 0.5;
         standing.leads = errors[model] < bar * std::ranges::min(errors.first(first_));
-        if (model > first_) {
-          const double rival = std::ranges::min(errors.subspan(first_, model - first_));
-          standing.edge = 0.3 * before.edge + std::log((rival + 1e-200) / (errors[model] + 1e-200));
-        }
       } else if (group > 0) {
         standing.leads = standing.leads || before.leads;
-        standing.edge = before.edge;
       }
+      const auto [own, rival] = standing.duel;
+      standing.edge = 0.5 * before.edge + std::log((rival + 1e-200) / (own + 1e-200));
       before = standing;
     }
   }
@@ -67,6 +68,7 @@ void Specialists::Forget(size_t model) {
     Standing& standing = standings_[At(model, group)];
     standing.errors = {};
     standing.evidence = 0;
+    standings_[At(models_ - 1, group)].duel = {};
   }
 }
 

@@ -30,10 +30,11 @@ class Specialists {
     PerModel errors = {};  // Every model's, as fading sums over the outcomes that this one answered.
     double evidence = 0;
     bool leads = false;
-    double edge =
-        0;  // The logarithm of the other specialists' error over its own, here and at shorter leads.
+    // Its own error and the previous specialist's, over the outcomes that both answered.
+    std::array<double, 2> duel = {};
+    double edge = 0;  // The logarithm of their ratio, here and at shorter leads; positive in its favour.
 
-    void Transfer(Archive& archive) { archive(errors, evidence, leads, edge); }
+    void Transfer(Archive& archive) { archive(errors, evidence, leads, duel, edge); }
   };
 
   size_t At(size_t model, size_t group) const { return (model - first_) * groups_.size() + group; }

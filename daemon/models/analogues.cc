@@ -70,7 +70,10 @@ void Analogues::Transfer(Archive& archive) {
 Analogues ChooseAnalogues(const Lesson& lesson) {
   const size_t longest = std::clamp<size_t>(lesson.series.typical_run() / 6, 2, 1024);
   const std::vector<size_t> origins = lesson.HeldBack(longest, 96);
-  Analogues best{.length = 2, .count = 9U, .persistence = 0.8, .staleness = 2e-4};
+  Analogues best{.length = origins.empty() ? static_cast<uint32_t>(std::min<size_t>(longest, 32)) : 2,
+                 .count = 9U,
+                 .persistence = 0.8,
+                 .staleness = 2e-4};
   double least = AnalogueError(best, lesson, origins);
   const auto consider = [&](Analogues candidate) {
     if (!lesson.proceed()) return;

@@ -31,8 +31,9 @@ Fit Autoregression::Train(const Lesson& lesson) {
     const std::vector<double> reflections =
         Reflections(series.Head(series.held_back_from()), series.standard(), most);
     const std::vector<size_t> held_back = lesson.HeldBack(1, 96);
+    model->order_ = std::min<size_t>(most, 64);
     double least = INFINITY;
-    for (size_t order = 8; order < 2 * most || least == INFINITY; order *= 2) {
+    for (size_t order = 8; order < 2 * reflections.size() && !held_back.empty(); order *= 2) {
       model->SetReflections(std::span(reflections).first(std::min(order, reflections.size())));
       const double error = MeanError(*model, series, held_back, lesson.reach());
       if (error > 0.995 * least) continue;
@@ -58,7 +59,7 @@ void Autoregression::SetReflections(std::span<const double> reflections) {
   static constexpr double kNoMemory = 0;
   if (reflections.empty()) reflections = {&kNoMemory, 1};
   predictors_.clear();
-  for (size_t order = reflections.size(); order > 0; order = order > 4 ? order / 4 : order / 2) {
+  for (size_t order = reflections.size(); order > 0; order /= 2) {
     while (order > 1 && reflections[order - 1] == 0) --order;
     predictors_.push_back(numerics::PredictorWeights(reflections.first(order)));
   }

@@ -19,7 +19,7 @@ class Autoregression final : public Model {
   void Transfer(Archive& archive) override;
 
  private:
-  // Keeps predictors of the full order and of each quarter of it, for use soon after a gap.
+  // Keeps predictors of the full order and of half, a quarter and so on, for use soon after a gap.
   void SetReflections(std::span<const double> reflections);
   const std::vector<double>* LongestWithin(size_t unbroken) const;
 

@@ -1,6 +1,7 @@
 #include "models/cycles.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "numerics/linear_prediction.h"
 
@@ -24,6 +25,14 @@ std::vector<double> ChangeCorrelation(const Series& series, double smoothing, si
   }
   for (double& value : changes) value -= sum / series.observed();
   return numerics::Autocorrelation(changes, lags);
+}
+
+// Bartlett's standard error of a correlation, were the series to have no memory beyond its first lobe.
+double ChanceCorrelation(std::span<const double> correlation, size_t count) {
+  double sum = 1;
+  for (size_t lag = 1; lag < correlation.size() && correlation[lag] > 0; ++lag)
+    sum += 2 * correlation[lag] * correlation[lag];
+  return std::sqrt(sum / count);
 }
 
 // The top of each positive hump that follows the first fall below zero.
@@ -54,15 +63,17 @@ std::vector<int> FindCycles(const Series& series) {
   std::vector<Peak> peaks;
   double highest = 0;
   for (double smoothing = 8; smoothing == 8 || smoothing < lags / 2.0; smoothing *= 12) {
-    std::vector<Peak> found = Humps(ChangeCorrelation(series, smoothing, lags));
+    const std::vector<double> correlation = ChangeCorrelation(series, smoothing, lags);
+    std::vector<Peak> found = Humps(correlation);
     // Fewer cycles are seen at long lags, so a peak there is more often luck.
     for (Peak& peak : found) peak.height *= 1 - 0.5 * peak.lag / series.size();
     const double top = found.empty() ? 0 : std::ranges::max(found, {}, &Peak::height).height;
-    if (top <= 1.3 * highest) continue;
+    if (top <= std::max({1.3 * highest, 0.15, 3.3 * ChanceCorrelation(correlation, series.observed())}))
+      continue;
     highest = top;
     peaks = std::move(found);
   }
-  if (highest < std::max(0.15, 4 / std::sqrt(series.observed()))) return {};
+  if (peaks.empty()) return {};
 
   const auto first = std::ranges::find_if(peaks, [&](Peak peak) { return peak.height >= 0.7 * highest; });
   std::vector<int> cycles = {static_cast<int>(first->lag)};
@@ -90,6 +101,32 @@ std::vector<int> FindCycles(const Series& series) {
         std::ranges::find_if(excesses, [&](Peak peak) { return peak.height >= 0.6 * most; })->lag);
   }
   return cycles;
+}
+
+double ExactLength(const Series& series, int cycle) {
+  const std::span<const double> values = series.values();
+  const auto mismatch = [&](size_t lag) {
+    double sum = 0;
+    double count = 1e-9;
+    for (size_t t = std::max(lag, values.size() - std::min<size_t>(values.size(), 4096)); t < values.size();
+         ++t) {
+      if (std::isnan(values[t] - values[t - lag])) continue;
+      sum += std::abs(values[t] - values[t - lag]);
+      ++count;
+    }
+    return sum / count;
+  };
+  double length = cycle;
+  for (size_t repeats = 2; repeats <= 16 && 2 * repeats * (length + 1) < values.size(); repeats *= 2) {
+    const size_t expected = std::lround(repeats * length);
+    size_t best = expected;
+    double least = 0.9 * mismatch(expected);
+    for (const size_t lag : {expected - 1, expected + 1}) {
+      if (const double other = mismatch(lag); other < least) std::tie(least, best) = std::pair(other, lag);
+    }
+    length = static_cast<double>(best) / repeats;
+  }
+  return length;
 }
 
 size_t CorrelationTime(const Series& series) {

@@ -10,6 +10,9 @@ namespace takens {
 // autocorrelation of the series' changes, since a drifting level would hide them.
 std::vector<int> FindCycles(const Series& series);
 
+// A cycle's length to a fraction of a step, from where its later repeats fall.
+double ExactLength(const Series& series, int cycle);
+
 // The lag at which the series first loses half of its correlation: its natural unit of time.
 size_t CorrelationTime(const Series& series);
 

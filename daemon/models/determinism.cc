@@ -49,7 +49,7 @@ Determinism TestDeterminism(const Series& whole) {
 
   // A flow is smooth, so even a linear model sees one step ahead. A map is not, but its analogues are close.
   // Where a linear model is already exact, there is nothing to find.
-  const bool smooth = linear_error < 0.2 * count && result.time < series.size() / 20.0;
+  const bool smooth = linear_error < 0.22 * count && result.time < series.size() / 20.0;
   const bool linear_is_exact =
       result.linear_error < 1.3 * scale * linear_error / count || result.linear_error < 1e-6 * scale;
   result.promising = analogue_error < 0.6 * linear_error || (smooth && !linear_is_exact);

@@ -36,9 +36,9 @@ Fit Dynamics::Train(const Lesson& lesson) {
   const double time = test.time / model->stride_;
   const std::vector<double> values = Measurements(series, model->standard_, model->stride_);
   const std::vector<double> recent =
-      Dithered(std::span(values).last(std::min<size_t>(values.size(), 800)), kSearchDither, random.Next());
+      Dithered(std::span(values).last(std::min<size_t>(values.size(), 800)), model->dither_, random.Next());
   if (!resume) {
-    Budget trial{kLeastWork, lesson.proceed};
+    Budget trial{(test.time < 2 ? 2 : 1) * kLeastWork, lesson.proceed};
     model->Explore(recent, time, random, trial);
     if (model->search_.best() == nullptr) return nullptr;
     model->Serve(*model->search_.best());
@@ -58,8 +58,13 @@ Fit Dynamics::Train(const Lesson& lesson) {
   const StateSpaceFit* best = model->search_.best();
   if (best == nullptr) return nullptr;
   Budget polishing{model->champion_.zeal * (1 - share) * work, lesson.proceed};
-  model->champion_ = Polish(std::move(model->champion_), *best, values, time, random, polishing);
+  model->champion_ =
+      Polish(std::move(model->champion_), {*best, model->dither_}, values, time, random, polishing);
   model->Serve(model->champion_.fit);
+  // Once the search explains all but the dither, only less of it can tell good equations from true ones.
+  if (best->exact() && best->model().measurement_noise < 1.3 * model->dither_ * model->dither_) {
+    model->dither_ = kSearchDither / 25.0;
+  }
   return model;
 }
 
@@ -107,7 +112,7 @@ bool Dynamics::Continues(const Model& earlier) const {
 }
 
 void Dynamics::Transfer(Archive& archive) {
-  archive(standard_, stride_, search_, curiosity_, promise_, champion_);
+  archive(standard_, stride_, search_, curiosity_, promise_, dither_, champion_);
   archive.Require(stride_ > 0 && stride_ < (1U << 20) && curiosity_ >= 0 && curiosity_ <= 1 &&
                       promise_ >= 0 && promise_ <= 1,
                   "a dynamics model is invalid");

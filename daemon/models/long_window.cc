@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "archive/archive.h"
+#include "models/cycles.h"
 #include "numerics/vectors.h"
 
 namespace takens {
@@ -21,8 +22,9 @@ LongWindow::LongWindow(int detail, size_t span, const Lesson& lesson) {
     if (covered == 2 * detail * width) width *= 2;
   }
   if (run < 4 * kAnomalySpan) return;
-  for (const uint32_t period : lesson.cycles) {
-    if (2 * period > lesson.series.size()) continue;
+  for (const size_t cycle : lesson.cycles) {
+    if (2 * cycle > lesson.series.size()) continue;
+    const double period = ExactLength(lesson.series, cycle);
     profiles_.push_back({period, 1});
     profiles_.push_back({period, 9U});
   }
@@ -45,8 +47,8 @@ size_t LongWindow::BlocksWithin(size_t steps) const {
 LongWindow LongWindow::Stretched(double factor) const {
   LongWindow stretched = *this;
   for (Profile& profile : stretched.profiles_) {
-    profile.period = std::lround(profile.period * factor);
-    profile.delay = std::lround(profile.delay * factor);
+    profile.period *= factor;
+    profile.delay *= factor;
   }
   return stretched;
 }
@@ -56,7 +58,7 @@ void LongWindow::Profile::Write(std::span<const double> values, size_t first, st
   const size_t width = out.size();
   table.resize(cycles * width);
   for (size_t row = 0; row < cycles; ++row) {
-    const size_t lag = (row + 1) * period + delay;
+    const size_t lag = Lag(row + 1);
     const size_t absent = std::min(lag - std::min(lag, first), width);
     std::fill_n(&table[row * width], absent, NAN);
     if (absent < width)
@@ -92,7 +94,7 @@ bool LongWindow::ViewLatest(std::span<const double> past, size_t leads, View& vi
   view.values = std::to_address(past.end());
   for (size_t i = 0; i < profiles(); ++i) {
     std::vector<double>& stretch = stretches[i];
-    stretch.resize(kAnomalySpan + std::min<size_t>(leads, profiles_[i].period));
+    stretch.resize(kAnomalySpan + std::min<size_t>(leads, profiles_[i].steps()));
     profiles_[i].Write(past, past.size() - kAnomalySpan, stretch);
     if (AnyNan(stretch.data(), stretch.size())) return false;
     view.profiles[i] = &stretch[kAnomalySpan];
@@ -115,7 +117,7 @@ void LongWindow::WriteAnomalies(const View& view, double* out) const {
 }
 
 void LongWindow::WriteProfile(const View& view, size_t profile, std::span<double> out) const {
-  const size_t period = profiles_[profile].period;
+  const size_t period = profiles_[profile].steps();
   for (size_t done = 0; done < out.size(); done += period) {
     std::copy_n(view.profiles[profile], std::min(period, out.size() - done), &out[done]);
   }
@@ -123,7 +125,8 @@ void LongWindow::WriteProfile(const View& view, size_t profile, std::span<double
 
 void LongWindow::Profile::Transfer(Archive& archive) {
   archive(period, cycles, delay);
-  archive.Require(period > 0 && cycles > 0 && cycles <= 32, "a profile is invalid");
+  archive.Require(period >= 1 && period < 1e9 && delay >= 0 && delay < 1e9 && cycles > 0 && cycles <= 32,
+                  "a profile is invalid");
 }
 
 void LongWindow::Transfer(Archive& archive) {
@@ -142,7 +145,7 @@ LongWindow::Examples::Examples(const LongWindow& window, const Series& series, s
     for (size_t first = 0; first < whole.size(); first += kStretch) {
       profile.Write(series.values(), first, whole.subspan(first, std::min(kStretch, whole.size() - first)));
     }
-    from = std::max<size_t>(from, profile.period + profile.delay + kAnomalySpan);
+    from = std::max<size_t>(from, profile.Lag(1) + kAnomalySpan);
   }
   origins_ = series.Origins(window.span(), leads, from, most);
   std::erase_if(origins_, [&](size_t origin) {

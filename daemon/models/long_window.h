@@ -66,9 +66,12 @@ class LongWindow {
 
  private:
   struct Profile {
-    uint32_t period = 1;
+    double period = 1;
     uint32_t cycles = 1;
-    uint32_t delay = 0;
+    double delay = 0;
+
+    size_t Lag(size_t cycles_back) const { return std::lround(cycles_back * period + delay); }
+    size_t steps() const { return std::lround(period); }
 
     // Writes the profile for the positions from `first` on, up to one period past the end of `values`.
     void Write(std::span<const double> values, size_t first, std::span<double> out) const;

@@ -143,6 +143,12 @@ double ReservoirRidge::Learn(const Lesson& lesson, size_t rows, size_t leads, bo
     while (improves(alpha_ * 30.0)) {
     }
   }
+  // Errors go on growing at the same exponential rate beyond the leads that were tried.
+  const double growth = std::pow(errors.back() / (errors[leads / 4] + 1e-200), 1.0 / leads);
+  while (growth > 1 && errors.back() < 0.8 * standard_.scale &&
+         errors.size() < std::min(lesson.horizon, 16 * leads)) {
+    errors.push_back(growth * errors.back());
+  }
   spreads_ = SpreadCurve(std::move(errors), standard_.scale);
   if (!finish) return least;
   learn_up_to(series.size());

@@ -77,11 +77,11 @@ std::vector<double> Dithered(std::span<const double> values, double dither, uint
   return dithered;
 }
 
-Champion Polish(Champion champion, const StateSpaceFit& challenger, std::span<const double> values,
-                double time, numerics::Random& random, Budget& budget) {
+Champion Polish(Champion champion, Champion entrant, std::span<const double> values, double time,
+                numerics::Random& random, Budget& budget) {
   const Polisher polisher(values, time, random, budget);
-  const auto consider = [&](const Champion& entrant, double handicap) {
-    if (champion.empty() || entrant.free_run_loss < champion.free_run_loss + handicap) champion = entrant;
+  const auto consider = [&](const Champion& rival, double handicap) {
+    if (champion.empty() || rival.free_run_loss < champion.free_run_loss + handicap) champion = rival;
   };
   if (!champion.empty()) polisher.Judge(champion);
   const Champion before = champion;
@@ -92,10 +92,9 @@ Champion Polish(Champion champion, const StateSpaceFit& challenger, std::span<co
   }
 
   // The challenger is also judged as it is, since the older values may follow other equations.
-  Champion entrant{challenger};
   polisher.Judge(entrant);
   consider(entrant, -0.3);
-  if (champion.dither == kSearchDither || entrant.fit.exact() != champion.fit.exact() ||
+  if (champion.dither >= entrant.dither || entrant.fit.exact() != champion.fit.exact() ||
       entrant.free_run_loss < champion.free_run_loss + 1.0 ||
       entrant.fit.model().weights.size() < champion.fit.model().weights.size()) {
     polisher.Improve(entrant, 5);

@@ -6,8 +6,8 @@
 namespace takens {
 
 // On clean data the likelihood rewards extrapolating one step to many digits, and is blind to whether a
-// free run stays on the attractor. Added noise makes a model recover from small upsets, so the search always
-// sees at least this much, and only a model whose free runs gain by it is weaned off.
+// free run stays on the attractor. Added noise makes a model recover from small upsets, so the search starts
+// with this much, and only a model whose free runs gain by it is weaned off.
 inline constexpr double kSearchDither = 5e-4;
 std::vector<double> Dithered(std::span<const double> values, double dither, uint64_t seed);
 
@@ -24,7 +24,7 @@ struct Champion {
 
 // Lets the search's best challenge the champion, and then spends the budget on the winner: on less dither,
 // a finer integrator, and more hidden units.
-Champion Polish(Champion champion, const StateSpaceFit& challenger, std::span<const double> values,
-                double time, numerics::Random& random, Budget& budget);
+Champion Polish(Champion champion, Champion entrant, std::span<const double> values, double time,
+                numerics::Random& random, Budget& budget);
 
 }  // namespace takens

@@ -46,7 +46,6 @@ void StateSpaceSearch::Breed(std::span<const double> values, double time, numeri
   };
   double ratio = std::exp(random.Uniform(-3.5, 3.0));
   StateSpace start;
-  const char* op = "fresh";
   const bool shrink = std::exchange(shrink_best_, false) &&
                       (kept_[0].model().order > (time < 2 ? 2 : 3) || kept_[0].model().units > 0);
   if (!shrink && (kept_.size() < 2 || random.Uniform() < 0.4)) {
@@ -62,19 +61,15 @@ void StateSpaceSearch::Breed(std::span<const double> values, double time, numeri
     Trajectory trajectory = FilterTrajectory(parent, values);
     trajectory.Whiten();
     if (choice > 1 - 0.2 && parent.units == 0) {
-      op = "units";
       start = WithUnits(parent, kSearchUnits, random);
       ratio = 1e4;
     } else {
-      op = "again";
       const bool drop = parent.order == StateSpace::kMostOrder ? choice < 0.8 : choice < 0.4;
       if (drop && parent.order > StateSpace::kLeastOrder + (parent.substeps > 0 ? 1 : 0)) {
-        op = "shrink";
         trajectory = WithoutSpareCoordinate(trajectory, parent.substeps, random);
         budget.Spend(3e7);
       }
       if (!shrink && choice > 0.2 && trajectory.order < StateSpace::kMostOrder) {
-        op = drop ? "swap" : "grow";
         add_coordinate(trajectory, parent.substeps == 0 ? 0.7 : 0.2);
       }
       start = RegressField(trajectory,
@@ -84,9 +79,7 @@ void StateSpaceSearch::Breed(std::span<const double> values, double time, numeri
   }
 
   StateSpaceFit fit(std::move(start));
-  const double b0 = budget.left;
   fit.Improve(values, {.steps = 60, .tolerance = 4e-3, .most_noise_ratio = ratio}, budget);
-  const double s0 = fit.score();
   const double bar = kept_.empty() ? INFINITY : kept_[0].score();
   fit.Improve(values, {.steps = 6, .tolerance = 4e-3}, budget);
   if (fit.score() < bar + 0.3) fit.Improve(values, {.steps = 31, .tolerance = 3e-3}, budget);
