@@ -217,6 +217,7 @@ def test_the_installed_programs_run_and_the_unit_is_sound(start_daemon, tmp_path
             BUILD / "bin" / program, "--version"
         )
         assert re.search(f"libtakens_numerics.so => {prefix}/", output_of("ldd", prefix / "bin" / program))
+    assert (prefix / "share/takens/alerts.yml").read_text() == (ROOT / "systemd/alerts.yml").read_text()
     settings = prefix / "etc/takens/takensd.toml"
     assert settings.read_text() == (prefix / "share/takens/takensd.toml").read_text()
     settings.write_text("horizon = 7")

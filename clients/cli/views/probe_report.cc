@@ -109,7 +109,7 @@ std::string ProbeReport::Suggestion(const Delivery& message, bool with_map) {
   if (with_map && !outline.readings.empty()) {
     if (source_.payload.format != Format::kJson) flags += " --format json";
     for (const std::string& pointer : outline.readings)
-      flags += " --map " + ShellWord(pointer + "={topic}" + pointer);
+      flags += " --map " + ShellWord(fmt::format("{0}={{topic}}{0}", pointer));
   }
   if (!outline.times.empty() && std::ranges::find_first_of(outline.times, known) == outline.times.end())
     flags += " --time-pointer " + ShellWord(outline.times.front());

@@ -40,7 +40,8 @@ TEST(Outbox, PastItsLimitsTheOldestGoAndAreCounted) {
   for (const char mark : {'a', 'b', 'c'})
     outbox.Post({OutputKind::kForecast, std::string(Outbox::kMaxForecastBytes / 2, mark), kStart});
   EXPECT_EQ(TakeAll(outbox), "bc");
-  for (size_t i = 0; i < Outbox::kMaxEvents + 2; ++i) outbox.Post({OutputKind::kEvent, i < 2 ? "x" : "E", kStart});
+  for (size_t i = 0; i < Outbox::kMaxEvents + 2; ++i)
+    outbox.Post({OutputKind::kEvent, i < 2 ? "x" : "E", kStart});
   EXPECT_EQ(TakeAll(outbox), std::string(Outbox::kMaxEvents, 'E'));
   EXPECT_EQ(outbox.losses().forecasts, 1);
   EXPECT_EQ(outbox.losses().events, 2);
