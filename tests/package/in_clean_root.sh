@@ -6,7 +6,7 @@ cd /tmp
 settings=/etc/takens/takensd.toml
 enabled=/etc/systemd/system/multi-user.target.wants/takensd.service
 
-apt() { DEBIAN_FRONTEND=noninteractive apt-get -qq --no-install-recommends "$@" >/dev/null; }
+apt() { DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Use-Pty=0 --no-install-recommends "$@" >/dev/null; }
 
 # No systemd runs here, so these run the unit's own command lines as it would.
 unit_line() { sed -n "s/^$1=//p" /usr/lib/systemd/system/takensd.service; }
