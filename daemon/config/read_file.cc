@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 
@@ -19,6 +20,9 @@ std::string ReadSettingsFile(const std::filesystem::path& path, std::string_view
   };
 
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "re"), std::fclose);
+  // systemd sets MAINPID only for the commands that it runs beside the daemon.
+  if (!file && std::getenv("MAINPID") != nullptr && path.native().starts_with("/run/credentials/"))
+    throw HiddenCredential(Printable(path.native()) + " can be read only by the running daemon");
   if (!file) refuse(std::strerror(errno));
   std::string text;
   char block[4096];

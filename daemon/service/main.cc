@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "config/config.h"
+#include "config/read_file.h"
 #include "numerics/level.h"
 #include "service/serve.h"
 #include "text/printable.h"
@@ -63,6 +64,8 @@ int main(int argc, char** argv) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     return Fail(kWrongUsage, std::string(error.what()) + " (see takensd --help)");
+  } catch (const takens::HiddenCredential& error) {
+    return Fail(check_only ? 0 : kWrongUsage, std::string(error.what()) + ", which checks the rest");
   } catch (const takens::ConfigError& error) {
     return Fail(kWrongUsage, error.what());
   } catch (const std::exception& error) {

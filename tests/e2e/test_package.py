@@ -93,3 +93,21 @@ def test_completion(prefix, tmp_path, monkeypatch, complete):
     assert offers("takensd --format f") == {"f32", "f64"}
     assert offers("takens send --quiet ") == offers("takensd --config ") == {"tank.csv"}
     assert offers("takens send --stream ") == set()
+
+
+def test_the_reloads_check_leaves_credentials_to_the_daemon(tmp_path):
+    def check(settings, **env):
+        (tmp_path / "takensd.toml").write_text(settings)
+        return run_takensd("--config", tmp_path / "takensd.toml", "--check-config", env=env).returncode
+
+    token = 'http_token_file = "/run/credentials/takens-test.service/token"\n'
+    password = """[[source]]
+        subscribe = "mqtt://127.0.0.1:1"
+        topic = ["a"]
+        mqtt_user = "takens"
+        mqtt_password_file = "/run/credentials/takens-test.service/password"
+    """
+    for settings in (token, password):
+        assert (check(settings), check(settings, MAINPID="1")) == (2, 0)
+        assert check("horizon = -1\n" + settings, MAINPID="1") == 2
+    assert check('http_token_file = "missing"', MAINPID="1") == 2
