@@ -38,13 +38,19 @@ void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
       const double blend_error = panel.blended[lead] - outcome;
       PerModel errors = {};
       double total = 0;
+      double squares = 0;
+      double worst = 0;
       for (size_t m = 0; m < models_; ++m) {
         errors[m] = lead < panel.vouched[m] ? panel.row(m)[lead] - outcome : kAbsence * blend_error;
         total += std::abs(errors[m]);
+        squares += errors[m] * errors[m];
+        worst = std::max(worst, std::abs(errors[m]));
       }
-      double weight = 1 / (std::abs(blend_error) + 0.3 * total / models_ + 1e-200);
+      // The yardstick leaves out the worst model, or a failure would excuse itself by spoiling the blend.
+      const double typical = std::max(total - worst, 1e-6 * worst) / (models_ - 1);
+      double weight = 1 / (std::min(std::abs(blend_error), 1.5 * typical) + 0.35 * typical + 1e-200);
       // One shock must not outweigh the record for ever.
-      if (usual > 0 && total > 20.0 * usual) weight *= 20.0 * usual / total;
+      if (usual > 0 && weight * squares > 40.0 * usual) weight = 40.0 * usual / squares;
       for (size_t m = 0; m < models_; ++m) {
         const double weighted = weight * errors[m];
         for (size_t n = 0; n < kMostModels; ++n) sums[m][n] += weighted * errors[n];

@@ -48,7 +48,7 @@ struct Forecaster::State {
     for (size_t m = 0; m < kinds.size(); ++m) {
       if (!kinds[m].costly()) continue;
       const bool fitted = roster.models[m] != nullptr;
-      const bool useful = fitted && committee.MeanWeight(m) >= (kinds[m].role == Role::kCostly ? 0.03 : 0.25);
+      const bool useful = fitted && committee.MeanWeight(m) >= (kinds[m].role == Role::kCostly ? 0.03 : 0.35);
       if (options.learning.method != Method::kAuto || benches[m].Plays(fitted, useful)) {
         models |= 1U << m;
       } else {
@@ -147,6 +147,7 @@ std::unique_ptr<TrainingJob> Forecaster::TakeJob(JobCost cost) {
                         .rehearse = !learning.retrain_every && schedule.Overtaken(s.steps, s.history.size()),
                         .new_steps = s.steps - s.fitted_steps[static_cast<size_t>(cost)],
                         .changed_steps = s.changed_step > 0 ? age : 0,
+                        .cut = s.cut,
                         .seed = numerics::Random(learning.seed).Next() + s.steps};
   order.review = schedule.Start(s.steps, age, s.history.size(), s.history.capacity());
   if (learning.retrain_every) schedule.Postpone();

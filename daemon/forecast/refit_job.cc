@@ -32,7 +32,7 @@ size_t RefitJob::UsefulSteps(const Series& whole) const {
   const auto error = [&](const Series& series) {
     return MeanError(Autoregression::Brief(series), whole, origins, leads);
   };
-  return error(since) < 0.5 * error(all) ? recent : whole.size();
+  return error(since) < (order_.cut ? 0.8 : 0.55) * error(all) ? recent : whole.size();
 }
 
 void RefitJob::Refit(const Series& series, uint32_t models, bool review,

@@ -20,6 +20,7 @@ class RefitJob final : public TrainingJob {
     bool rehearse = false;
     uint64_t new_steps = 0;      // Since these models were last fitted.
     uint64_t changed_steps = 0;  // Since the dynamics seemed to change; 0 if they have not.
+    bool cut = false;            // Earlier fits left out what came before that.
     uint64_t seed = 0;
   };
 

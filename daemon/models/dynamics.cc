@@ -36,7 +36,7 @@ Fit Dynamics::Train(const Lesson& lesson) {
   const double time = test.time / model->stride_;
   const std::vector<double> values = Measurements(series, model->standard_, model->stride_);
   const std::vector<double> recent =
-      Dithered(std::span(values).last(std::min<size_t>(values.size(), 800)), model->dither_, random.Next());
+      Dithered(std::span(values).last(std::min<size_t>(values.size(), 800)), kSearchDither, random.Next());
   if (!resume) {
     Budget trial{(test.time < 2 ? 2 : 1) * kLeastWork, lesson.proceed};
     model->Explore(recent, time, random, trial);
@@ -45,11 +45,13 @@ Fit Dynamics::Train(const Lesson& lesson) {
   }
 
   // Work follows the evidence of determinism: how far the model has lately beaten a linear one, or how
-  // nearly free of noise the signal is.
+  // nearly free of noise the signal is, which counts for less as time passes without success.
   const double standing = MeanError(*model, series, test.origins, test.leads) / (test.linear_error + 1e-200);
-  const double evidence = std::max(std::pow(0.3 / standing, 2), std::pow(0.02 / test.roughness, 2));
+  const double evidence = std::max(std::pow(0.3 / standing, 2),
+                                   std::min(std::pow(0.02 / test.roughness, 2), 2500.0 / values.size()));
   model->promise_ = std::min(1.0, std::max(0.7 * model->promise_, evidence));
   if (!resume && model->promise_ < 0.15) return nullptr;
+  if (standing > 0.5) model->curiosity_ = 1;
   const double full_work = 3.6e6 * std::clamp<size_t>(values.size(), 2400, 12000);
   const double work = std::max(model->promise_ * model->promise_ * full_work, kLeastWork);
   const double share = std::clamp(1500.0 / values.size(), 0.35, 0.75);
@@ -58,13 +60,8 @@ Fit Dynamics::Train(const Lesson& lesson) {
   const StateSpaceFit* best = model->search_.best();
   if (best == nullptr) return nullptr;
   Budget polishing{model->champion_.zeal * (1 - share) * work, lesson.proceed};
-  model->champion_ =
-      Polish(std::move(model->champion_), {*best, model->dither_}, values, time, random, polishing);
+  model->champion_ = Polish(std::move(model->champion_), {*best}, values, time, random, polishing);
   model->Serve(model->champion_.fit);
-  // Once the search explains all but the dither, only less of it can tell good equations from true ones.
-  if (best->exact() && best->model().measurement_noise < 1.3 * model->dither_ * model->dither_) {
-    model->dither_ = kSearchDither / 25.0;
-  }
   return model;
 }
 
@@ -112,7 +109,7 @@ bool Dynamics::Continues(const Model& earlier) const {
 }
 
 void Dynamics::Transfer(Archive& archive) {
-  archive(standard_, stride_, search_, curiosity_, promise_, dither_, champion_);
+  archive(standard_, stride_, search_, curiosity_, promise_, champion_);
   archive.Require(stride_ > 0 && stride_ < (1U << 20) && curiosity_ >= 0 && curiosity_ <= 1 &&
                       promise_ >= 0 && promise_ <= 1,
                   "a dynamics model is invalid");

@@ -26,7 +26,6 @@ class Dynamics final : public Model {
   Standard standard_;
   uint32_t stride_ = 1;  // A heavily oversampled series is learned from every so-many-th value.
   StateSpaceSearch search_;
-  double dither_ = kSearchDither;
   double curiosity_ = 1;  // The share of its budget that the search gets; it falls while nothing is found.
   double promise_ = 0;    // From 0 to 1, as the signal looks deterministic.
   Champion champion_;

@@ -7,6 +7,17 @@
 namespace takens {
 namespace {
 
+constexpr double kJitter = 0.01;
+
+bool Plain(const LearningOptions& options) { return options.epochs || options.learning_rate; }
+
+double TypicalStep(const Series& series, std::span<const size_t> origins) {
+  double squares = 0;
+  for (const size_t origin : origins)
+    squares += std::pow(series.values()[origin] - series.values()[origin - 1], 2);
+  return std::sqrt(squares / origins.size()) / series.standard().scale;
+}
+
 // Analogues need no training, so they can try every window that a network might use.
 Embedding ChooseNetworkEmbedding(const Lesson& lesson) {
   const LearningOptions& options = lesson.options;
@@ -34,6 +45,8 @@ Fit IteratedMlp::Train(const Lesson& lesson) {
       earlier && earlier->embedding_ == model->embedding_ && earlier->standard_.Suits(series.standard());
   const bool warm = model->network_.Start(widths, same_inputs ? &earlier->network_ : nullptr, lesson.seed);
   model->standard_ = warm ? earlier->standard_ : series.standard();
+  if (!Plain(lesson.options))
+    model->change_unit_ = warm ? earlier->change_unit_ : TypicalStep(series, origins) + kJitter;
   model->Learn(lesson, origins, warm);
   model->spreads_ = SpreadCurve(*model, series, model->embedding_.window(), lesson.reach());
   return model;
@@ -41,7 +54,7 @@ Fit IteratedMlp::Train(const Lesson& lesson) {
 
 void IteratedMlp::Learn(const Lesson& lesson, std::span<const size_t> origins, bool warm) {
   const LearningOptions& options = lesson.options;
-  const bool plain = options.epochs || options.learning_rate;
+  const bool plain = Plain(options);
   const size_t batch = std::min<size_t>(options.batch_size.value_or(32), origins.size());
   const size_t batches = (origins.size() + batch - 1) / batch;
   const int own_epochs = std::clamp<size_t>(1'000'000 / origins.size(), 2, 100) / (warm ? 2 : 1);
@@ -53,6 +66,7 @@ void IteratedMlp::Learn(const Lesson& lesson, std::span<const size_t> origins, b
       .anneal = !plain};
 
   const std::span<const double> values = lesson.series.values();
+  const double jitter = std::min<double>(kJitter, change_unit_ / 6);
   numerics::Random random(lesson.seed + 1);
   std::vector<size_t> order(origins.begin(), origins.end());
   size_t next = order.size();
@@ -69,7 +83,8 @@ void IteratedMlp::Learn(const Lesson& lesson, std::span<const size_t> origins, b
           embedding_.Write(&values[order[next]], input.data(), standard_);
           targets[i] = standard_.From(values[order[next]]);
           if (plain) continue;
-          for (float& value : input) value += 0.01 * random.Bell();
+          for (float& value : input) value += jitter * random.Bell();
+          targets[i] = (targets[i] - input.back()) / change_unit_;
         }
         return static_cast<int>(count);
       });
@@ -86,14 +101,14 @@ size_t IteratedMlp::Forecast(const Past& past, std::span<const double> /*memory*
     float next = 0;
     embedding_.Write(std::to_address(run.end()), input.data(), standard_);
     network_.Run(input, {&next, 1});
-    run.push_back(value = standard_.To(next));
+    run.push_back(value = standard_.To(change_unit_ > 0 ? input.back() + change_unit_ * next : next));
   }
   spreads_.Write(out.spreads);
   return out.size();
 }
 
 void IteratedMlp::Transfer(Archive& archive) {
-  archive(embedding_, standard_, network_, spreads_);
+  archive(embedding_, standard_, network_, change_unit_, spreads_);
   archive.Require(network_.widths.front() == embedding_.dimension && network_.widths.back() == 1,
                   "a network does not match its embedding");
 }

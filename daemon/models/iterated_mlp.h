@@ -8,9 +8,10 @@ namespace takens {
 
 // The textbook nonlinear method: an MLP from the delay vector to the next value, iterated.
 //
-// With `epochs` or `learning_rate` given, training is plain Adam at a constant rate. Otherwise the rate
-// anneals and the inputs are jittered, which teaches the network to steer a stray trajectory back to the
-// attractor: that, more than one-step error, decides whether a free run lasts.
+// With `epochs` or `learning_rate` given, training is plain Adam at a constant rate. Otherwise the network
+// learns the change from the latest value, the rate anneals and the inputs are jittered, which teaches the
+// network to steer a stray trajectory back to the attractor: that, more than one-step error, decides whether
+// a free run lasts.
 class IteratedMlp final : public Model {
  public:
   static Fit Train(const Lesson& lesson);
@@ -26,6 +27,8 @@ class IteratedMlp final : public Model {
   Embedding embedding_;
   Standard standard_;
   Perceptron network_;
+  // Unless training is plain, the output is the change from the latest value, in this unit.
+  float change_unit_ = 0;
   SpreadCurve spreads_;
   std::vector<float> training_loss_;
 };

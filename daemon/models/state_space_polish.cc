@@ -41,7 +41,7 @@ class Polisher {
       // Where the data's own noise dominates, dither has no more to give.
       const bool moot = entrant.fit.model().measurement_noise > 2 * entrant.dither * entrant.dither;
       weaned.dither = moot || entrant.dither < 1e-8 ? 0 : entrant.dither / (entrant.fit.exact() ? 30 : 5.0);
-      Improve(weaned, 8);
+      Improve(weaned, !moot && weaned.fit.model().weights.size() <= 60 ? 50 : 8);
       if (weaned.free_run_loss > entrant.free_run_loss + (moot ? 0.4 : 0)) return;
       entrant = std::move(weaned);
     }

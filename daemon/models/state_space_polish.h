@@ -6,8 +6,8 @@
 namespace takens {
 
 // On clean data the likelihood rewards extrapolating one step to many digits, and is blind to whether a
-// free run stays on the attractor. Added noise makes a model recover from small upsets, so the search starts
-// with this much, and only a model whose free runs gain by it is weaned off.
+// free run stays on the attractor. Added noise makes a model recover from small upsets, so the search always
+// sees this much, and only a model whose free runs gain by it is weaned off.
 inline constexpr double kSearchDither = 5e-4;
 std::vector<double> Dithered(std::span<const double> values, double dither, uint64_t seed);
 

@@ -51,7 +51,7 @@ void StateSpaceSearch::Breed(std::span<const double> values, double time, numeri
   if (!shrink && (kept_.size() < 2 || random.Uniform() < 0.4)) {
     // A signal that moves far in one step may be a map, and needs finer steps if it is a flow.
     const bool map = time < 1 || (time < 2 && random.Below(2) == 0);
-    const int order = map ? 2 + random.Below(time < 1 ? 3 : 5) : kept_.empty() ? 4 : 4 + random.Below(3);
+    const int order = map ? 2 + random.Below(time < 1 ? 3 : 5) : kept_.empty() ? 4 : 3 + random.Below(4);
     Trajectory trajectory{1, {values.begin(), values.end()}};
     while (trajectory.order < order) add_coordinate(trajectory, map ? 1 : trajectory.order == 1 ? 0.7 : 0.3);
     start = RegressField(trajectory, map && random.Below(2) == 0 ? kSearchUnits : 0, map ? 0 : 1, random);

@@ -16,6 +16,21 @@ inline constexpr size_t kVectorBytes = 32;
 inline constexpr size_t kVectorBytes = 16;
 #endif
 
+// The sum of values - offset. Short sums are the common case, where a general reduction's set-up dominates.
+[[gnu::always_inline]] inline double SumFrom(double offset, const double* values, size_t count) {
+  using Pair [[gnu::vector_size(16)]] = double;
+  Pair sums[2] = {};
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    sums[0] += Pair{values[i], values[i + 1]} - offset;
+    sums[1] += Pair{values[i + 2], values[i + 3]} - offset;
+  }
+  sums[0] += sums[1];
+  double sum = sums[0][0] + sums[0][1];
+  for (; i < count; ++i) sum += values[i] - offset;
+  return sum;
+}
+
 // Element (row, column) is data[row * row_step + column * column_step], so a transpose costs nothing.
 template <class T>
 struct Strided {

@@ -52,14 +52,7 @@ void SortColumns(std::span<double> table, size_t width) {
 void BlockMeans(const double* end, std::span<const int> widths, double* out) {
   for (const int width : widths) {
     end -= width;
-    double sum = 0;
-    if (width < 8) {
-      for (int i = 0; i < width; ++i) sum += end[i];
-    } else {
-#pragma omp simd reduction(+ : sum)
-      for (int i = 0; i < width; ++i) sum += end[i];
-    }
-    *out++ = width == 1 ? sum : sum / width;
+    *out++ = width == 1 ? *end : kernel::SumFrom(0, end, width) / width;
   }
 }
 

@@ -5,17 +5,21 @@
 #include <cmath>
 #include <vector>
 
+#include "numerics/matrix_product.h"
+
 namespace takens::numerics {
 namespace {
 
 constexpr size_t kCoarseTaps = 16;
 constexpr size_t kMostCoarseWindows = 4096;
 
+double SumOfSquares(double count) { return count * (count + 1) * (2 * count + 1) / 6; }
+
 // Weights rise as the square of the position, and sum to 1.
 template <class T>
 void RisingWeights(size_t length, std::vector<T>& weights) {
   weights.resize(length);
-  const T unit = T{6} / (length * (length + 1) * (2 * length + 1));
+  const T unit = 1 / SumOfSquares(length);
   for (size_t i = 0; i < length; ++i) weights[i] = unit * (i + 1) * (i + 1);
 }
 
@@ -40,14 +44,27 @@ WindowMatch Compare(std::span<const double> values, size_t end, std::span<const 
                     const WindowSearch& search) {
   const double* query = &values[values.size() - weights.size()];
   const double* window = &values[end - weights.size()];
-  double squares = 0;
-  double mean = 0;
-#pragma omp simd simdlen(8) reduction(+ : squares, mean)
-  for (size_t i = 0; i < weights.size(); ++i) {
-    const double difference = query[i] - window[i];
-    squares += weights[i] * difference * difference;
-    mean += weights[i] * difference;
+  // The oldest values weigh so little that they are left out, down to a whole number of lanes.
+  using Lanes = Eigen::Array<double, 8, 1>;
+  const size_t length = weights.size();
+  Lanes lane_squares = Lanes::Zero();
+  Lanes lane_means = Lanes::Zero();
+  size_t left = length;
+  for (; left >= 8 && left > length / 4; left -= 8) {
+    const Lanes difference = Lanes::Map(query + left - 8) - Lanes::Map(window + left - 8);
+    const Lanes weighted = Lanes::Map(&weights[left - 8]) * difference;
+    lane_squares += weighted * difference;
+    lane_means += weighted;
   }
+  double squares = lane_squares.sum();
+  double mean = lane_means.sum();
+  for (size_t i = 0; i < length && length < 8; ++i) {
+    squares += weights[i] * (query[i] - window[i]) * (query[i] - window[i]);
+    mean += weights[i] * (query[i] - window[i]);
+  }
+  const double total = 1 - SumOfSquares(length < 8 ? 0 : left) / SumOfSquares(length);
+  squares /= total;
+  mean /= total;
   if (!search.shifted) mean = 0;
   return {end,
           (squares - mean * mean) * (1 + search.staleness * (values.size() - end)) /
@@ -98,7 +115,7 @@ size_t FindNearestWindows(std::span<const double> values, const WindowSearch& se
     summarise(std::integral_constant<size_t, 4>());
   } else {
     for (size_t i = 0; i < blocks; ++i) {
-      coarse[i] = (Eigen::ArrayXd::Map(&values[first + i * width], width) - anchor).sum() * unit;
+      coarse[i] = kernel::SumFrom(anchor, &values[first + i * width], width) * unit;
     }
   }
 
@@ -114,7 +131,7 @@ size_t FindNearestWindows(std::span<const double> values, const WindowSearch& se
   distance[-1] = distance[count] = INFINITY;
 
   // Newest first, and a tie goes to the newer. The bar falls each time the list is cut back.
-  const size_t wanted = width == 1 ? matches.size() : matches.size() * 3 / 2 + 2;
+  const size_t wanted = width == 1 ? matches.size() : matches.size() * 5 / 4 + 2;
   const auto cut = [&] {
     std::nth_element(candidates.begin(), candidates.begin() + wanted - 1, candidates.end());
     candidates.resize(wanted);
@@ -122,6 +139,10 @@ size_t FindNearestWindows(std::span<const double> values, const WindowSearch& se
   candidates.clear();
   float bar = INFINITY;
   for (size_t i = count; i-- > 0;) {
+    // Most stretches hold nothing under the bar, and are passed over whole.
+    while (i >= 8 && i % 8 == 7 &&
+           !(Eigen::Array<float, 8, 1>::Map(distance + i - 7).minCoeff<Eigen::PropagateNumbers>() < bar))
+      i -= 8;
     if (!(distance[i] < bar) || distance[i] > *(distance + i - 1) || distance[i] > distance[i + 1]) continue;
     candidates.emplace_back(distance[i], count - 1 - i);
     if (candidates.size() < 3 * wanted) continue;
@@ -132,17 +153,22 @@ size_t FindNearestWindows(std::span<const double> values, const WindowSearch& se
 
   exact.clear();
   for (const auto& candidate : candidates) {
-    const size_t end = first + (count - 1 - candidate.second + taps) * width;
-    if (end < search.length) continue;
+    // A parabola through the coarse distances says roughly where between the blocks the best match lies.
+    const size_t i = count - 1 - candidate.second;
+    const float* around = distance + i;
+    const double vertex = (around[-1] - around[1]) / (2 * (around[-1] + around[1] - 2 * around[0]));
+    const size_t end =
+        first + (i + taps) * width + (std::abs(vertex) < 0.5 ? std::lround(vertex * width) : 0);
+    if (end < search.length || end + search.future > values.size()) continue;
     WindowMatch best = Compare(values, end, weights, search);
-    for (size_t step = width / 2; step > 0; step /= 2) {
+    for (size_t step = std::min<size_t>(width / 2, (width + 4) / 6); step > 0; step /= 2) {
       for (const size_t other : {best.end - step, best.end + step}) {
         if (other < search.length || other + search.future > values.size()) continue;
         const WindowMatch match = Compare(values, other, weights, search);
         if (match.distance < best.distance) best = match;
       }
     }
-    if (!std::isnan(best.distance + Eigen::ArrayXd::Map(values.data() + best.end, search.future).sum())) {
+    if (!std::isnan(best.distance + kernel::SumFrom(0, values.data() + best.end, search.future))) {
       exact.push_back(best);
     }
   }
