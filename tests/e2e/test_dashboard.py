@@ -89,7 +89,16 @@ def test_a_stream_is_charted_live_in_both_themes(start_daemon, page):
         wait_until(lambda: pixels(page, title, colour) > 200, f"{colour} in {title}")  # noqa: B023
     assert pixels(page, TIMELINE, "earlier") == 0
 
+    page.mouse.move(600, 400)
+    page.mouse.down()
+    page.mouse.move(900, 400, steps=3)
+    page.mouse.up()
+    ticks = card(page, TIMELINE).locator(".dygraph-axis-label-x")
+    zoomed = ticks.all_inner_texts()
     daemon.send("rotor", values[1400:1440])
+    expect(page.locator(".tiles")).to_contain_text("1,440 steps")
+    assert ticks.all_inner_texts() == zoomed
+    page.mouse.dblclick(900, 400)
     wait_until(lambda: pixels(page, TIMELINE, "earlier") > 100, "the earlier forecast")
 
     page.emulate_media(color_scheme="dark")

@@ -63,7 +63,8 @@ class Chart {
     };
     if (this.#graph) {
       this.#graph.resize();
-      this.#graph.updateOptions({ ...settings, dateWindow: this.#graph.getOption("dateWindow") });
+      delete settings.dateWindow; // The range is now the viewer's.
+      this.#graph.updateOptions(settings);
     } else {
       this.#graph = new Dygraph(this.#plot, settings.file, settings);
     }
