@@ -48,7 +48,7 @@ void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
       }
       // The yardstick leaves out the worst model, or a failure would excuse itself by spoiling the blend.
       const double typical = std::max(total - worst, 1e-6 * worst) / (models_ - 1);
-      double weight = 1 / (std::min(std::abs(blend_error), 1.5 * typical) + 0.35 * typical + 1e-200);
+      double weight = 1 / (std::min(std::abs(blend_error), 2.5 * typical) + 0.35 * typical + 1e-200);
       // One shock must not outweigh the record for ever.
       if (usual > 0 && weight * squares > 40.0 * usual) weight = 40.0 * usual / squares;
       for (size_t m = 0; m < models_; ++m) {
@@ -78,7 +78,7 @@ void Blend::Reweigh(uint32_t present) {
     const std::span<const double> before = Block(pooled_, group - (group > 0 ? 1 : 0));
     double trace = 1e-250;
     for (size_t m = 0; m < models_; ++m) trace += products[m * models_ + m];
-    const double own = group == 0 ? 1 : evidence_[group] / (evidence_[group] + 4.0);
+    const double own = group == 0 ? 1 : evidence_[group] / (evidence_[group] + 6.0);
     for (size_t i = 0; i < pooled.size(); ++i) pooled[i] = own / trace * products[i] + (1 - own) * before[i];
     Minimise(group, present, 6, weights_[group]);
   }

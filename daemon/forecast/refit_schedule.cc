@@ -7,7 +7,7 @@ namespace takens {
 bool RefitSchedule::Start(uint64_t step, uint64_t age, size_t history_size, size_t capacity) {
   const bool cheap = cost_ == JobCost::kCheap;
   const auto after = [&](uint64_t steps) {
-    const uint64_t growth = cheap ? std::max(std::min<uint64_t>(steps / 3, 256), steps / 8)
+    const uint64_t growth = cheap ? std::max(std::min<uint64_t>(steps / 3, 256), steps / 11)
                                   : std::max(std::min<uint64_t>(steps / 4, 512), steps / 5);
     return std::clamp<uint64_t>(growth, cheap ? 8 : 96, std::max<uint64_t>(capacity / 2, 256));
   };

@@ -16,6 +16,15 @@ void TrackRecord::Lead::Fade(double factor) {
   for (double& square : squared_gains) square *= factor * factor;
 }
 
+void TrackRecord::Lead::MoveTowards(const Lead& other, double share) {
+  count = std::lerp(count, other.count, share);
+  error = std::lerp(error, other.error, share);
+  for (size_t m = 0; m < kNaiveModels; ++m) {
+    gains[m] = std::lerp(gains[m], other.gains[m], share);
+    squared_gains[m] = std::lerp(squared_gains[m], other.squared_gains[m], share);
+  }
+}
+
 void TrackRecord::Learn(const Panel& panel, const Outcomes& outcomes) {
   for (size_t index = outcomes.first; index < outcomes.end; ++index) {
     const double outcome = outcomes.at(index);
@@ -38,8 +47,11 @@ void TrackRecord::Refresh(double spacing) {
   // which inflates the variance of the summed gain.
   constexpr double kThreshold = 2;
   constexpr double kMargin = 0.02;
+  // Longer leads are smoothed with those before them, so that one unlucky lead does not end the run.
+  Lead lead;
   const auto skilful = [&](size_t index) {
-    const Lead& lead = leads_[index];
+    lead.MoveTowards(leads_[index], std::clamp(4.0 / (index + 1), 0.15, 1.0));
+    if (leads_[index].count < 4) return false;
     const double overlap = std::clamp(index / (2 * spacing), 1.0, 4.0);
     for (size_t m = 0; m < kNaiveModels; ++m) {
       const double gain = lead.gains[m];

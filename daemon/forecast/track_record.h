@@ -31,6 +31,7 @@ class TrackRecord {
     std::array<double, kNaiveModels> squared_gains = {};
 
     void Fade(double factor);
+    void MoveTowards(const Lead& other, double share);
     void Transfer(Archive& archive) { archive(count, error, gains, squared_gains); }
   };
 

@@ -69,11 +69,11 @@ void Analogues::Transfer(Archive& archive) {
 
 Analogues ChooseAnalogues(const Lesson& lesson) {
   const size_t longest = std::clamp<size_t>(lesson.series.typical_run() / 6, 2, 1024);
-  const std::vector<size_t> origins = lesson.HeldBack(longest, 96);
+  const std::vector<size_t> origins = lesson.HeldBack(longest, 144);
   Analogues best{.length = origins.empty() ? static_cast<uint32_t>(std::min<size_t>(longest, 32)) : 2,
-                 .count = 9U,
+                 .count = 11U,
                  .persistence = 0.8,
-                 .staleness = 2e-4};
+                 .staleness = 4e-4};
   double least = AnalogueError(best, lesson, origins);
   const auto consider = [&](Analogues candidate) {
     if (!lesson.proceed()) return;
@@ -98,7 +98,7 @@ Analogues ChooseAnalogues(const Lesson& lesson) {
   }
   vary(&Analogues::staleness, {0.0, 3e-3});
   vary(&Analogues::persistence, {0.0, 0.95, 0.99});
-  vary(&Analogues::count, {4U, 19U});
+  vary(&Analogues::count, {5U, 19U});
   return best;
 }
 

@@ -1,8 +1,10 @@
 #include "models/determinism.h"
 
-#include "models/analogues.h"
 #include "models/autoregression.h"
+#include "numerics/least_squares.h"
 #include "numerics/linear_prediction.h"
+#include "numerics/reservoir.h"
+#include "numerics/vectors.h"
 
 namespace takens {
 namespace {
@@ -16,43 +18,59 @@ double TurningTime(const Series& series) {
   return lag / std::acos(std::clamp(correlation[lag], -1.0, 0.85));
 }
 
+// The mean one-step error at the origins of a small nonlinear regression, fitted on what comes before them.
+double NonlinearError(const Series& series, std::span<const size_t> origins) {
+  constexpr int kUnits = 64;
+  const numerics::Reservoir reservoir({.units = kUnits, .radius = 0.8});
+  const std::vector<double> values = series.Standardised();
+  std::vector<double> state(kUnits);
+  size_t position = 0;
+  const auto run_to = [&](size_t origin) {
+    for (; position < origin; ++position)
+      reservoir.Step(std::isnan(values[position]) ? 0 : values[position], state);
+  };
+  const std::vector<size_t> earlier = series.Head(origins[0]).Origins(16, 1, 0, 1024);
+  if (earlier.size() < 2 * kUnits) return INFINITY;
+  numerics::RidgeRegression regression(kUnits);
+  regression.Add(earlier.size(), [&](size_t i, std::span<double> row) {
+    run_to(earlier[i]);
+    std::ranges::copy(state, row.begin());
+    row.back() = values[position];
+    return true;
+  });
+  const std::vector<double> readout = regression.Solve(1e-6, kUnits);
+  double error = 0;
+  for (const size_t origin : origins) {
+    run_to(origin);
+    error +=
+        std::abs(numerics::Dot(state, readout.data()) + readout.back() - values[origin]) / origins.size();
+  }
+  return error * series.standard().scale;
+}
+
 }  // namespace
 
 Determinism TestDeterminism(const Series& whole) {
   Determinism result{.time = TurningTime(whole)};
   const Series series = whole.Tail(std::min<size_t>(whole.size(), 4096));
   const double scale = whole.standard().scale;
+  const std::vector<size_t> held_back = series.Origins(16, 1, series.held_back_from(), 200);
   const Autoregression linear = Autoregression::Brief(series);
-  const Analogues analogues{.length = 3, .count = 3};
-  double linear_error = 0;
-  double analogue_error = 0;
-  double count = 0;
   const size_t from = series.size() - std::min<size_t>(series.size() * 3 / 4, 800);
-  for (const size_t origin : series.Origins(4, 1, from, 200)) {
-    const double actual = series.values()[origin];
-    const double error = actual - linear.Next(series.Before(origin));
-    double value = 0;
-    double spread = 0;
-    if (std::isnan(error) ||
-        !analogues.Predict(series.values().first(origin), scale, {{&value, 1}, {&spread, 1}}))
-      continue;
-    linear_error += std::abs(error) / scale;
-    analogue_error += std::abs(actual - value) / scale;
-    ++count;
-  }
   result.leads = std::ceil(4.0 * result.time);
   result.origins = whole.Origins(1, result.leads, whole.size() - series.size() + from, 48);
-  if (count < 64 || result.origins.empty()) return result;
+  if (held_back.size() < 32 || result.origins.empty()) return result;
   result.linear_error = MeanError(linear, whole, result.origins, result.leads);
+  const double step_error = MeanError(linear, series, held_back, 1);
+  result.roughness = step_error / scale;
 
-  result.roughness = linear_error / count;
-
-  // A flow is smooth, so even a linear model sees one step ahead. A map is not, but its analogues are close.
+  // A flow is smooth, so even a linear model sees one step ahead. A map is not, but a nonlinear model does.
   // Where a linear model is already exact, there is nothing to find.
-  const bool smooth = linear_error < 0.22 * count && result.time < series.size() / 20.0;
-  const bool linear_is_exact =
-      result.linear_error < 1.3 * scale * linear_error / count || result.linear_error < 1e-6 * scale;
-  result.promising = analogue_error < 0.6 * linear_error || (smooth && !linear_is_exact);
+  const bool smooth = result.roughness < 0.15 && result.time < series.size() / 20.0;
+  const bool linear_is_exact = result.linear_error < std::max(1.3 * step_error, 1e-6 * scale);
+  const double nonlinear = NonlinearError(series, held_back) / (step_error + 1e-200);
+  result.nonlinear = nonlinear < 0.65 && step_error > 1e-6 * scale;
+  result.promising = result.nonlinear || (smooth && !linear_is_exact);
   return result;
 }
 

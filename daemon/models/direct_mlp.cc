@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kSlopes = 8;
 
+// The mean change over a mix of lags up to this one, since any single lag could be a whole cycle.
 double TypicalChange(const Series& series, size_t lag) {
   double sum = 0;
   const std::vector<size_t> origins = series.Origins(lag, 1, 0, 1024);

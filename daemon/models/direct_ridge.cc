@@ -97,8 +97,8 @@ class DirectRidge::Trainer {
       double error = 0;
       for (size_t lead = 0; lead < leads_; ++lead)
         error += std::abs(row.last(leads_)[lead] - predicted_[lead]) / leads_;
-      const double recency = std::exp(1.5 * (1.0 * origins[i] / lesson_.series.size() - 1));
-      const double root = std::sqrt(recency * std::pow(typical_error_ / (error + 0.2 * typical_error_), 1.0));
+      const double recency = std::exp(2.2 * (1.0 * origins[i] / lesson_.series.size() - 1));
+      const double root = std::sqrt(recency * typical_error_ / (error + 0.15 * typical_error_));
       for (double& value : row) value *= root;
     });
   }
@@ -108,9 +108,9 @@ class DirectRidge::Trainer {
     std::vector<double> penalties(model_.shared() + model_.window_.profiles(), setting.alpha * power_);
     const size_t first_block = 2 + model_.window_.anomalies();
     for (size_t block = 0; block < model_.window_.blocks(); ++block) {
-      penalties[first_block + block] *= std::pow((block + 1) / 16.0, 1.0);
+      penalties[first_block + block] *= std::pow((block + 1) / 16.0, 1.5);
     }
-    for (size_t i = model_.shared(); i < penalties.size(); ++i) penalties[i] *= 0.1;
+    for (size_t i = model_.shared(); i < penalties.size(); ++i) penalties[i] *= 0.5;
     if (setting.level_free) penalties[1] = 1e30;
     return ridge.Solve(penalties, Used(setting));
   }

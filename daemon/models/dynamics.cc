@@ -38,7 +38,7 @@ Fit Dynamics::Train(const Lesson& lesson) {
   const std::vector<double> recent =
       Dithered(std::span(values).last(std::min<size_t>(values.size(), 800)), kSearchDither, random.Next());
   if (!resume) {
-    Budget trial{(test.time < 2 ? 2 : 1) * kLeastWork, lesson.proceed};
+    Budget trial{kLeastWork, lesson.proceed};
     model->Explore(recent, time, random, trial);
     if (model->search_.best() == nullptr) return nullptr;
     model->Serve(*model->search_.best());
@@ -47,8 +47,9 @@ Fit Dynamics::Train(const Lesson& lesson) {
   // Work follows the evidence of determinism: how far the model has lately beaten a linear one, or how
   // nearly free of noise the signal is, which counts for less as time passes without success.
   const double standing = MeanError(*model, series, test.origins, test.leads) / (test.linear_error + 1e-200);
-  const double evidence = std::max(std::pow(0.3 / standing, 2),
-                                   std::min(std::pow(0.02 / test.roughness, 2), 2500.0 / values.size()));
+  const double evidence =
+      std::max(std::pow(0.3 / standing, 2),
+               std::min(test.nonlinear ? 0.6 : std::pow(0.02 / test.roughness, 2), 2500.0 / values.size()));
   model->promise_ = std::min(1.0, std::max(0.7 * model->promise_, evidence));
   if (!resume && model->promise_ < 0.15) return nullptr;
   if (standing > 0.5) model->curiosity_ = 1;

@@ -24,7 +24,7 @@ Fit ReservoirRidge::Train(const Lesson& lesson) {
 
   ReservoirRidge best = earlier ? *earlier : ReservoirRidge();
   best.standard_ = series.standard();
-  if (!earlier) best.shape_ = {.leak = std::min(1.0, 2.0 / test.time), .radius = 0.7};
+  if (!earlier) best.shape_ = {.leak = std::min(1.0, 2.5 / test.time), .radius = 0.7, .input = 0.4};
   best.shape_.units = 192;
   best.shape_.seed = lesson.seed;
   const size_t leads = FreeRunScore::Leads(test.time, series.size());
@@ -80,7 +80,7 @@ double ReservoirRidge::Learn(const Lesson& lesson, size_t rows, size_t leads, bo
   numerics::Random random(shape_.seed);
   std::vector<double> state(units);
   size_t position = split - std::min(split, rows + kWashout);
-  size_t settled = position + kWashout;
+  const size_t settled = position + kWashout;
   const auto feed = [&](std::vector<double>& into, size_t at, double dither) {
     const double value = series.values()[at];
     if (!std::isnan(value)) reservoir_.Step(standard_.From(value) + dither * random.Bell(), into);

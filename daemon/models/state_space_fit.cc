@@ -12,6 +12,9 @@ namespace {
 using numerics::FilterPass;
 using numerics::StateSpace;
 
+// A fit that is under way may overrun the budget by this much, since half a fit is worth nothing.
+constexpr double kOverdraft = 5e8;
+
 // Of a normal prior on the weights, which matters only where the data say nothing.
 double PriorPrecision(const StateSpace& model) { return model.units == 0 ? 0.1 : 1.0; }
 
@@ -60,7 +63,7 @@ void StateSpaceFit::TuneNoise(std::span<const double> values, double most_ratio,
       gained ? std::clamp(1.5 * step, -2.5, 2.5) : -std::copysign(std::max(0.6 * std::abs(step), 0.5), step);
 }
 
-void StateSpaceFit::StepWeights(std::span<const double> values, FilterPass& pass, Budget& budget) {
+void StateSpaceFit::StepWeights(std::span<const double> values, bool bold, FilterPass& pass, Budget& budget) {
   const size_t size = model_.weights.size();
   std::vector<double> curvature(size * size);
   std::vector<double> descent(size);
@@ -83,9 +86,9 @@ void StateSpaceFit::StepWeights(std::span<const double> values, FilterPass& pass
     if (numerics::SolvePositive(damped, step)) {
       StateSpace trial = model_;
       for (size_t j = 0; j < size; ++j) trial.weights[j] += step[j];
-      // The step ignores how the gains move, so a slight rise is let through: refusing it stalls the fit.
-      if (const FilterPass result = Measure(trial, values, budget); result.loss < pass.loss + slack_) {
-        damping_ = std::clamp(damping_ / (result.loss < pass.loss ? 4.0 : lw_), 1e-16, 1.0);
+      if (const FilterPass result = Measure(trial, values, budget);
+          result.loss < pass.loss + (bold ? 0.1 : 0)) {
+        damping_ = std::max(damping_ / 4, 1e-16);
         model_ = std::move(trial);
         pass = result;
         return;
@@ -97,17 +100,16 @@ void StateSpaceFit::StepWeights(std::span<const double> values, FilterPass& pass
 
 void StateSpaceFit::Improve(std::span<const double> values, Effort effort, Budget& budget) {
   model_.process_noise = std::min(model_.process_noise, effort.most_noise_ratio * model_.measurement_noise);
-  slack_ = effort.steps > 30 ? 0.1 : 0.0;
-  lw_ = effort.steps > 30 ? 4.0 : 1.0;
   FilterPass pass = Measure(model_, values, budget);
   StateSpace best = model_;
   double least = pass.loss;
-  const double memory = effort.steps > 30 ? 6.0 : 2;
+  const double memory = effort.bold ? 6.0 : 2;
   double recent_gain = 4 * effort.tolerance;
   converged_ = false;
-  for (int i = 0; i < effort.steps && budget.left > -5e8 && !converged_ && std::isfinite(pass.loss); ++i) {
+  for (int i = 0; i < effort.steps && budget.left > -kOverdraft && !converged_ && std::isfinite(pass.loss);
+       ++i) {
     TuneNoise(values, effort.most_noise_ratio, pass, budget);
-    StepWeights(values, pass, budget);
+    StepWeights(values, effort.bold, pass, budget);
     recent_gain += (std::clamp(least - pass.loss, 0.0, 30.0 * effort.tolerance) - recent_gain) / memory;
     converged_ = recent_gain < effort.tolerance;
     if (pass.loss < least) {

@@ -25,6 +25,9 @@ class StateSpaceFit {
   struct Effort {
     int steps = 0;
     double tolerance = 0;  // Stop once steps gain less than this.
+    // Steps ignore how the filter's gains move, so insisting that each lower the loss can stall a fit that
+    // is still far from done. A bold fit lets a slight rise through, and keeps the best model that it saw.
+    bool bold = false;
     // A cap on process noise over measurement noise. A low one makes the filter trust the model for longer,
     // so the fit must explain slow structure and not only the next step.
     double most_noise_ratio = 1e4;
@@ -52,10 +55,9 @@ class StateSpaceFit {
  private:
   void TuneNoise(std::span<const double> values, double most_ratio, numerics::FilterPass& pass,
                  Budget& budget);
-  void StepWeights(std::span<const double> values, numerics::FilterPass& pass, Budget& budget);
+  void StepWeights(std::span<const double> values, bool bold, numerics::FilterPass& pass, Budget& budget);
 
   numerics::StateSpace model_;
-  double slack_ = 0, lw_ = 1;
   double damping_ = 1e-3;
   double noise_step_ = -1;
   double score_ = INFINITY;

@@ -9,6 +9,8 @@
 namespace takens {
 namespace {
 
+constexpr int kThoroughSteps = 50;
+
 class Polisher {
  public:
   Polisher(std::span<const double> values, double time, numerics::Random& random, Budget& budget)
@@ -29,8 +31,11 @@ class Polisher {
         entrant.fit.score() < -10 ? 1500 + 10 * entrant.fit.model().weights.size() : SIZE_MAX;
     const std::vector<double> values =
         Dithered(values_.last(std::min(values_.size(), enough)), entrant.dither, seed_);
-    entrant.fit.Improve(
-        values, {.steps = steps, .tolerance = (entrant.fit.exact() ? 1.0 : 3.0) / values.size()}, budget_);
+    entrant.fit.Improve(values,
+                        {.steps = steps,
+                         .tolerance = (entrant.fit.exact() ? 1.0 : 3.0) / values.size(),
+                         .bold = steps >= kThoroughSteps},
+                        budget_);
     if (steps > 2) entrant.fit.Sharpen(values, budget_);
     Judge(entrant);
   }
@@ -41,7 +46,7 @@ class Polisher {
       // Where the data's own noise dominates, dither has no more to give.
       const bool moot = entrant.fit.model().measurement_noise > 2 * entrant.dither * entrant.dither;
       weaned.dither = moot || entrant.dither < 1e-8 ? 0 : entrant.dither / (entrant.fit.exact() ? 30 : 5.0);
-      Improve(weaned, !moot && weaned.fit.model().weights.size() <= 60 ? 50 : 8);
+      Improve(weaned, !moot && weaned.fit.model().weights.size() <= 60 ? kThoroughSteps : 8);
       if (weaned.free_run_loss > entrant.free_run_loss + (moot ? 0.4 : 0)) return;
       entrant = std::move(weaned);
     }
@@ -83,9 +88,11 @@ Champion Polish(Champion champion, Champion entrant, std::span<const double> val
   const auto consider = [&](const Champion& rival, double handicap) {
     if (champion.empty() || rival.free_run_loss < champion.free_run_loss + handicap) champion = rival;
   };
-  if (!champion.empty()) polisher.Judge(champion);
-  const Champion before = champion;
+  const double zeal = champion.zeal;
+  double earlier_loss = INFINITY;
   if (!champion.empty()) {
+    polisher.Judge(champion);
+    earlier_loss = champion.free_run_loss;
     Champion updated = champion;
     polisher.Improve(updated, 2);
     consider(updated, 0.25);
@@ -110,8 +117,8 @@ Champion Polish(Champion champion, Champion entrant, std::span<const double> val
     polisher.Improve(updated, 30);
     consider(updated, 0.25);
   }
-  champion.zeal = champion.free_run_loss < before.free_run_loss - 0.05 ? std::min(2 * before.zeal, 1.0)
-                                                                       : std::max(0.7 * before.zeal, 0.1);
+  champion.zeal =
+      champion.free_run_loss < earlier_loss - 0.05 ? std::min(2 * zeal, 1.0) : std::max(0.7 * zeal, 0.1);
   return champion;
 }
 

@@ -8,7 +8,7 @@ namespace takens {
 // pace changes, so such copies are further true examples of it.
 class StretchedSeries {
  public:
-  // `factor` is adjusted so that the shortest cycle stays a whole number of steps.
+  // `factor` is adjusted so that a cycle of a whole number of steps stays one.
   StretchedSeries(const Lesson& lesson, const LongWindow& window, double factor);
   StretchedSeries(const StretchedSeries&) = delete;
   StretchedSeries& operator=(const StretchedSeries&) = delete;

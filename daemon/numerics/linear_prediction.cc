@@ -59,7 +59,6 @@ std::vector<double> ReflectionCoefficients(std::span<const double> values, std::
   std::vector<double> backward = forward;
 
   std::vector<double> reflections;
-  double applied = 0;
   double first_energy = 0;
   double local_evidence = 1;
   for (size_t m = 1; m <= order && m + 1 < size; ++m) {
@@ -87,7 +86,7 @@ std::vector<double> ReflectionCoefficients(std::span<const double> values, std::
     const double raw = 2 * product / energy;
     const double evidence = product * product / (variance * (1 - raw * raw) + 1e-300);
     local_evidence += (std::min(evidence, 25.0) - local_evidence) / std::min(1.0 + m / 2.0, 32.0);
-    applied = raw * std::max({0.0, 1 - 1.2 / local_evidence, evidence > 0 ? 1 - 6 / evidence : 0});
+    double applied = raw * std::max({0.0, 1 - 1.2 / local_evidence, evidence > 0 ? 1 - 6 / evidence : 0});
     if (evidence > 25) applied = raw * (1 - 1 / evidence);
     reflections.push_back(applied);
     if (applied == 0) continue;

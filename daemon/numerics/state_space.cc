@@ -127,15 +127,14 @@ class GaussNewtonSystem {
   void Flush() {
     constexpr size_t kRows = 4;
     constexpr size_t kLanes = kernel::kVectorBytes / sizeof(double);
-    std::vector<double>& product = product_;
-    product.resize(kRows * stride_);
+    product_.resize(kRows * stride_);
     for (size_t first = 0; first < size_; first += kRows) {
       const size_t column = first / kLanes * kLanes;
-      kernel::MultiplyRows<double, kRows, 3>({&rows_[first], 1, stride_}, rows_.data(), product.data(),
+      kernel::MultiplyRows<double, kRows, 3>({&rows_[first], 1, stride_}, rows_.data(), product_.data(),
                                              filled_, stride_, column);
       for (size_t r = 0; r < kRows; ++r) {
         double* sum = &sums_[(first + r) * stride_];
-        const double* part = &product[r * stride_];
+        const double* part = &product_[r * stride_];
 #pragma omp simd
         for (size_t i = column; i < stride_; ++i) sum[i] += part[i];
       }
