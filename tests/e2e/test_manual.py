@@ -68,3 +68,17 @@ def test_an_outside_project_finds_the_cpp_client(reader):
     reader.follow("cpp.md", "A whole program")
     assert abs(float(reader.sees(r"^After step 200 comes (\S+)")[1]) - math.sin(40)) < 0.3
     reader.sees("The daemon has 1 streams")
+
+
+def test_links_lead_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert not broken
