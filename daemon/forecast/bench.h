@@ -7,12 +7,12 @@
 namespace takens {
 
 // Whether a costly model takes part in a refit. One that could not be fitted, or that has carried no weight
-// for three refits, sits out, and for three times as many refits each time.
+// for a few refits, sits out, and for three times as many refits each time.
 class Bench {
  public:
   bool Plays(bool fitted, bool useful) {
     if (useful) *this = {};
-    if (played_ && !useful && (!fitted || ++strikes_ >= 3U)) {
+    if (played_ && !useful && (!fitted || ++strikes_ >= (next_term_ == 1 ? 3U : 2U))) {
       refits_left_ = next_term_;
       next_term_ = std::min(3 * next_term_, 9U);
       strikes_ = 0;

@@ -94,6 +94,11 @@ void Committee::NoteRevision(const Past& past, double value, Slot slot) {
   Expect(past);
 }
 
+void Committee::Alert() {
+  if (steps_ >= alert_until_step_) experience_.Doubt();
+  alert_until_step_ = steps_ + 12;
+}
+
 void Committee::NoteGap() {
   for (std::vector<double>& memory : memories_) std::ranges::fill(memory, 0);
 }

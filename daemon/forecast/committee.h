@@ -29,7 +29,7 @@ class Committee {
   void NoteRevision(const Past& past, double value, Slot slot);
   void NoteGap();
   // Something drastic has happened: every step is an origin for a while, so that weights follow quickly.
-  void Alert() { alert_until_step_ = steps_ + 12; }
+  void Alert();
   // Puts new models to work, with the experience that they earned in rehearsal, if any.
   void Seat(const Roster& roster, const Past& past, std::optional<Experience> earned = std::nullopt);
 

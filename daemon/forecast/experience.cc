@@ -110,6 +110,12 @@ void Experience::Fade(double factor) {
   record_.Fade(factor);
 }
 
+void Experience::Doubt() {
+  blend_.Fade(0.25);
+  for (Waiting& waiting : waiting_)
+    std::fill(waiting.panel.vouched.begin() + kNaiveModels, waiting.panel.vouched.end(), 0);
+}
+
 void Experience::Restart() {
   Fade(0);
   for (size_t model = 0; model < models_; ++model) blend_.Forget(model);

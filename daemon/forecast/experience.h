@@ -32,6 +32,8 @@ class Experience {
   void Forget(size_t model);
   void Reweigh(uint32_t present) { blend_.Reweigh(present); }
   void Fade(double factor);
+  // After a shock, the forecasts made before it can only show that every model missed it.
+  void Doubt();
   // The signal is a new one, about which the record says nothing.
   void Restart();
 

@@ -48,7 +48,7 @@ struct Forecaster::State {
     for (size_t m = 0; m < kinds.size(); ++m) {
       if (!kinds[m].costly()) continue;
       const bool fitted = roster.models[m] != nullptr;
-      const bool useful = fitted && committee.MeanWeight(m) >= (kinds[m].role == Role::kCostly ? 0.03 : 0.35);
+      const bool useful = fitted && committee.MeanWeight(m) >= (kinds[m].role == Role::kCostly ? 0.06 : 0.45);
       if (options.learning.method != Method::kAuto || benches[m].Plays(fitted, useful)) {
         models |= 1U << m;
       } else {

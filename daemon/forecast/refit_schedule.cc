@@ -14,7 +14,8 @@ bool RefitSchedule::Start(uint64_t step, uint64_t age, size_t history_size, size
   const uint64_t regular = after(std::max<uint64_t>(age, history_size)) * backoff_;
   const uint64_t early = 2 * after(age);
   const bool hurry = early < regular / backoff_ && early_refits_ > 0;
-  early_refits_ = hurry ? early_refits_ - 1 : std::min(early_refits_ + 1, kMostEarlyRefits);
+  early_refits_ =
+      hurry ? early_refits_ - 1 : std::min(early_refits_ + (age >= regular ? 1 : 0), kMostEarlyRefits);
 
   out_ = true;
   taken_step_ = due_step_;

@@ -33,7 +33,7 @@ class RefitSchedule {
   void Transfer(Archive& archive);
 
  private:
-  static constexpr uint32_t kMostEarlyRefits = 8;
+  static constexpr uint32_t kMostEarlyRefits = 5;
 
   JobCost cost_;
   bool out_ = false;

@@ -69,7 +69,7 @@ Determinism TestDeterminism(const Series& whole) {
   const bool smooth = result.roughness < 0.15 && result.time < series.size() / 20.0;
   const bool linear_is_exact = result.linear_error < std::max(1.3 * step_error, 1e-6 * scale);
   const double nonlinear = NonlinearError(series, held_back) / (step_error + 1e-200);
-  result.nonlinear = nonlinear < 0.65 && step_error > 1e-6 * scale;
+  result.nonlinear = nonlinear < 0.6 && step_error > 1e-6 * scale;
   result.promising = result.nonlinear || (smooth && !linear_is_exact);
   return result;
 }

@@ -98,7 +98,7 @@ void DirectMlp::WriteInputs(const LongWindow& window, const LongWindow::View& vi
 
 void DirectMlp::Learn(const Lesson& lesson, const std::deque<StretchedSeries>& copies, bool warm) {
   constexpr int kBatch = 64;
-  const size_t seen = std::min<size_t>(16 * lesson.series.observed(), 110000) * (warm ? 1 : 2);
+  const size_t seen = std::min<size_t>(16 * lesson.series.observed(), 90000) * (warm ? 1 : 2);
   const numerics::Schedule schedule{.loss = numerics::Loss::kAbsoluteWithSpread,
                                     .targets = static_cast<int>(reach_),
                                     .batch_size = kBatch,

@@ -49,8 +49,8 @@ Fit Dynamics::Train(const Lesson& lesson) {
   const double standing = MeanError(*model, series, test.origins, test.leads) / (test.linear_error + 1e-200);
   const double evidence =
       std::max(std::pow(0.3 / standing, 2),
-               std::min(test.nonlinear ? 0.6 : std::pow(0.02 / test.roughness, 2), 2500.0 / values.size()));
-  model->promise_ = std::min(1.0, std::max(0.7 * model->promise_, evidence));
+               std::min(test.nonlinear ? 0.45 : std::pow(0.015 / test.roughness, 2), 2500.0 / values.size()));
+  model->promise_ = std::lerp(model->promise_, std::min(evidence, 1.0), resume ? 0.4 : 1);
   if (!resume && model->promise_ < 0.15) return nullptr;
   if (standing > 0.5) model->curiosity_ = 1;
   const double full_work = 3.6e6 * std::clamp<size_t>(values.size(), 2400, 12000);

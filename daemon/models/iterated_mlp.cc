@@ -2,6 +2,7 @@
 
 #include "archive/archive.h"
 #include "models/analogues.h"
+#include "models/determinism.h"
 #include "numerics/random.h"
 
 namespace takens {
@@ -52,12 +53,23 @@ Fit IteratedMlp::Train(const Lesson& lesson) {
   return model;
 }
 
+Fit IteratedMlp::TrainIfNonlinear(const Lesson& lesson) {
+  if (lesson.series.observed() < 1024) return nullptr;
+  const auto* earlier = lesson.Earlier<IteratedMlp>();
+  const Determinism test = TestDeterminism(lesson.series);
+  if (!earlier && !test.nonlinear) return nullptr;
+  const int delay = earlier ? earlier->embedding_.delay : std::clamp<double>(test.time / 3, 1, 16);
+  const LearningOptions options{.dimension = 24, .delay = delay, .hidden = {64, 64}, .batch_size = 64};
+  return Train({lesson.series, lesson.horizon, options, lesson.cycles, lesson.earlier, lesson.review,
+                lesson.seed, lesson.proceed});
+}
+
 void IteratedMlp::Learn(const Lesson& lesson, std::span<const size_t> origins, bool warm) {
   const LearningOptions& options = lesson.options;
   const bool plain = Plain(options);
   const size_t batch = std::min<size_t>(options.batch_size.value_or(32), origins.size());
   const size_t batches = (origins.size() + batch - 1) / batch;
-  const int own_epochs = std::clamp<size_t>(1'000'000 / origins.size(), 2, 100) / (warm ? 2 : 1);
+  const int own_epochs = std::clamp<size_t>(700'000 / origins.size(), 2, 100) / (warm ? 2 : 1);
   const numerics::Schedule schedule{
       .batch_size = static_cast<int>(batch),
       .steps = static_cast<int64_t>(batches) * options.epochs.value_or(own_epochs),

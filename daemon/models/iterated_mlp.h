@@ -15,6 +15,8 @@ namespace takens {
 class IteratedMlp final : public Model {
  public:
   static Fit Train(const Lesson& lesson);
+  // For `auto`: a smaller network, and only for a signal that is clearly nonlinear.
+  static Fit TrainIfNonlinear(const Lesson& lesson);
   size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const override;
   void Transfer(Archive& archive) override;
 
