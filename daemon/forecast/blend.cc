@@ -9,8 +9,9 @@ constexpr double kAbsence = 1.04;
 
 }  // namespace
 
-Blend::Blend(std::span<const ModelKind> kinds, size_t horizon)
+Blend::Blend(std::span<const ModelKind> kinds, size_t horizon, bool squared_error)
     : models_(kinds.size()),
+      squared_error_(squared_error),
       groups_(horizon),
       products_(groups_.size() * models_ * models_),
       evidence_(groups_.size()),
@@ -49,6 +50,7 @@ void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
       // The yardstick leaves out the worst model, or a failure would excuse itself by spoiling the blend.
       const double typical = std::max(total - worst, 1e-6 * worst) / (models_ - 1);
       double weight = 1 / (std::min(std::abs(blend_error), 2.5 * typical) + 0.35 * typical + 1e-200);
+      if (squared_error_) weight = 1;
       // One shock must not outweigh the record for ever.
       if (usual > 0 && weight * squares > 40.0 * usual) weight = 40.0 * usual / squares;
       for (size_t m = 0; m < models_; ++m) {

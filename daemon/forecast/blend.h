@@ -19,7 +19,7 @@ namespace takens {
 // with a little more than the blend's own error, so a newcomer soon earns weight but is given none.
 class Blend {
  public:
-  Blend(std::span<const ModelKind> kinds, size_t horizon);
+  Blend(std::span<const ModelKind> kinds, size_t horizon, bool squared_error = false);
 
   // Fills in the panel's blend and difficulty. `spreads` is laid out as the panel's values. Where
   // `favourite` is given and answers, it takes all the weight.
@@ -46,6 +46,7 @@ class Blend {
   PerModel WeightsAmong(size_t group, uint32_t mask) const;
 
   size_t models_;
+  bool squared_error_;  // Leaves out the reweighting.
   LeadGroups groups_;
   std::vector<double> products_;  // C, for each group.
   std::vector<double> evidence_;  // The fading number of origins behind each C.

@@ -19,9 +19,7 @@ void Roster::Transfer(Archive& archive, std::span<const ModelKind> kinds) {
 }
 
 Committee::Committee(const ForecastOptions& options, const Past& past)
-    : kinds_(Catalogue(options.learning.method)),
-      horizon_(options.horizon),
-      experience_(kinds_, horizon_, options.levels) {
+    : kinds_(Catalogue(options.learning.method)), horizon_(options.horizon), experience_(kinds_, options) {
   if (options.learning.method != Method::kAuto) favourite_ = kNaiveModels;
   for (size_t m = 0; m < kNaiveModels; ++m) roster_.models[m] = kinds_[m].blank();
   Reread(past);

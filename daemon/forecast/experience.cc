@@ -19,13 +19,13 @@ Outcomes Arrived(const Past& past, uint64_t origin, size_t first, size_t end) {
 
 }  // namespace
 
-Experience::Experience(std::span<const ModelKind> kinds, size_t horizon, std::span<const double> levels)
+Experience::Experience(std::span<const ModelKind> kinds, const ForecastOptions& options)
     : models_(kinds.size()),
-      horizon_(horizon),
-      blend_(kinds, horizon),
-      calibration_(levels, horizon),
-      record_(horizon),
-      paths_(horizon) {}
+      horizon_(options.horizon),
+      blend_(kinds, horizon_, options.additive),
+      calibration_(options.levels, horizon_),
+      record_(horizon_),
+      paths_(horizon_) {}
 
 void Experience::Await(uint64_t origin, const Panel& panel, bool extra) {
   if (spare_.empty()) spare_.emplace_back();

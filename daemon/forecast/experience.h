@@ -5,6 +5,7 @@
 
 #include "forecast/blend.h"
 #include "forecast/calibration.h"
+#include "forecast/options.h"
 #include "forecast/path_store.h"
 #include "forecast/track_record.h"
 
@@ -13,7 +14,7 @@ namespace takens {
 // All that is learned from outcomes. Forecasts made for this purpose wait here until their targets arrive.
 class Experience {
  public:
-  Experience(std::span<const ModelKind> kinds, size_t horizon, std::span<const double> levels);
+  Experience(std::span<const ModelKind> kinds, const ForecastOptions& options);
 
   const Blend& blend() const { return blend_; }
   const Calibration& calibration() const { return calibration_; }

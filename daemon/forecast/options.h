@@ -10,6 +10,8 @@ struct ForecastOptions {
   int horizon = 32;
   std::vector<double> levels = {0.8, 0.95};  // Ascending, each within (0, 1).
   LearningOptions learning;
+  // The values are increments whose sum matters. Medians do not add up, so the blend aims at the mean.
+  bool additive = false;
 
   bool operator==(const ForecastOptions&) const = default;
 };

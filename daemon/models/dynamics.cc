@@ -99,7 +99,7 @@ size_t Dynamics::Forecast(const Past& /*past*/, std::span<const double> memory, 
   for (size_t lead = 0; lead < vouched; ++lead) {
     out.values[lead] = standard_.To(out.values[lead]);
     out.spreads[lead] =
-        0.8 * standard_.scale * out.spreads[lead] / std::sqrt(1 + out.spreads[lead] * out.spreads[lead]);
+        0.65 * standard_.scale * out.spreads[lead] / std::sqrt(1 + out.spreads[lead] * out.spreads[lead]);
   }
   return vouched;
 }

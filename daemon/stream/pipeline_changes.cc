@@ -19,7 +19,7 @@ void Pipeline::Regrid(const Regridding& regridding) {
   } else {
     series_.ApplyLate();
     SeriesShape interim = shape;
-    interim.counter = series_.counter();
+    interim.counter = interim.options.additive = series_.counter();
     // More slots than the origin would make it leap, which only a change of settings may.
     const size_t most = regridding.by_sensor ? std::min<uint64_t>(shape.capacity, origin()) : shape.capacity;
     series_.Restart(interim,

@@ -19,7 +19,7 @@ SeriesShape::SeriesShape(const StreamSettings& settings, std::optional<int64_t> 
     : counter(settings.counter) {
   const StreamSettings defaults;
   const int64_t horizon = std::min(StepsOr(settings.horizon, step_ns, defaults.horizon), kMaxHorizonSteps);
-  options = {static_cast<int>(horizon), settings.levels, settings.learning};
+  options = {static_cast<int>(horizon), settings.levels, settings.learning, counter};
   capacity = std::clamp(StepsOr(settings.history, step_ns, defaults.history), kMinHistoryHorizons * horizon,
                         kMaxHistorySteps);
 }

@@ -1,10 +1,11 @@
 """The manual's listings, run from an installed prefix and outside the checkout."""
 
 import math
+import re
 from datetime import datetime, timedelta
 
 import pytest
-from harness import wait_until
+from harness import ROOT, wait_until
 from harness.manual import Reader, listings
 
 

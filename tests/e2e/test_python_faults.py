@@ -196,7 +196,10 @@ assert not {"numpy", "pandas"} & set(sys.modules)
 
 
 def test_ctrl_c_ends_a_script_that_a_frozen_daemon_blocks(daemon, python_site):
+    # A shell that starts the tests in the background makes them ignore SIGINT.
     body = f"""
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
 with takens.Client(ingest={daemon.ingest!r}, timeout=2) as client:
     client.send("a", 0)
     os.kill({daemon.process.pid}, {signal.SIGSTOP:d})
