@@ -29,14 +29,15 @@ void Specialists::Learn(const Panel& panel, const Outcomes& outcomes) {
       const double keep = 1 - share / 48.0;
       for (size_t lead = first; lead < end; ++lead) {
         if (std::isnan(outcomes.at(lead))) continue;
+        // A model that did not answer is booked as only just beaten, so it can soon overturn that.
+        const auto error = [&](size_t m) { return std::abs(panel.row(m)[lead] - outcomes.at(lead)); };
         for (size_t m = 0; m <= model; ++m) {
-          const double forecast = panel.row(lead < panel.vouched[m] ? m : 0)[lead];
-          standing.errors[m] = keep * standing.errors[m] + share * std::abs(forecast - outcomes.at(lead));
+          const double booked = lead < panel.vouched[m] ? error(m) : 2.1 * error(model);
+          standing.errors[m] = keep * standing.errors[m] + share * booked;
         }
         standing.evidence = keep * standing.evidence + share;
         for (size_t i = 0; i < 2 && model > first_ && lead < panel.vouched[model - 1]; ++i) {
-          standing.duel[i] =
-              keep * standing.duel[i] + share * std::abs(panel.row(model - i)[lead] - outcomes.at(lead));
+          standing.duel[i] = keep * standing.duel[i] + share * error(model - i);
         }
       }
     });

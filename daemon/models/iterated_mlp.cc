@@ -69,7 +69,7 @@ void IteratedMlp::Learn(const Lesson& lesson, std::span<const size_t> origins, b
   const bool plain = Plain(options);
   const size_t batch = std::min<size_t>(options.batch_size.value_or(32), origins.size());
   const size_t batches = (origins.size() + batch - 1) / batch;
-  const int own_epochs = std::clamp<size_t>(700'000 / origins.size(), 2, 100) / (warm ? 2 : 1);
+  const int own_epochs = std::clamp<size_t>(700'000 / origins.size(), 2, 250) / (warm ? 2 : 1);
   const numerics::Schedule schedule{
       .batch_size = static_cast<int>(batch),
       .steps = static_cast<int64_t>(batches) * options.epochs.value_or(own_epochs),
