@@ -33,9 +33,11 @@ void RefitSchedule::Finish(bool helped) {
 
 void RefitSchedule::NoteChange(uint64_t step) {
   backoff_ = 1;
-  if (early_refits_ == 0) return;
+  const bool cheap = cost_ == JobCost::kCheap;
+  if (early_refits_ == 0 && !cheap) return;
+  // With no early refits left, each change still gets one cheap refit, once there is enough to learn from.
   ForceReview();
-  Hasten(step + (cost_ == JobCost::kCheap ? 16 : 384));
+  Hasten(step + (cheap && early_refits_ > 0 ? 16 : 384));
 }
 
 void RefitSchedule::Transfer(Archive& archive) {

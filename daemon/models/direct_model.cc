@@ -11,14 +11,16 @@ size_t DirectModel::Forecast(const Past& past, std::span<const double> /*memory*
   if (first == out.size()) return first;
 
   double known = 0;
-  for (size_t lead = first / 2; lead < first; ++lead) known += out.spreads[lead] / (first - first / 2);
+  const size_t half = first / 2;
+  for (size_t lead = half; lead < first; ++lead) known += out.spreads[lead] / (first - half);
   thread_local std::vector<double> run;
   run.assign(past.values.begin(), past.values.end());
   for (size_t done = first; done < out.size(); done += reach_) {
     run.insert(run.end(), &out.values[done - reach_], &out.values[done]);
     const Outlook block = out.Part(done, std::min(reach_, out.size() - done));
     if (!ForecastBlock(run, block)) return done;
-    const double inherited = ExtendSpread(known, 1.0 + done / reach_, 0.8 * standard_.scale);
+    const size_t blocks = 1 + done / reach_;
+    const double inherited = ExtendSpread(known, blocks, 0.8 * standard_.scale);
     for (double& spread : block.spreads) spread = std::max(spread, inherited);
   }
   return out.size();

@@ -30,7 +30,7 @@ Fit Dynamics::Train(const Lesson& lesson) {
   auto model = resume ? std::make_unique<Dynamics>(*earlier) : std::make_unique<Dynamics>();
   if (!resume) {
     model->standard_ = series.standard();
-    model->stride_ = std::clamp<double>(test.time / 10.0, 1, 1 + series.size() / 512);
+    model->stride_ = std::clamp<size_t>(test.time / 10.0, 1, 1 + series.size() / 512);
   }
   numerics::Random random(lesson.seed);
   const double time = test.time / model->stride_;

@@ -103,8 +103,7 @@ std::vector<double> GuessCoordinate(const Trajectory& trajectory, double time, b
   std::vector<double> guess(size, NAN);
   if (delayed) {
     // The first is the slope; the others reach further, to one side or the other.
-    const auto lag = static_cast<ptrdiff_t>(
-        std::max(order / 2 + 0.0, std::round(time * random.Uniform(0.2, 0.6) * order)));
+    const auto lag = std::max<ptrdiff_t>(order / 2, std::lround(time * random.Uniform(0.2, 0.6) * order));
     const ptrdiff_t shift = random.Below(2) == 0 ? std::max<ptrdiff_t>(lag, 1) : -std::max<ptrdiff_t>(lag, 1);
     for (ptrdiff_t t = std::abs(shift); t + std::abs(shift) < size; ++t) {
       guess[t] = trajectory.states[(t + shift) * order] -
