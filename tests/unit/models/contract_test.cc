@@ -17,7 +17,8 @@ namespace {
 
 std::vector<ModelKind> AllKinds() {
   std::map<std::string_view, ModelKind> by_name;
-  for (const Method method : {Method::kAuto, Method::kRidge, Method::kMlp}) {
+  // The MLP comes first, because `auto` offers the same model only to some signals.
+  for (const Method method : {Method::kMlp, Method::kRidge, Method::kAuto}) {
     for (const ModelKind& kind : Catalogue(method)) by_name.emplace(kind.name, kind);
   }
   std::vector<ModelKind> kinds;

@@ -96,5 +96,15 @@ TEST(Textbook, ARefitOfTheMlpStartsFromTheEarlierFit) {
   EXPECT_LT(opening_loss(second), 0.1 * opening_loss(first));
 }
 
+TEST(Textbook, AutoTriesTheMlpOnANonlinearSignalAndNotOnNoise) {
+  double x = 0.3;
+  const Classroom map(Sampled(1100, [&](size_t /*step*/) { return x = 3.9 * x * (1 - x); }));
+  const Fit model = map.Teach(IteratedMlp::TrainIfNonlinear);
+  ASSERT_NE(model, nullptr);
+  EXPECT_NEAR(map.Run(*model, 1).at(0), 3.9 * x * (1 - x), 0.1);
+  const Classroom noise(Sampled(1100, [](size_t step) { return Noise(step); }));
+  EXPECT_EQ(noise.Teach(IteratedMlp::TrainIfNonlinear), nullptr);
+}
+
 }  // namespace
 }  // namespace takens
