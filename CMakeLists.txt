@@ -40,6 +40,7 @@ add_subdirectory(clients/cpp)
 add_subdirectory(clients/cli)
 
 add_subdirectory(packaging)
+add_subdirectory(tests/bench EXCLUDE_FROM_ALL)
 
 if(TAKENS_TESTS)
   enable_testing()
