@@ -1,11 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
 #include <span>
 #include <vector>
+
+#include "../../clients/cli/demo/flow.h"
 
 namespace takens {
 
@@ -47,33 +48,17 @@ inline std::vector<double> WithNoise(const std::vector<double>& values, double s
   return Sampled(values.size(), [&](size_t step) { return values[step] + size * Noise(step); });
 }
 
-using Point = std::array<double, 3>;
-
-// The first coordinate of a flow, after its transient, by the classical Runge-Kutta method.
-inline std::vector<double> Flow(Point (*field)(const Point&), Point point, double interval, size_t count) {
-  const auto moved = [](Point from, const Point& slope, double time) {
-    for (size_t i = 0; i < from.size(); ++i) from[i] += time * slope[i];
-    return from;
-  };
-  const double h = interval / 4;
+// The first coordinate of a flow, after its transient.
+inline std::vector<double> Flow(Velocity velocity, Point point, double interval, size_t count) {
   std::vector<double> values = Sampled(count + 500, [&](size_t /*step*/) {
-    for (int part = 0; part < 4; ++part) {
-      const Point a = field(point);
-      const Point b = field(moved(point, a, h / 2));
-      const Point c = field(moved(point, b, h / 2));
-      const Point d = field(moved(point, c, h));
-      point = moved(moved(moved(moved(point, a, h / 6), b, h / 3), c, h / 3), d, h / 6);
-    }
+    point = FollowFlow(velocity, point, interval);
     return point[0];
   });
   return {values.begin() + 500, values.end()};
 }
 
 inline std::vector<double> LorenzSeries(size_t count, double interval = 0.03) {
-  const auto field = [](const Point& p) {
-    return Point{10 * (p[1] - p[0]), p[0] * (28 - p[2]) - p[1], p[0] * p[1] - 8 * p[2] / 3};
-  };
-  return Flow(field, {1, 0, 20}, interval, count);
+  return Flow(LorenzVelocity, {1, 0, 20}, interval, count);
 }
 
 inline std::vector<double> RosslerSeries(size_t count) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <array>
+#include "demo/flow.h"
 
 namespace takens::cli {
 
-// A sensor on the x of the Lorenz system: x' = 10 (y - x), y' = x (28 - z) - y, z' = x y - 8 z / 3.
+// A sensor on the x of the Lorenz system.
 class LorenzSensor {
  public:
   // Starts on the attractor. Readings are `step` of the system's time apart.
@@ -14,7 +14,7 @@ class LorenzSensor {
 
  private:
   double step_;
-  std::array<double, 3> state_ = {1, 1, 1};
+  Point state_ = {1, 1, 1};
 };
 
 }  // namespace takens::cli
