@@ -95,7 +95,15 @@ def test_a_pipe_outlasts_a_restart_and_owns_up_to_it(start_daemon, tmp_path):
 def test_the_daemon_has_applied_a_file_when_send_returns(daemon, tmp_path):
     result = send_to(daemon, write_values(tmp_path / "a.csv", sine(2500)), "plant/tank 1")
     assert result.returncode == 0 and "Sent 2,500 samples" in result.stderr
+    assert "unconfirmed" not in result.stderr
     assert daemon.status("plant/tank 1").origin == 2500
+
+
+def test_without_the_api_send_does_not_claim_that_the_stream_was_taken(start_daemon, tmp_path):
+    daemon = start_daemon("--exclude", "a")
+    path = write_values(tmp_path / "a.csv", sine(100))
+    result = run_takens("send", path, "--stream", "a", "--to", daemon.ingest)
+    assert result.returncode == 0 and "unconfirmed" in result.stderr and "--http" in result.stderr
 
 
 def test_a_faulty_file_sends_nothing(daemon, tmp_path):

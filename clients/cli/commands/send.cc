@@ -115,9 +115,10 @@ uint64_t SendSamples(const SendFlags& flags, TableFile& file) {
     return SamplesTaken(status) >= held_before + sent;
   };
   if (api && !live) AwaitStream(*api, flags.stream, patience, applied);
-  if (!flags.quiet)
-    Note(fmt::format("Sent {} to {} from {}.", Counted(sent, "sample"), Quoted(flags.stream),
-                     file.Describe()));
+  if (flags.quiet) return breaks;
+  Note(fmt::format("Sent {} to {} from {}.", Counted(sent, "sample"), Quoted(flags.stream), file.Describe()));
+  if (!api)
+    Note("Whether takensd took the stream is unconfirmed: to have that checked, give its API with --http.");
   return breaks;
 }
 
