@@ -29,7 +29,7 @@ struct BacktestOptions {
 struct ErrorScore {
   uint64_t outcomes = 0;
   double error = 0;
-  double naive_error = 0;        // Of repeating the last reading.
+  double naive_error = 0;        // Of the naive model that did best, at each lead.
   std::vector<double> coverage;  // The share of outcomes inside each band of the settings' levels.
 
   // 1 is perfect, 0 is as good as naive, and below 0 is worse. Absent if naive made no error.

@@ -44,7 +44,7 @@ void Scorer::OnOrigin() {
   Held& held = held_.emplace_back();
   stream_.Predict(held.forecast);
   const size_t horizon = held.forecast.prediction.values.size();
-  held.naive = latest_reading_;
+  held.naive = ForecastNaively(stream_, horizon, latest_reading_);
   held.actuals.assign(horizon, NAN);
   held.suspect.assign(horizon, false);
   if (horizon * horizon / every_ > kMostHeldLeads) {
@@ -79,6 +79,7 @@ void Scorer::ReleaseOldest() {
   const Prediction& prediction = held.forecast.prediction;
   if (sums_.size() < held.actuals.size()) {
     sums_.resize(held.actuals.size(), {.coverage = std::vector<double>(prediction.bands.size())});
+    naive_sums_.resize(held.actuals.size());
   }
   for (size_t lead = 0; lead < held.actuals.size(); ++lead) {
     const double actual = held.actuals[lead];
@@ -86,7 +87,7 @@ void Scorer::ReleaseOldest() {
     ErrorScore& sum = sums_[lead];
     ++sum.outcomes;
     sum.error += std::abs(actual - prediction.values[lead]);
-    sum.naive_error += std::abs(actual - held.naive);
+    for (size_t m = 0; m < kNaiveModels; ++m) naive_sums_[lead][m] += std::abs(actual - held.naive[m][lead]);
     for (size_t i = 0; i < prediction.bands.size(); ++i) {
       const Band& band = prediction.bands[i];
       sum.coverage[i] += band.lower[lead] <= actual && actual <= band.upper[lead] ? 1 : 0;
@@ -110,6 +111,8 @@ void Scorer::Finish(BacktestReport& report) {
   while (!held_.empty()) ReleaseOldest();
   report.forecasts = forecasts_;
   report.examples = std::move(examples_);
+  for (size_t lead = 0; lead < sums_.size(); ++lead)
+    sums_[lead].naive_error = std::ranges::min(naive_sums_[lead]);
   report.by_lead = std::move(sums_);
   report.overall.coverage.resize(stream_.settings().levels.size());
   for (ErrorScore& score : report.by_lead) {

@@ -195,6 +195,7 @@ void Forecaster::TrainNow() {
 
 const ForecastOptions& Forecaster::options() const { return state_->options; }
 const History& Forecaster::history() const { return state_->history; }
+const Model& Forecaster::naive_model(size_t index) const { return *state_->committee.roster().models[index]; }
 
 void Forecaster::Transfer(Archive& archive) {
   State& s = *state_;

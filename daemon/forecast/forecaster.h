@@ -10,6 +10,8 @@
 
 namespace takens {
 
+class Model;
+
 // Learns and forecasts one evenly spaced series. It is a pure function of the calls made on it: it
 // owns no clock or thread, and asking for a forecast changes nothing.
 class Forecaster {
@@ -51,6 +53,8 @@ class Forecaster {
 
   const ForecastOptions& options() const;
   const History& history() const;
+  // One of the first kNaiveModels of the catalogue.
+  const Model& naive_model(size_t index) const;
 
   // Everything learned, apart from the history and the options, which the caller saves and passes to the
   // constructor before loading. A job that was out when saved falls due again.

@@ -78,6 +78,9 @@ uint64_t Stream::origin() const { return pipeline_->origin(); }
 uint64_t Stream::sequence() const { return sequence_; }
 const StreamSettings& Stream::settings() const { return pipeline_->settings(); }
 const History& Stream::history() const { return pipeline_->series().history(); }
+const Model& Stream::naive_model(size_t index) const {
+  return pipeline_->series().forecaster().naive_model(index);
+}
 
 bool Stream::JobDue(JobCost cost) const { return pipeline_->series().forecaster().JobDue(cost); }
 std::unique_ptr<TrainingJob> Stream::TakeJob(JobCost cost) { return pipeline_->TakeJob(cost); }

@@ -17,6 +17,7 @@
 
 namespace takens {
 
+class Model;
 class Pipeline;
 
 enum class Training : uint8_t {
@@ -72,6 +73,8 @@ class Stream {
   const StreamSettings& settings() const;
   // The slots that the models learn from. For a counter they are its increments.
   const History& history() const;
+  // As in Forecaster: a yardstick of skill, which forecasts that history.
+  const Model& naive_model(size_t index) const;
 
   // As in Forecaster. A job taken before a reset or a change of step is ignored, and another falls due.
   bool JobDue(JobCost cost) const;

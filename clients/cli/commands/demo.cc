@@ -56,7 +56,7 @@ class Demo {
         "At the end it was {}, led by the model {}, and skilful for {}.\n\n{}",
         Counted(sent_, "sample"), Counted(scores_.forecasts(), "forecast"), kDemoHorizon,
         StateName(latest_.state()), latest_.model(), Counted(latest_.skilful_steps(), "step"),
-        ScoresByLead(scores_.by_lead(), scores_.overall(), levels));
+        ScoresByLead(scores_.by_lead(), scores_.overall(), levels, "the last reading"));
   }
 
  private:

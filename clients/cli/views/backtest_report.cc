@@ -93,7 +93,7 @@ std::string AlarmHistory(const AlarmScore& score, std::optional<int64_t> step_ns
 }  // namespace
 
 std::string ScoresByLead(std::span<const ErrorScore> by_lead, const ErrorScore& overall,
-                         std::span<const double> levels) {
+                         std::span<const double> levels, std::string_view naive) {
   if (overall.outcomes == 0) return "No forecast has a known outcome to be scored against.\n";
   TextTable table(">");
   std::vector<std::string> heading = {"Lead", "Error", "Naive error", "Skill"};
@@ -108,14 +108,15 @@ std::string ScoresByLead(std::span<const ErrorScore> by_lead, const ErrorScore& 
   };
   for (const size_t lead : LeadsToShow(by_lead.size())) add(std::to_string(lead), by_lead[lead - 1]);
   add("all", overall);
-  return table.Take() +
-         "\nErrors are mean absolute. Naive repeats the last reading; skill is the share of its error "
-         "avoided.\n";
+  return fmt::format(
+      "{}\nErrors are mean absolute, and skill is the share of the naive error avoided.\nNaive is {}.\n",
+      table.Take(), naive);
 }
 
 std::string DescribeBacktest(const BacktestReport& report, std::span<const double> levels) {
-  std::string text =
-      FactsTable(BacktestFacts(report)) + "\n" + ScoresByLead(report.by_lead, report.overall, levels);
+  std::string text = FactsTable(BacktestFacts(report)) + "\n" +
+                     ScoresByLead(report.by_lead, report.overall, levels,
+                                  "the best of the last reading, the recent median and the last cycle");
   for (const AlarmScore& score : report.alarms) text += AlarmHistory(score, report.status.step_ns);
   return text;
 }
@@ -134,7 +135,7 @@ std::string BacktestPage(std::string_view title, const BacktestReport& report, s
       overall.outcomes == 0
           ? "No forecast has a known outcome to be scored against."
           : fmt::format(
-                "The mean absolute error is {}, against {} for repeating the last reading: a skill of {}.",
+                "The mean absolute error is {}, against {} for the best naive forecast: a skill of {}.",
                 Brief(overall.error), Brief(overall.naive_error), Skill(overall.error, overall.naive_error));
 
   std::vector<double> errors;

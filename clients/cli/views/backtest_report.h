@@ -8,9 +8,9 @@
 
 namespace takens::cli {
 
-// A table of error, skill and coverage by lead.
+// A table of error, skill and coverage by lead. `naive` says what the naive forecast is.
 std::string ScoresByLead(std::span<const ErrorScore> by_lead, const ErrorScore& overall,
-                         std::span<const double> levels);
+                         std::span<const double> levels, std::string_view naive);
 
 // That table, what was odd in the input and, for each limit, alarms, misses and warning
 // times.

@@ -1,6 +1,6 @@
 // Parts that the dashboard and the reports share. `accuracy` and `events` are as in the protocol.
 
-function errorByLeadSpec({ error, naive_error, skilful_steps }, naiveLabel = "Best naive") {
+function errorByLeadSpec({ error, naive_error, skilful_steps }) {
   const points = error.length < 4;
   const ends = skilful_steps > 0 && skilful_steps < error.length;
   return {
@@ -8,7 +8,7 @@ function errorByLeadSpec({ error, naive_error, skilful_steps }, naiveLabel = "Be
     xTitle: "Steps ahead",
     series: [
       { label: "Takens", colour: "forecast", y: error, width: 2, points },
-      { label: naiveLabel, colour: "naive", y: naive_error, dashed: true, points },
+      { label: "Best naive", colour: "naive", y: naive_error, dashed: true, points },
     ],
     options: { includeZero: true },
     underlay: (...chart) => ends && new Marks(...chart).upright(skilful_steps, "muted", "skill ends"),

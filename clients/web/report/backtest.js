@@ -12,7 +12,7 @@ function backtestSections({ history, status, scores, forecasts, events, attracto
   const whole = chartOf({ ...timeline.spec(marks), options: { clickCallback } });
 
   const when = (event) => (history.last_time_ms === null ? `step ${grouped(event.origin)}` : timeText(event.time_ns / 1e6, true));
-  const errors = scores.error.length ? chartOf(errorByLeadSpec(scores, "Last reading")) : caption("No outcomes.");
+  const errors = scores.error.length ? chartOf(errorByLeadSpec(scores)) : caption("No outcomes.");
   return [
     card("The series", whole, zoomCaption(timeline, "Click to see the forecasts there. Triangles mark events. ")),
     element("section.card.tall", element("h2", "Forecasts against what came"), closeUp.node,

@@ -102,6 +102,25 @@ TEST(Backtest, ScoresErrorByLeadAgainstTheLastReading) {
   EXPECT_GT(report.overall.skill(), 0.99);
 }
 
+TEST(Backtest, MeasuresSkillAgainstTheBestNaiveModelAsTheStatusDoes) {
+  // On noise that is the median, whose error is sqrt(2 / pi). The last reading's is sqrt(2) times that.
+  const BacktestReport noise = Backtest({.horizon = {4}}, {Sampled(3000, [](size_t i) { return Noise(i); })});
+  EXPECT_NEAR(noise.overall.naive_error, 0.8, 0.06);
+  EXPECT_NEAR(*noise.overall.skill(), 0, 0.04);
+
+  // On a cycle it is the last cycle, whose error is that of two draws of the noise.
+  const auto daily = [](size_t i) { return 10 * Wave(i, 24) + 0.1 * Noise(i); };
+  const BacktestReport cycle = Backtest(Ridge({.horizon = {4}}), {Sampled(12000, daily)});
+  EXPECT_NEAR(cycle.overall.naive_error, 0.113, 0.015);
+  EXPECT_NEAR(cycle.by_lead[0].naive_error, cycle.status.accuracy.naive_error[0], 0.02);
+}
+
+TEST(Backtest, ExpectsANaiveCounterToGoOnCounting) {
+  const std::vector<double> total = Sampled(1000, [](size_t i) { return 100.0 * i + (i % 2); });
+  const BacktestReport report = Backtest(Ridge({.horizon = {4}, .counter = true}), {total});
+  EXPECT_LE(report.by_lead[3].naive_error, 4);
+}
+
 TEST(Backtest, ReportsCoverageAndLeavesGlitchesOutOfTheScores) {
   std::vector<double> values = Tabulate(NoisyWave, 3000);
   values[2000] = 1e12;
