@@ -100,6 +100,14 @@ void Engine::Reconfigure(SettingsForName settings) {
   parts_->WakeShards();
 }
 
+void Engine::Configure(std::string_view stream) { parts_->intake.Configure(stream); }
+
+Milestone Engine::Mark(std::span<const std::string> streams) {
+  Milestone milestone = parts_->intake.Mark(streams);
+  parts_->WakeShards();
+  return milestone;
+}
+
 void Engine::Stop() {
   std::call_once(parts_->stopped, [this] {
     Drain(kStopDrain);

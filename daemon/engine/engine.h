@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "engine/admission.h"
 #include "engine/counters.h"
 #include "engine/input.h"
+#include "engine/milestone.h"
 #include "engine/options.h"
 #include "engine/recorder.h"
 #include "engine/report.h"
@@ -41,6 +43,8 @@ class Engine {
   void Tick(int64_t now_ns);
   // Brings new settings to every stream, before its next input.
   void Reconfigure(SettingsForName settings);
+  // Brings the present settings to one stream, as after Import.
+  void Configure(std::string_view stream);
   // Finishes what is queued if that takes under half a second, abandons training, and ends the threads.
   // Flush no longer blocks, Submit only records, and queries go on working.
   void Stop();
@@ -55,6 +59,8 @@ class Engine {
   bool MadeProgress();
   // Flushes, and returns whether all that is queued was applied in time.
   bool Drain(std::chrono::milliseconds timeout);
+  // Starts on what is queued, and marks how far these streams' queues reach.
+  Milestone Mark(std::span<const std::string> streams);
 
   // Calls `receive` from any thread, between two of the stream's inputs. It must not call the engine. It gets
   // nothing if there is no such stream, or if Stop caught the stream part of the way through an input.

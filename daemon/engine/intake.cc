@@ -68,6 +68,11 @@ void Intake::Import(Snapshot snapshot) {
   Queue({Order::Kind::kImport, std::move(resident), std::make_unique<Snapshot>(std::move(snapshot))});
 }
 
+void Intake::Configure(std::string_view stream) {
+  const std::lock_guard lock(mutex_);
+  if (auto resident = directory_.Find(stream)) Queue({Order::Kind::kConfigure, std::move(resident)});
+}
+
 void Intake::ConfigureAll() {
   const std::lock_guard lock(mutex_);
   directory_.ForEach([&](const auto& resident) { Queue({Order::Kind::kConfigure, resident}); });
@@ -99,6 +104,15 @@ std::vector<std::shared_ptr<Resident>> Intake::All() const {
   all.reserve(directory_.size());
   directory_.ForEach([&](const auto& resident) { all.push_back(resident); });
   return all;
+}
+
+Milestone Intake::Mark(std::span<const std::string> streams) const {
+  Milestone milestone;
+  const std::lock_guard lock(mutex_);
+  for (const std::string& stream : streams) {
+    if (auto resident = directory_.Find(stream)) milestone.Add(std::move(resident));
+  }
+  return milestone;
 }
 
 void Intake::AddCounts(EngineCounters& counters) const {

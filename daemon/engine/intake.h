@@ -3,10 +3,12 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "engine/admission.h"
 #include "engine/directory.h"
+#include "engine/milestone.h"
 #include "engine/shard.h"
 
 namespace takens {
@@ -21,12 +23,14 @@ class Intake {
   Admission Submit(const Input& input);
   void Replay(const Input& input);
   void Import(Snapshot snapshot);
+  void Configure(std::string_view stream);
   void ConfigureAll();
   // Submits a tick to each stream that needs one.
   void Tick(int64_t now_ns);
 
   std::shared_ptr<Resident> Find(std::string_view stream) const;
   std::vector<std::shared_ptr<Resident>> All() const;
+  Milestone Mark(std::span<const std::string> streams) const;
   void AddCounts(EngineCounters& counters) const;
 
  private:

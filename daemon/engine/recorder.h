@@ -12,7 +12,8 @@ class Recorder {
  public:
   virtual ~Recorder() = default;
 
-  // Hears each admitted input, one at a time and before it is applied. Returns its position, which rises.
+  // Hears each admitted input, one at a time and before it is applied. Returns its position, which never
+  // falls within a stream.
   virtual uint64_t Record(const Input& input) = 0;
   // The stream has changed in a way that its inputs do not tell: it has new models or new settings.
   virtual void NoteUnrecordedChange(std::string_view stream) = 0;

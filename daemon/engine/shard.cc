@@ -95,6 +95,10 @@ void Shard::Import(Resident& resident, const Snapshot& snapshot) {
                                          : "its saved history cannot be read, so it starts afresh: ") +
                  damage.what());
   }
+  if (snapshot.skipped_forecasts == 0) return;
+  if (!resident.stream) resident.stream = MakeStream(resident);
+  resident.first_input.reset();
+  resident.stream->SkipForecasts(snapshot.skipped_forecasts);
 }
 
 void Shard::Configure(Resident& resident) {

@@ -16,6 +16,8 @@ struct Snapshot {
   uint64_t position = 0;  // Of the last input that it includes.
   std::string series;     // Stream::SaveSeries or a FirstInput, and then a byte that says which.
   std::string models;     // Stream::SaveModels. If empty, the stream retrains.
+  // For Import: so many more numbers of `sequence` may have been used, by forecasts that no replay repeats.
+  uint64_t skipped_forecasts = 0;
 };
 
 // Empty if the stream does not exist at present.

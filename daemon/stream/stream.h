@@ -54,6 +54,7 @@ class Stream {
   void Reset(std::vector<Event>& events);
   // Keeps the history, resampled if the step changes, and the models if they still apply.
   void Configure(const StreamSettings& settings, std::vector<Event>& events);
+  void SkipForecasts(uint64_t count) { sequence_ += count; }
   // Until the next reset.
   void Observe(StreamObserver* observer);
 

@@ -167,6 +167,34 @@ TEST_F(EngineTest, AStreamHeardOnceIsKeptAsItsInputAndNobodyCanTell) {
   expect_same_after({std::span(sine).subspan(3, 2)});
 }
 
+TEST_F(EngineTest, AnImportedStreamSkipsForecastsAndTakesThePresentSettings) {
+  for (const size_t steps : {3, 100}) {
+    const std::string name = std::to_string(steps);
+    Send(engine, name, {std::span(sine).first(steps)});
+    Snapshot snapshot = ExportNow(engine, name).value();
+    snapshot.skipped_forecasts = 5;
+    Engine other({}, [](std::string_view) { return StreamSettings{.horizon = {.steps = 3}}; }, sink);
+    other.Import(snapshot);
+    other.Configure(name);
+    Send(other, name, {std::span(sine).subspan(steps, 1)});
+
+    EXPECT_EQ(sink.Of(name).forecasts.back().sequence, 7);
+    EXPECT_EQ(other.Report(name)->status.horizon_steps, 3);
+  }
+}
+
+TEST_F(EngineTest, AMilestoneIsReachedOnceTheOutputIsOut) {
+  std::promise<void> opening;
+  sink.gate = opening.get_future().share();
+  engine.Submit({.stream = "a", .samples = {std::span(sine).first(20)}});
+  Milestone milestone = engine.Mark(std::vector<std::string>{"a", "unknown"});
+  EXPECT_FALSE(milestone.Reached());
+  opening.set_value();
+
+  ASSERT_TRUE(Eventually([&] { return milestone.Reached(); }));
+  EXPECT_EQ(sink.Of("a").forecasts.size(), 1);
+}
+
 TEST_F(EngineTest, UnreadableModelsCostOnlyTheModels) {
   SendValues(engine, "a", sine);
   Snapshot snapshot = ExportNow(engine, "a").value();
