@@ -10,7 +10,7 @@
 
 #include "config/mqtt_settings.h"
 #include "mqtt/outbox.h"
-#include "mqtt/wakeup.h"
+#include "transport/wakeup.h"
 
 namespace takens {
 

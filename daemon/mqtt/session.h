@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "config/mqtt_settings.h"
-#include "mqtt/wakeup.h"
 #include "transport/inlet.h"
+#include "transport/wakeup.h"
 
 namespace takens {
 

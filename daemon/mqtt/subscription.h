@@ -8,8 +8,8 @@
 
 #include "config/mqtt_settings.h"
 #include "mqtt/topics.h"
-#include "mqtt/wakeup.h"
 #include "transport/inlet.h"
+#include "transport/wakeup.h"
 
 namespace takens {
 

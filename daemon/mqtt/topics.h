@@ -6,10 +6,9 @@
 #include <string_view>
 
 #include "config/mqtt_settings.h"
+#include "transport/output_kind.h"
 
 namespace takens {
-
-enum class OutputKind : uint8_t { kForecast, kEvent };
 
 // PREFIX/forecast/NAME or PREFIX/event/NAME. What MQTT does not allow in a topic is percent-encoded, and so
 // is
