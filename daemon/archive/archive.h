@@ -30,6 +30,15 @@ class Archive {
     return std::move(archive.output_);
   }
 
+  // The same bytes, at the end of `bytes`.
+  template <class T>
+  static void Append(const T& object, std::string& bytes) {
+    Archive archive;
+    archive.output_.swap(bytes);
+    archive(const_cast<T&>(object));
+    archive.output_.swap(bytes);
+  }
+
   // Throws DamagedState, and then `object` is fit only to be destroyed.
   template <class T>
   static void Load(std::string_view bytes, T& object) {

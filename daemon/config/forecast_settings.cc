@@ -57,6 +57,8 @@ constexpr Setting<StreamSettings> kForecastSettings[] = {
      [](auto& s, auto& w) { s.alarm_probability = ToNumber(w[0]); }},
     {"stale_after", Arity::kOne, "DURATION", "The silence that makes a stream stale [from the sensor's pace]",
      [](auto& s, auto& w) { s.stale_after_ns = ToOptional(w[0], ToDurationNs); }},
+    {"publish_every", Arity::kOne, "STEPS|DURATION", "Publish at most one forecast in each such stretch [1]",
+     [](auto& s, auto& w) { s.publish_every = ToExtent(w[0]); }},
 
     {"model", Arity::kOne, "NAME", "auto, ridge or mlp; the last two iterate on the delay vector [auto]",
      [](auto& s, auto& w) { s.learning.method = ToMethod(w[0]); }},

@@ -30,10 +30,14 @@ struct EngineCounters {
   uint64_t refused_samples = 0;    // In either kind.
   uint64_t evicted_streams = 0;
   uint64_t damaged_streams = 0;  // One for each Sink::OnLoss.
-  uint64_t input_waits = 0;      // Times that Flush slowed the senders down.
   uint64_t cheap_jobs = 0;       // Finished, as are these:
   uint64_t costly_jobs = 0;
   uint64_t training_ms = 0;  // Processor time of the training pool.
+
+  // The steps of overload, in order.
+  uint64_t training_yields = 0;    // Times that training slowed down because a shard was behind.
+  uint64_t skipped_forecasts = 0;  // Left out for a newer one of their stream.
+  uint64_t input_waits = 0;        // Times that Flush slowed the senders down.
 
   // Forecasts by the time from their input's arrival to their publication. The last bucket has no upper end.
   std::array<uint64_t, kLatencyBoundsNs.size() + 1> latencies = {};
@@ -55,6 +59,8 @@ struct EngineCounters {
     visit("refused_samples", refused_samples);
     visit("evicted_streams", evicted_streams);
     visit("damaged_streams", damaged_streams);
+    visit("training_yields", training_yields);
+    visit("skipped_forecasts", skipped_forecasts);
     visit("input_waits", input_waits);
     visit("cheap_jobs", cheap_jobs);
     visit("costly_jobs", costly_jobs);

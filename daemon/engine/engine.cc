@@ -14,10 +14,10 @@ namespace {
 constexpr std::chrono::milliseconds kStopDrain{400};
 constexpr size_t kReportsPerPeek = 64;  // A shard serves its inputs between peeks.
 
-std::unique_ptr<Trainer> MakeTrainer(const EngineOptions& options) {
+std::unique_ptr<Trainer> MakeTrainer(const EngineOptions& options, std::function<bool()> must_yield) {
   if (options.lockstep) return nullptr;
   const double all_but_one = std::max(1.0, std::thread::hardware_concurrency() - 1.0);
-  return std::make_unique<Trainer>(options.training_cores.value_or(all_but_one));
+  return std::make_unique<Trainer>(options.training_cores.value_or(all_but_one), std::move(must_yield));
 }
 
 std::deque<Shard> MakeShards(int count, ShardContext& context) {
@@ -30,11 +30,15 @@ std::deque<Shard> MakeShards(int count, ShardContext& context) {
 
 struct Engine::Parts {
   Parts(const EngineOptions& options, Sink& sink, Recorder* recorder)
-      : trainer(MakeTrainer(options)),
+      : trainer(MakeTrainer(options, [this] { return AnyBehind(); })),
         context(sink, recorder, trainer.get()),
         shards(MakeShards(options.threads, context)),
         intake(options.max_streams, context, shards),
         progress_seen(shards.size()) {}
+
+  bool AnyBehind() {
+    return std::ranges::any_of(shards, [](Shard& shard) { return shard.strand().behind(); });
+  }
 
   void WakeShards() {
     for (Shard& shard : shards) shard.strand().Start(false);

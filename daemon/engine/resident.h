@@ -16,10 +16,20 @@ namespace takens {
 
 inline constexpr int64_t kNeverNs = std::numeric_limits<int64_t>::max();
 
+struct Order;
+
 enum class Standing : uint8_t { kCold, kColdInTraining, kWarm };
 
 // One stream and the engine's notes about it, grouped by who may touch them.
 struct Resident {
+  // Its orders in the shard's backlog.
+  struct Line {
+    Order* first = nullptr;
+    Order* last = nullptr;
+    const Order* catching_up_to = nullptr;
+    Resident* next_in_rank = nullptr;
+  };
+
   Resident(std::string_view name, size_t shard) : name(name), shard(shard) {}
 
   const std::string name;
@@ -34,12 +44,14 @@ struct Resident {
   std::optional<size_t> candidate_index;
 
   // The shard's.
+  Line line;
   // Between orders it has one of these, or neither before its first and once dropped or abandoned.
   std::optional<Stream> stream;
   std::optional<FirstInput> first_input;
   uint64_t position = 0;
   uint64_t receipt = 0;
   std::optional<BackfillProgress> backfill;
+  bool forecast_owed = false;            // One fell due in a superseded order, and no newer one has yet.
   std::array<bool, 2> job_waiting = {};  // By JobCost.
   int jobs = 0;                          // Waiting or running.
 

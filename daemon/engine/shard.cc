@@ -1,6 +1,7 @@
 #include "engine/shard.h"
 
 #include "archive/archive.h"
+#include "engine/job_price.h"
 #include "engine/job_request.h"
 
 namespace takens {
@@ -39,9 +40,10 @@ HistoryTail TailOf(const Stream& stream, size_t steps) {
 }  // namespace
 
 Shard::Shard(ShardContext& context)
-    : context_(context), strand_([this](Order& order, const Input& input) { Apply(order, input); }) {}
+    : context_(context),
+      strand_(std::bind_front(&Shard::Apply, this), context.training() == Training::kLockstep) {}
 
-void Shard::Apply(Order& order, const Input& input) {
+void Shard::Apply(Order& order, const Input& input, bool superseded) {
   Resident& resident = *order.resident;
   const bool live = order.kind == Order::Kind::kInput || order.kind == Order::Kind::kConfigure;
   const bool is_first = !resident.stream && !resident.first_input;
@@ -65,13 +67,12 @@ void Shard::Apply(Order& order, const Input& input) {
     }
   }
 
-  if (live) Publish(resident, forecast_due);
-  if (live && forecast_due && input.samples.arrival_ns) {
+  if (live && Publish(resident, forecast_due, superseded) && input.samples.arrival_ns) {
     const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
     tally_.NoteLatency(now.count() - *input.samples.arrival_ns);
   }
   if (resident.stream) {
-    if (live) RequestDueJobs(order.resident);
+    if (live && !superseded) RequestDueJobs(order.resident);
     ShareStanding(resident);
   }
   if (resident.first_input) KeepSmallerForm(resident);
@@ -147,14 +148,17 @@ bool Shard::Add(Resident& resident, const Samples& samples) {
   if (interrupted_.has_forecast) stream.Predict(interrupted_.forecast);
   interrupted_.forecast.origin = stream.origin();
 
+  // Other streams' orders may run in a pause, with events of their own.
+  std::vector<Event> events = std::move(events_);
   bool paused = false;
   bool abandoned = false;
-  const bool forecast_due = stream.Add(samples, events_, [&] {
+  const bool forecast_due = stream.Add(samples, events, [&] {
     paused = true;
     abandoned = !strand_.Pause();
     return !abandoned;
   });
   interrupted_.resident = nullptr;
+  events_ = std::move(events);
 
   if (abandoned) {
     // Its last checkpoint and the journal still hold all of it.
@@ -167,15 +171,22 @@ bool Shard::Add(Resident& resident, const Samples& samples) {
   return forecast_due;
 }
 
-void Shard::Publish(const Resident& resident, bool forecast_due) {
+bool Shard::Publish(Resident& resident, bool forecast_due, bool superseded) {
   for (const Event& event : events_) {
     event_count_.fetch_add(1, std::memory_order_relaxed);
     context_.sink.OnEvent(resident.name, event);
   }
-  if (!forecast_due) return;
+  // A superseded forecast is only put off, since the orders that follow may bring no newer one.
+  const bool owed = resident.forecast_owed;
+  const bool stands = owed && !forecast_due && resident.stream && resident.stream->can_predict();
+  if (owed && !stands) skip_count_.fetch_add(1, std::memory_order_relaxed);
+  resident.forecast_owed = superseded && (forecast_due || stands);
+  if (superseded || !(forecast_due || stands)) return false;
+
   resident.stream->Predict(forecast_);
   forecast_count_.fetch_add(1, std::memory_order_relaxed);
   context_.sink.OnForecast(resident.name, forecast_);
+  return true;
 }
 
 void Shard::RequestDueJobs(const std::shared_ptr<Resident>& resident) {
@@ -183,9 +194,12 @@ void Shard::RequestDueJobs(const std::shared_ptr<Resident>& resident) {
   for (const JobCost cost : {JobCost::kCheap, JobCost::kCostly}) {
     bool& waiting = resident->job_waiting[static_cast<size_t>(cost)];
     if (waiting || !resident->stream->JobDue(cost)) continue;
+    // What a costly job is worth shows only once the stream has its first models.
+    if (cost == JobCost::kCostly && resident->jobs > 0 && !resident->stream->warmed_up()) continue;
     waiting = true;
     ++resident->jobs;
-    context_.trainer->Request(cost, std::make_unique<JobRequest>(*this, resident, cost));
+    context_.trainer->Request(cost, JobPrice(*resident->stream, cost),
+                              std::make_unique<JobRequest>(*this, resident, cost));
   }
 }
 
@@ -258,6 +272,7 @@ void Shard::AddCounts(EngineCounters& counters) const {
   tally_.AddCounts(counters);
   counters.queued_inputs += strand_.queued();
   counters.forecasts += forecast_count_;
+  counters.skipped_forecasts += skip_count_;
   counters.events += event_count_;
   counters.damaged_streams += loss_count_;
 }

@@ -40,14 +40,15 @@ class Shard {
     Forecast forecast;
   };
 
-  void Apply(Order& order, const Input& input);
+  void Apply(Order& order, const Input& input, bool superseded);
   Stream MakeStream(const Resident& resident) const;
   void Import(Resident& resident, const Snapshot& snapshot);
   void Configure(Resident& resident);
   // These two return whether a forecast fell due.
   bool Feed(Resident& resident, const Input& input, bool live);
   bool Add(Resident& resident, const Samples& samples);
-  void Publish(const Resident& resident, bool forecast_due);
+  // Returns whether a forecast went out.
+  bool Publish(Resident& resident, bool forecast_due, bool superseded);
   void RequestDueJobs(const std::shared_ptr<Resident>& resident);
   void ShareStanding(Resident& resident);
   void NoteUnrecordedChange(const Resident& resident) const;
@@ -59,6 +60,7 @@ class Shard {
   Interrupted interrupted_;
 
   std::atomic<uint64_t> forecast_count_ = 0;
+  std::atomic<uint64_t> skip_count_ = 0;
   std::atomic<uint64_t> event_count_ = 0;
   std::atomic<uint64_t> loss_count_ = 0;
   Tally tally_;

@@ -3,25 +3,26 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <thread>
-#include <vector>
 
-#include "engine/input_buffer.h"
-#include "engine/order.h"
+#include "engine/backlog.h"
 
 namespace takens {
 
 // Runs one shard's orders and tasks, one at a time. Whoever runs them is its owner for the while: either its
-// own thread, or a caller that claims a little work to save the hop. The owner takes the whole inbox at
-// once, so it holds no lock while it works.
+// own thread, or a caller that claims a little work to save the hop. The owner takes the whole inbox about
+// once a millisecond, and holds no lock while it works.
 class Strand {
  public:
-  using Apply = std::function<void(Order&, const Input&)>;
+  using Clock = Backlog::Clock;
   using Task = std::function<void()>;
 
-  explicit Strand(Apply apply);
+  // Under lockstep no order is superseded, and none runs inside another.
+  Strand(Backlog::Apply apply, bool lockstep);
   ~Strand() { Stop(); }
 
   void Push(Order order, const Input& input);
@@ -30,46 +31,53 @@ class Strand {
   void RunClaimed();
   // Returns whether it had to wait.
   bool WaitForRoom();
-  bool WaitUntilIdle(std::chrono::steady_clock::time_point deadline);
+  bool WaitUntilIdle(Clock::time_point deadline);
   // Leaves queued orders undone. Tasks still run, from now on on their callers' threads.
   void Stop();
 
-  // Runs a task between two orders, ahead of those that wait.
+  // Runs a task between two orders, without waiting for those that are queued. Tasks keep their order.
   void Post(Task task);
   // The same, and waits for it.
   void Call(const Task& task);
   // Like Call, for a task that changes nothing, which may therefore run inside a long order.
   void Peek(const Task& task);
-  // A long order calls this often. It runs the peeks, and returns false if the order should be abandoned.
+  // A long order calls this often. It runs the peeks and other streams' light orders, and returns false if
+  // the order should be abandoned.
   bool Pause();
 
   uint64_t queued() const { return queued_.load(std::memory_order_relaxed); }
+  // Whether orders are waiting long enough that training should yield.
+  bool behind() const { return behind_.load(std::memory_order_relaxed); }
   // Rises as long as the owner is getting somewhere.
   uint64_t progress() const { return progress_.load(std::memory_order_relaxed); }
 
  private:
-  struct Batch {
-    std::vector<Order> orders;
-    InputBuffer inputs;  // One for each order.
-    size_t weight = 0;   // The work, in units of one sample learned.
-  };
+  using Lock = std::unique_lock<std::mutex>;
 
-  void Enlist(std::vector<Task>& list, Task task);
-  void EnlistAndWait(std::vector<Task>& list, const Task& task);
-  void RunTasks(std::vector<Task>& list);
+  void Enlist(std::deque<Task>& list, Task task);
+  void EnlistAndWait(std::deque<Task>& list, const Task& task);
   void RunThread();
-  bool HasWork() const { return !inbox_.orders.empty() || !tasks_.empty() || !peeks_.empty(); }
-  void Claim();
+  void NoteProgress() { progress_.store(progress() + 1, std::memory_order_relaxed); }
 
-  const Apply apply_;
-  Batch claimed_;  // The owner's.
+  // These need the lock.
+  bool HasWork() const { return !inbox_.orders.empty() || !tasks_.empty() || !peeks_.empty(); }
+  void RunFirstTask(std::deque<Task>& list, Lock& lock);
+  void RunPeeks(Lock& lock);
+  void TakeInbox();
+  void ReleaseRoom();
+
+  const bool lockstep_;
+  const size_t full_bulk_;
+  Backlog backlog_;  // The owner's.
 
   std::mutex mutex_;
   std::condition_variable work_;     // For the thread.
   std::condition_variable changed_;  // For those who wait for room or for idleness.
-  Batch inbox_;
-  std::vector<Task> tasks_;
-  std::vector<Task> peeks_;
+  OrderBatch inbox_;
+  size_t bulk_ = 0;  // Of the inbox and the backlog.
+  std::optional<Clock::time_point> full_since_;
+  std::deque<Task> tasks_;
+  std::deque<Task> peeks_;
   bool owned_ = false;
   bool stopped_ = false;
 
@@ -77,7 +85,7 @@ class Strand {
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> unstarted_ = false;
   std::atomic<bool> full_ = false;
-  std::atomic<bool> has_tasks_ = false;
+  std::atomic<bool> behind_ = false;
   std::atomic<uint64_t> queued_ = 0;
   std::atomic<uint64_t> progress_ = 0;
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ctime>
+#include <utility>
 
 namespace takens {
 namespace {
@@ -14,6 +15,9 @@ namespace {
 // Not the lowest priority: on a busy machine, training should be slow but should still happen, and stop.
 constexpr int kNiceness = 10;
 constexpr int kCheapShare = 7;
+constexpr int kFirstModelsDiscount = 8;
+constexpr double kYieldingShare = 0.125;
+constexpr std::chrono::milliseconds kSlice{1};
 constexpr std::chrono::nanoseconds kMaxCheapCredit = std::chrono::seconds(1);
 
 std::chrono::nanoseconds ThreadProcessorTime() {
@@ -24,14 +28,16 @@ std::chrono::nanoseconds ThreadProcessorTime() {
 
 }  // namespace
 
-Trainer::Trainer(double cores) : rest_ratio_(std::ceil(cores) / cores - 1) {
+Trainer::Trainer(double cores, std::function<bool()> must_yield)
+    : share_(cores / std::ceil(cores)), must_yield_(std::move(must_yield)) {
   for (int i = 0; i < cores; ++i) threads_.emplace_back([this] { RunThread(); });
 }
 
-void Trainer::Request(JobCost cost, std::unique_ptr<TrainingRequest> request) {
+void Trainer::Request(JobCost cost, double price, std::unique_ptr<TrainingRequest> request) {
   {
     const std::lock_guard lock(mutex_);
-    queues_[static_cast<size_t>(cost)].push_back(std::move(request));
+    Queue& queue = queues_[static_cast<size_t>(cost)];
+    queue.tickets.emplace(queue.served_place + price, Ticket{cost, price == 0, std::move(request)});
   }
   requested_.notify_one();
 }
@@ -49,11 +55,12 @@ void Trainer::Stop() {
 
 void Trainer::AddCounts(EngineCounters& counters) const {
   const std::lock_guard lock(mutex_);
-  for (const auto& queue : queues_) counters.waiting_jobs += queue.size();
+  for (const Queue& queue : queues_) counters.waiting_jobs += queue.tickets.size();
   counters.running_jobs += running_;
   counters.cheap_jobs += finished_[static_cast<size_t>(JobCost::kCheap)];
   counters.costly_jobs += finished_[static_cast<size_t>(JobCost::kCostly)];
   counters.training_ms += used_ns_ / 1'000'000;
+  counters.training_yields += yields_;
 }
 
 void Trainer::RunThread() {
@@ -71,60 +78,73 @@ void Trainer::RunThread() {
     if (stopping_) return;
     if (!Waiting(JobCost::kCostly)) meter.cheap_credit = kMaxCheapCredit;
     const bool cheap = Waiting(JobCost::kCheap) && meter.cheap_credit > Duration::zero();
-    const JobCost cost = cheap ? JobCost::kCheap : JobCost::kCostly;
-    const std::unique_ptr<TrainingRequest> request = Pop(cost);
+    const Ticket ticket = Pop(cheap ? JobCost::kCheap : JobCost::kCostly);
     lock.unlock();
-    Run(cost, *request, meter);
+    Run(ticket, meter);
   }
 }
 
-std::unique_ptr<TrainingRequest> Trainer::Pop(JobCost cost) {
-  auto& queue = queues_[static_cast<size_t>(cost)];
-  std::unique_ptr<TrainingRequest> request = std::move(queue.front());
-  queue.pop_front();
+Trainer::Ticket Trainer::Pop(JobCost cost) {
+  Queue& queue = queues_[static_cast<size_t>(cost)];
+  auto first = queue.tickets.extract(queue.tickets.begin());
+  queue.served_place = queue.tickets.empty() ? 0 : first.key();
   ++running_;
-  return request;
+  return std::move(first.mapped());
 }
 
-void Trainer::Run(JobCost cost, TrainingRequest& request, Meter& meter) {
+void Trainer::Run(const Ticket& ticket, Meter& meter) {
+  TrainingRequest& request = *ticket.request;
   std::unique_ptr<TrainingJob> job = request.Take();
   if (job) {
     bool wanted = true;
     job->Run([&] {
-      Charge(cost, meter);
-      if (cost == JobCost::kCostly) GiveWayToCheapJobs(meter);
+      // Some jobs ask every few microseconds, and the processor time takes a system call to read.
+      if (Clock::now() >= meter.slice_end) {
+        Charge(ticket, meter);
+        if (ticket.cost == JobCost::kCostly) GiveWayToCheapJobs(meter);
+      }
       return wanted = wanted && !stopping_ && request.StillWanted();
     });
     if (wanted) {
-      ++finished_[static_cast<size_t>(cost)];
+      ++finished_[static_cast<size_t>(ticket.cost)];
     } else {
       job.reset();
     }
   }
   request.Finish(std::move(job));
   --running_;
-  Charge(cost, meter);
+  Charge(ticket, meter);
 }
 
-void Trainer::Charge(JobCost cost, Meter& meter) {
+void Trainer::Charge(const Ticket& ticket, Meter& meter) {
   const Duration used = ThreadProcessorTime() - meter.charged;
   meter.charged += used;
   used_ns_ += used.count();
-  meter.cheap_credit += cost == JobCost::kCheap ? -used : kCheapShare * used;
-  meter.cheap_credit = std::min(meter.cheap_credit, kMaxCheapCredit);
-  if (rest_ratio_ > 0) {
-    std::unique_lock lock(mutex_);
-    stop_asked_.wait_for(lock, used * rest_ratio_, [this] { return stopping_.load(); });
+  if (ticket.cost == JobCost::kCostly) {
+    meter.cheap_credit = std::min(meter.cheap_credit + kCheapShare * used, kMaxCheapCredit);
+  } else {
+    meter.cheap_credit -= ticket.first_models ? used / kFirstModelsDiscount : used;
   }
+  Rest(used, meter);
+  meter.slice_end = Clock::now() + kSlice;
+}
+
+void Trainer::Rest(Duration used, Meter& meter) {
+  const bool was_yielding = std::exchange(meter.yielding, must_yield_());
+  if (meter.yielding && !was_yielding) ++yields_;
+  const double share = meter.yielding ? share_ * kYieldingShare : share_;
+  if (share == 1) return;
+  std::unique_lock lock(mutex_);
+  stop_asked_.wait_for(lock, used * (1 / share - 1), [this] { return stopping_.load(); });
 }
 
 void Trainer::GiveWayToCheapJobs(Meter& meter) {
   while (meter.cheap_credit > Duration::zero()) {
     std::unique_lock lock(mutex_);
     if (stopping_ || idle_threads_ > 0 || !Waiting(JobCost::kCheap)) return;
-    const std::unique_ptr<TrainingRequest> request = Pop(JobCost::kCheap);
+    const Ticket ticket = Pop(JobCost::kCheap);
     lock.unlock();
-    Run(JobCost::kCheap, *request, meter);
+    Run(ticket, meter);
   }
 }
 

@@ -4,8 +4,8 @@
 #include <chrono>
 #include <cstdint>
 #include <deque>
-#include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "engine/input.h"
@@ -76,10 +76,14 @@ class Ledger {
     size_t bytes = 0;
   };
 
+  struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's own name.
+  };
+
   Account* Find(std::string_view stream);
   uint64_t OverdueBefore() const;
 
-  std::map<std::string, Account, std::less<>> accounts_;
+  std::unordered_map<std::string, Account, NameHash, std::equal_to<>> accounts_;
   std::deque<Page> pages_;
   std::vector<std::string> obsolete_;
   uint64_t last_position_ = 0;

@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include <cstring>
+
 #include "archive/archive.h"
 
 namespace takens {
@@ -63,6 +65,7 @@ bool Unseal(std::string_view& record, std::string_view stream, uint64_t position
 
 JournalPage EncodeJournalPage(const InputBuffer& inputs) {
   JournalPage page{inputs[0].position};
+  page.bytes.reserve(inputs.bytes());
   JournalEntry entry;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Input input = inputs[i];
@@ -72,10 +75,14 @@ JournalPage EncodeJournalPage(const InputBuffer& inputs) {
     entry.times_ns.assign(input.samples.times_ns.begin(), input.samples.times_ns.end());
     entry.reset = input.samples.reset;
     entry.arrival_ns = input.samples.arrival_ns;
-    std::string record = Archive::Save(entry);
-    Seal(record, {}, page.position + i);
-    AppendInteger(page.bytes, static_cast<uint32_t>(record.size()));
-    page.bytes += record;
+
+    uint32_t length = 0;
+    AppendInteger(page.bytes, length);
+    const size_t start = page.bytes.size();
+    Archive::Append(entry, page.bytes);
+    AppendInteger(page.bytes, Checksum(std::string_view(page.bytes).substr(start), {}, page.position + i));
+    length = page.bytes.size() - start;
+    std::memcpy(&page.bytes[start - sizeof length], &length, sizeof length);
   }
   return page;
 }

@@ -39,6 +39,7 @@ class Pipeline final : private SlotSink {
   Training training() const { return training_; }
   const SlotSeries& series() const { return series_; }
   uint64_t origin() const { return series_.history().end(); }
+  std::optional<int64_t> step_ns() const { return grid_.step_ns(); }
   bool warmed_up() const { return warmed_up_; }
   void set_observer(StreamObserver* observer) { observer_ = observer; }
 

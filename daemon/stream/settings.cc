@@ -46,6 +46,8 @@ void ValidateExtents(const StreamSettings& s) {
            FormatDuration(kMaxStepNs));
   }
   Demand(s.stale_after_ns.value_or(1) > 0, "--stale-after must be longer than 0s");
+  Demand(s.publish_every.is_duration() || s.publish_every.steps > 0,
+         "--publish-every must be at least 1 step, or a duration longer than 0s");
   Demand(s.horizon.duration_ns >= 0, "--horizon must not be a negative duration");
   Demand(s.history.duration_ns >= 0, "--history must not be a negative duration");
   const std::optional<int64_t> horizon = KnownSteps(s.horizon, s.step_ns);
@@ -149,7 +151,7 @@ void Validate(const StreamSettings& settings) {
 void StreamSettings::Transfer(Archive& archive) {
   archive(horizon.steps, horizon.duration_ns, history.steps, history.duration_ns, levels, learning, step_ns,
           aggregate, hold, counter, missing_values, min, max, alarm_above, alarm_below, alarm_probability,
-          stale_after_ns);
+          stale_after_ns, publish_every.steps, publish_every.duration_ns);
   if (!archive.loading()) return;
   try {
     Validate(*this);

@@ -49,6 +49,8 @@ struct StreamSettings {
   double alarm_probability = 0.5;
   std::optional<int64_t> stale_after_ns;  // Of silence. By default it follows from the sensor's pace.
 
+  Extent publish_every{.steps = 1};  // At most one forecast falls due in each such stretch.
+
   bool operator==(const StreamSettings&) const = default;
   void Transfer(Archive& archive);
 };

@@ -1,5 +1,7 @@
 #include "stream/stream.h"
 
+#include <utility>
+
 #include "archive/archive.h"
 #include "stream/pipeline.h"
 
@@ -26,21 +28,39 @@ Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
 
-bool Stream::CountForecast(bool advanced) {
-  const bool due = advanced && can_predict();
+// A duration of `publish_every` is on the stream's own grid, or else on the clock.
+bool Stream::StartsStretch(uint64_t origin_before, std::optional<int64_t> now_ns) {
+  const Extent& every = settings().publish_every;
+  if (every == Extent{.steps = 1}) return true;
+  if (const std::optional<int64_t> step_ns = pipeline_->step_ns(); step_ns || !every.is_duration()) {
+    const auto steps = static_cast<uint64_t>(every.StepsOf(step_ns.value_or(1)));
+    return origin() / steps != origin_before / steps;
+  }
+  if (!now_ns || pipeline_->training() == Training::kLockstep) return true;
+  const int64_t stretch = *now_ns / every.duration_ns;
+  return std::exchange(clock_stretch_, stretch) != stretch;
+}
+
+bool Stream::CountForecast(bool advanced, uint64_t origin_before, std::optional<int64_t> now_ns) {
+  const bool due = advanced && can_predict() && StartsStretch(origin_before, now_ns);
   sequence_ += due ? 1 : 0;
   return due;
 }
 
 bool Stream::Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed) {
   if (samples.reset) Reset(events);
-  return CountForecast(pipeline_->Add(samples, events, proceed));
+  const uint64_t before = origin();
+  return CountForecast(pipeline_->Add(samples, events, proceed), before, samples.arrival_ns);
 }
 
-bool Stream::Finish(std::vector<Event>& events) { return CountForecast(pipeline_->Finish(events)); }
+bool Stream::Finish(std::vector<Event>& events) {
+  const uint64_t before = origin();
+  return CountForecast(pipeline_->Finish(events), before, std::nullopt);
+}
 
 bool Stream::Tick(int64_t now_ns, std::vector<Event>& events) {
-  return CountForecast(pipeline_->Tick(now_ns, events));
+  const uint64_t before = origin();
+  return CountForecast(pipeline_->Tick(now_ns, events), before, now_ns);
 }
 
 std::optional<int64_t> Stream::next_tick_ns() const { return pipeline_->next_tick_ns(); }

@@ -92,10 +92,12 @@ class Stream {
   void LoadModels(std::string_view bytes);
 
  private:
-  bool CountForecast(bool advanced);
+  bool CountForecast(bool advanced, uint64_t origin_before, std::optional<int64_t> now_ns);
+  bool StartsStretch(uint64_t origin_before, std::optional<int64_t> now_ns);
 
   std::unique_ptr<Pipeline> pipeline_;
   uint64_t sequence_ = 0;
+  std::optional<int64_t> clock_stretch_;  // Of the latest forecast, where `publish_every` goes by the clock.
 };
 
 }  // namespace takens

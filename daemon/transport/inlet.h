@@ -45,7 +45,7 @@ class Inlet {
     size_t bytes = 0;
     bool more = true;  // The burst ended at its limit, so the descriptor will not signal what is left.
 
-    bool full() const { return messages >= 256 || bytes >= 1 << 20; }
+    bool full() const { return messages >= 256 || bytes >= 1 << 17; }
   };
 
   virtual ~Inlet() = default;

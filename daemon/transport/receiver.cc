@@ -34,11 +34,12 @@ class Rota {
   }
 
   // Returns the bytes read, counting one more for each message.
-  size_t Read(const std::function<void()>& after_burst) {
+  template <class Reader>
+  size_t Read(Reader read, const std::function<void()>& after_burst) {
     size_t amount = 0;
     for (size_t i = 0; i < routes_.size(); ++i) {
       if (!unread_[i]) continue;
-      const Inlet::Burst burst = routes_[i].inlet->Read(*routes_[i].listener);
+      const Inlet::Burst burst = read(routes_[i]);
       unread_[i] = burst.more;
       amount += burst.bytes + burst.messages;
       if (burst.messages > 0) after_burst();
@@ -73,6 +74,16 @@ bool Receiver::Wait(std::chrono::milliseconds timeout) {
   return ended_signal_.wait_for(lock, timeout, [this] { return ended_; });
 }
 
+bool Receiver::HasNextRoutes() {
+  const std::scoped_lock lock(mutex_);
+  return next_routes_.has_value();
+}
+
+Inlet::Burst Receiver::Read(const Route& route) {
+  const std::scoped_lock lock(mutex_);
+  return next_routes_ ? Inlet::Burst() : route.inlet->Read(*route.listener);
+}
+
 void Receiver::Run() {
   constexpr auto kTick = 100ms;
   constexpr auto kQuiet = 30ms;  // Long enough for libzmq to refill its queues from the kernel's.
@@ -84,7 +95,7 @@ void Receiver::Run() {
   std::optional<Inlet::Clock::time_point> busy_at;
   size_t read_at_finish = 0;
   for (auto now = Inlet::Clock::now(); now < deadline_.load(); now = Inlet::Clock::now()) {
-    if (now >= next_tick) {
+    if (now >= next_tick || HasNextRoutes()) {
       if (const std::scoped_lock lock(mutex_); next_routes_) rota.Assign(*std::exchange(next_routes_, {}));
       rota.Tend(now);
       hooks_.on_tick();
@@ -92,7 +103,7 @@ void Receiver::Run() {
     }
     const bool finishing = deadline_.load() != Inlet::Clock::time_point::max();
     rota.Wait(finishing ? kQuiet : std::chrono::ceil<std::chrono::milliseconds>(next_tick - now));
-    const size_t amount = rota.Read(hooks_.after_burst);
+    const size_t amount = rota.Read(std::bind_front(&Receiver::Read, this), hooks_.after_burst);
     if (!finishing) continue;
     if (amount > 0 || !busy_at) busy_at = Inlet::Clock::now();
     read_at_finish += amount;

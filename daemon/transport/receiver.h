@@ -31,8 +31,8 @@ class Receiver {
   Receiver(std::vector<Route> routes, Hooks hooks);
   ~Receiver();
 
-  // Takes effect within a tick. An inlet that is in the old routes and the new loses nothing. From now on,
-  // only the receiver's thread may use the inlets.
+  // Once this returns, no message takes an old route. An inlet that is in the old routes and the new loses
+  // nothing. From now on, only the receiver's thread may use the inlets.
   void SetRoutes(std::vector<Route> routes);
   // Reads what has already reached the machine, for `patience` at most, and then ends. Does not wait.
   void Finish(std::chrono::milliseconds patience);
@@ -41,6 +41,8 @@ class Receiver {
 
  private:
   void Run();
+  bool HasNextRoutes();
+  Inlet::Burst Read(const Route& route);
 
   Hooks hooks_;
   std::mutex mutex_;

@@ -154,6 +154,20 @@ def test_a_reload_changes_settings_and_keeps_the_history(start_daemon, config):
     assert "only a restart can change --threads" in daemon.log
 
 
+def test_new_input_filters_are_in_force_once_the_reload_is_logged(start_daemon, config):
+    config.write_text("")
+    daemon = start_daemon("--config", config, "--model", "ridge")
+    for i in range(10):
+        config.write_text(f'topic = ["wanted/{i}"]')
+        assert daemon.reload()
+        daemon.send_frames(batch(f"wanted/{i - 1}", [1]) + batch(f"wanted/{i}", [1]))
+        wait_until(
+            lambda sent=2 * i + 2: daemon.counter("samples") + daemon.counter("filtered_samples") == sent
+        )
+        assert daemon.status(f"wanted/{i}")
+    assert daemon.counter("filtered_samples") == 10
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

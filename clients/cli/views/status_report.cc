@@ -60,6 +60,11 @@ std::string DaemonFacts(const v1::DaemonStatus& daemon) {
                               Counted(count("forecasts"), "forecast"), Counted(count("events"), "event"))});
   facts.Add({"Training", fmt::format("{} running, {} waiting", Counted(count("running_jobs"), "job"),
                                      Grouped(count("waiting_jobs")))});
+  const std::string overload = fmt::format(
+      "training yielded {}, {} skipped, senders slowed {}", Counted(count("training_yields"), "time"),
+      Counted(count("skipped_forecasts"), "forecast"), Counted(count("input_waits"), "time"));
+  const bool overloaded = count("training_yields") + count("skipped_forecasts") + count("input_waits") > 0;
+  facts.Add({"Overload", overloaded ? overload : "none"});
   facts.Add({"Dropped", ListCounters(daemon.counters(), /*losses=*/true)});
   for (const v1::SourceStatus& source : daemon.sources()) {
     std::string line =

@@ -22,8 +22,8 @@ def _wander(random: Random, steps: int, pole: complex) -> Signal:
     return np.asarray(noise / noise.std())
 
 
-def _noisy(random: Random, values: Signal, deviation: float) -> Signal:
-    return np.asarray(random.normal(values, deviation))
+def _noisy(random: Random, values: npt.ArrayLike, deviation: float) -> Signal:
+    return np.asarray(random.normal(np.asarray(values), deviation))
 
 
 def _wave(steps: int, period: float, phase: float = 0) -> Signal:

@@ -98,7 +98,7 @@ TEST(EngineThreads, EachStreamKeepsItsOrderAmongSendersQueriesAndTraining) {
 }
 
 TEST(EngineThreads, AStuckShardSlowsItsSenderAlertsTheWatchdogAndLosesNothing) {
-  constexpr int kInputs = 400;
+  constexpr int kInputs = 1200;
   CollectingSink sink;
   std::promise<void> release;
   sink.gate = release.get_future();

@@ -42,13 +42,13 @@ class TrainerTest : public testing::Test {
 
   void Ask(
       Trainer& trainer, JobCost cost, const std::string& name,
-      const std::function<void(const Proceed&)>& work = [](const Proceed&) {}) {
+      const std::function<void(const Proceed&)>& work = [](const Proceed&) {}, double price = 1) {
     auto request = std::make_unique<Request>();
     request->test = this;
     request->name = name;
     request->job.kind = cost;
     request->job.work = work;
-    trainer.Request(cost, std::move(request));
+    trainer.Request(cost, price, std::move(request));
   }
 
   void Log(const std::string& entry) {
@@ -63,6 +63,7 @@ class TrainerTest : public testing::Test {
     return Eventually([&] { return log().find(entry + " ") != std::string::npos; });
   }
 
+  static void Instant(const Proceed& /*proceed*/) {}
   static void Endless(const Proceed& proceed) {
     while (proceed()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
@@ -117,6 +118,48 @@ TEST_F(TrainerTest, EndlessCheapJobsDoNotStarveACostlyOne) {
   });
   EXPECT_TRUE(Logs("-B"));
   EXPECT_THAT(log(), testing::HasSubstr("+B +a"));
+}
+
+TEST_F(TrainerTest, FirstModelsGoFirstAndThenTheLowestPrices) {
+  Trainer trainer(1);
+  Ask(trainer, JobCost::kCheap, "a", [&](const Proceed&) {
+    Ask(trainer, JobCost::kCostly, "DEAR", Instant, 50);
+    Ask(trainer, JobCost::kCostly, "BARGAIN", Instant, 2);
+    Ask(trainer, JobCost::kCheap, "refit", Instant, 5);
+    Ask(trainer, JobCost::kCheap, "first", Instant, 0);
+  });
+  ASSERT_TRUE(Logs("-DEAR"));
+  EXPECT_EQ(log(), "+a -a +first -first +refit -refit +BARGAIN -BARGAIN +DEAR -DEAR ");
+}
+
+TEST_F(TrainerTest, EndlessBargainsDoNotStarveADearJob) {
+  std::function<void(const Proceed&)> bargain;
+  std::atomic<int> bargains = 0;
+  Trainer trainer(1);
+  bargain = [&](const Proceed&) {
+    if (bargains++ == 0)
+      Ask(trainer, JobCost::kCostly, "DEAR", [&](const Proceed&) { EXPECT_EQ(bargains, 20); }, 19.5);
+    if (bargains < 100) Ask(trainer, JobCost::kCostly, "A", bargain, 1);
+  };
+  Ask(trainer, JobCost::kCostly, "A", bargain, 1);
+  EXPECT_TRUE(Logs("-DEAR"));
+  trainer.Stop();
+}
+
+TEST_F(TrainerTest, YieldsMostOfItsBudgetWhenAskedAndCountsThatOnce) {
+  const auto start = std::chrono::steady_clock::now();
+  Trainer trainer(1, [] { return true; });
+  Ask(trainer, JobCost::kCheap, "a", [&](const Proceed& proceed) {
+    for (int slice = 0; slice < 5 && proceed(); ++slice) UseSomeProcessorTime();
+    proceed();
+  });
+  ASSERT_TRUE(Logs("-a"));
+
+  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+  EngineCounters counters;
+  trainer.AddCounts(counters);
+  EXPECT_LE(counters.training_ms, 0.14 * elapsed.count());
+  EXPECT_EQ(counters.training_yields, 1);
 }
 
 TEST_F(TrainerTest, KeepsToItsBudgetAtALowPriority) {
