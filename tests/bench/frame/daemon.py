@@ -57,14 +57,14 @@ class Daemon:
 
     def send(self, stream: str, values: Signal, first_step: int = 0) -> None:
         """One message of readings, a second apart."""
-        from takens.v1 import takens_pb2
+        from takens.v1.takens_pb2 import SampleBatch, Samples
 
         if not self._push.last_endpoint:
             self._push.connect(self.ingest)
         start_ns = FIRST_TIME_NS + first_step * STEP_NS
         times_ns = range(start_ns, start_ns + len(values) * STEP_NS, STEP_NS)
-        samples = takens_pb2.Samples(stream=stream, values=values.tolist(), times_ns=times_ns)
-        self._push.send(takens_pb2.SampleBatch(streams=[samples]).SerializeToString())
+        samples = Samples(stream=stream, values=values.tolist(), times_ns=times_ns)
+        self._push.send(SampleBatch(streams=[samples]).SerializeToString())
 
     def get(self, path: str) -> bytes:
         with contextlib.closing(http.client.HTTPConnection(self.http, timeout=120)) as connection:

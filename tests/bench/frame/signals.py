@@ -27,7 +27,7 @@ def _noisy(random: Random, values: npt.ArrayLike, deviation: float) -> Signal:
 
 
 def _wave(steps: int, period: float, phase: float = 0) -> Signal:
-    return np.sin(2 * np.pi * (np.arange(steps) / period + phase))
+    return np.asarray(np.sin(2 * np.pi * (np.arange(steps) / period + phase)))
 
 
 def temperature(random: Random, steps: int) -> Signal:
@@ -40,7 +40,7 @@ def power(random: Random, steps: int) -> Signal:
     day = random.choice([24, 48, 96])
     working = np.where(np.arange(steps) // day % 7 < 5, 1, 0.45)
     shape = 1.4 + _wave(steps, day, -0.25) + 0.45 * _wave(steps, day / 2, random.random())
-    return (120 + 60 * working * shape) * (1 + 0.03 * _wander(random, steps, 0.9))
+    return np.asarray((120 + 60 * working * shape) * (1 + 0.03 * _wander(random, steps, 0.9)))
 
 
 def vibration(random: Random, steps: int) -> Signal:
