@@ -81,7 +81,7 @@ constexpr Setting<DaemonSettings> kDaemonSettings[] = {
     {"save_interval", Arity::kOne, "DURATION", "The longest that a sample waits to be saved [500ms]",
      [](auto& s, auto& w) { s.startup.save_interval = ToSaveInterval(w[0]); }},
 
-    {"threads", Arity::kOne, "N", "Threads that serve streams [half the cores, at most 8]",
+    {"threads", Arity::kOne, "N", "Threads that serve streams [one for each core, at most 8]",
      [](auto& s, auto& w) { s.startup.threads = ToOptional(w[0], ToThreads); }},
     {"training_cores", Arity::kOne, "X", "Cores that training may use, such as 0.5 [all but one]",
      [](auto& s, auto& w) { s.startup.training_cores = ToOptional(w[0], ToCores); }},

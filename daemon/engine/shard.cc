@@ -41,7 +41,8 @@ HistoryTail TailOf(const Stream& stream, size_t steps) {
 
 Shard::Shard(ShardContext& context)
     : context_(context),
-      strand_(std::bind_front(&Shard::Apply, this), context.training() == Training::kLockstep) {}
+      strand_(std::bind_front(&Shard::Apply, this), context.sink, context.training() == Training::kLockstep) {
+}
 
 void Shard::Apply(Order& order, const Input& input, bool superseded) {
   Resident& resident = *order.resident;
@@ -49,6 +50,7 @@ void Shard::Apply(Order& order, const Input& input, bool superseded) {
   const bool is_first = !resident.stream && !resident.first_input;
   bool forecast_due = false;
   events_.clear();
+  if (order.weight > Backlog::kTurnWeight) context_.sink.EndBurst();
 
   if (order.kind == Order::Kind::kImport) Import(resident, *order.snapshot);
   if (!resident.stream) resident.stream = MakeStream(resident);

@@ -20,6 +20,11 @@ class Sink {
   virtual void OnBackfill(std::string_view stream, const BackfillReport& report) = 0;
   // A stream has lost its models or more, as to a damaged record. `what` is one line for the log.
   virtual void OnLoss(std::string_view stream, std::string_view what) = 0;
+
+  // What this thread puts out between these two, about a millisecond's worth, may be held back and sent
+  // together. An end may come twice.
+  virtual void BeginBurst() {}
+  virtual void EndBurst() {}
 };
 
 }  // namespace takens

@@ -30,8 +30,9 @@ void Measure(Order& order, const Input& input) {
 
 }  // namespace
 
-Strand::Strand(Backlog::Apply apply, bool lockstep)
-    : lockstep_(lockstep),
+Strand::Strand(Backlog::Apply apply, Sink& sink, bool lockstep)
+    : sink_(sink),
+      lockstep_(lockstep),
       full_bulk_(lockstep ? kLockstepFullBulk : kFullBulk),
       backlog_(std::move(apply)),
       thread_([this] { RunThread(); }) {}
@@ -67,9 +68,15 @@ bool Strand::Start(bool may_claim) {
   return false;
 }
 
-void Strand::RunClaimed() {
-  while (!backlog_.empty()) backlog_.RunTurn();
+void Strand::RunRound() {
+  if (!lockstep_) sink_.BeginBurst();
+  for (size_t done = 0; done <= Backlog::kTurnWeight && !backlog_.empty();) done += backlog_.RunTurn();
+  sink_.EndBurst();
   NoteProgress();
+}
+
+void Strand::RunClaimed() {
+  RunRound();
   const std::lock_guard lock(mutex_);
   ReleaseRoom();
   owned_ = false;
@@ -90,8 +97,7 @@ void Strand::RunThread() {
       RunPeeks(lock);
       TakeInbox();
       lock.unlock();
-      for (size_t done = 0; done < Backlog::kTurnWeight && !backlog_.empty();) done += backlog_.RunTurn();
-      NoteProgress();
+      RunRound();
       behind_.store(!backlog_.empty() && Clock::now() - backlog_.last_queued() > kBehind,
                     std::memory_order_relaxed);
       lock.lock();

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "engine/backlog.h"
+#include "engine/sink.h"
 
 namespace takens {
 
@@ -22,7 +23,7 @@ class Strand {
   using Task = std::function<void()>;
 
   // Under lockstep no order is superseded, and none runs inside another.
-  Strand(Backlog::Apply apply, bool lockstep);
+  Strand(Backlog::Apply apply, Sink& sink, bool lockstep);
   ~Strand() { Stop(); }
 
   void Push(Order order, const Input& input);
@@ -57,6 +58,7 @@ class Strand {
   void Enlist(std::deque<Task>& list, Task task);
   void EnlistAndWait(std::deque<Task>& list, const Task& task);
   void RunThread();
+  void RunRound();
   void NoteProgress() { progress_.store(progress() + 1, std::memory_order_relaxed); }
 
   // These need the lock.
@@ -66,6 +68,7 @@ class Strand {
   void TakeInbox();
   void ReleaseRoom();
 
+  Sink& sink_;
   const bool lockstep_;
   const size_t full_bulk_;
   Backlog backlog_;  // The owner's.

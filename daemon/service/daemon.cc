@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 EngineOptions MakeEngineOptions(const StartupSettings& startup) {
   const auto cores = static_cast<int>(std::thread::hardware_concurrency());
-  return {.threads = startup.threads.value_or(std::clamp(cores / 2, 1, 8)),
+  return {.threads = startup.threads.value_or(std::clamp(cores, 1, 8)),
           .training_cores = startup.training_cores,
           .lockstep = startup.lockstep,
           .max_streams = static_cast<size_t>(startup.max_streams)};

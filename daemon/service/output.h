@@ -25,6 +25,10 @@ class Output final : public Sink {
   void OnEvent(std::string_view stream, const Event& event) override;
   void OnBackfill(std::string_view stream, const BackfillReport& report) override;
   void OnLoss(std::string_view stream, std::string_view what) override;
+  void BeginBurst() override { Publisher::Hold(); }
+  void EndBurst() override {
+    if (publisher_) publisher_->Release();
+  }
 
   // Starts, moves or stops the output to a broker.
   void Configure(const Config& config) { mqtt_.Configure(config.mqtt_output); }

@@ -1,13 +1,29 @@
 #include "service/signals.h"
 
 #include <pthread.h>
+#include <unistd.h>
+
+#include <string_view>
+#include <tuple>
 
 namespace takens {
+namespace {
+
+// Saved state is mapped into memory while it is restored.
+void ExitForUnreadableFile(int /*signal*/) {
+  constexpr std::string_view kCause =
+      "takensd: the disk failed to read the saved state, or the program itself\n";
+  std::ignore = write(STDERR_FILENO, kCause.data(), kCause.size());
+  _exit(1);
+}
+
+}  // namespace
 
 Signals::Signals() {
   // A closed log and a file-size limit become errors of the write in question.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGBUS, ExitForUnreadableFile);
   sigemptyset(&set_);
   for (const int signal : {SIGHUP, SIGINT, SIGTERM}) sigaddset(&set_, signal);
   pthread_sigmask(SIG_BLOCK, &set_, nullptr);

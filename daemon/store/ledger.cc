@@ -10,6 +10,7 @@ constexpr double kAllowanceBytesPerSecond = 1024;
 constexpr size_t kNewCheckpointBytes = size_t{16} << 10;
 constexpr uint64_t kMaxUnsavedSamples = 65536;
 constexpr size_t kLeastJournalLimitBytes = size_t{4} << 20;
+constexpr size_t kQuickJournalBytes = size_t{64} << 20;  // About a second to replay.
 constexpr size_t kCheckpointsPerJournalLimit = 4;
 
 }  // namespace
@@ -75,7 +76,8 @@ void Ledger::NoteRestored(std::string_view stream, uint64_t position, size_t byt
 }
 
 uint64_t Ledger::OverdueBefore() const {
-  const size_t limit = std::max(kLeastJournalLimitBytes, checkpoint_bytes_ / kCheckpointsPerJournalLimit);
+  const size_t limit = std::max(std::clamp(checkpoint_bytes_, kLeastJournalLimitBytes, kQuickJournalBytes),
+                                checkpoint_bytes_ / kCheckpointsPerJournalLimit);
   if (journal_bytes_ <= limit) return 0;
   size_t remaining = journal_bytes_;
   for (const Page& page : pages_) {

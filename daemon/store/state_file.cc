@@ -43,6 +43,8 @@ StateFile::StateFile(const std::filesystem::path& path) : database_(path) {
 }
 
 void StateFile::CheckStructure() {
+  // A third of the cost of reading page by page. SQLite maps as much as its build allows, usually 2 GiB.
+  database_.Execute("PRAGMA mmap_size = 1099511627776");
   Statement check = database_.Prepare("PRAGMA quick_check(1)");
   if (!check.Step() || check.Bytes(0) != "ok") throw DamagedDatabase("some of its pages are damaged");
 }
@@ -60,6 +62,8 @@ void StateFile::ReadJournal(const std::function<bool(uint64_t, std::string_view)
   while (rows.Step() && visit(rows.Integer(0), rows.Bytes(1))) {
   }
 }
+
+void StateFile::EndReading() { database_.Execute("PRAGMA mmap_size = 0"); }
 
 void StateFile::Write(const std::function<void()>& work) {
   if (!writing_) database_.Execute(kWritingPragmas);

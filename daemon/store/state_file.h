@@ -25,12 +25,14 @@ class StateFile {
   // new.
   explicit StateFile(const std::filesystem::path& path);
 
-  // Reads every page, and throws DamagedDatabase if their structure is not sound.
+  // Reads every page, and throws DamagedDatabase if their structure is not sound. From here until EndReading
+  // the file is mapped, so a disk that fails raises SIGBUS.
   void CheckStructure();
 
   // Each stops early if `visit` returns false.
   void ReadCheckpoints(const std::function<bool(const CheckpointRow&)>& visit);
   void ReadJournal(const std::function<bool(uint64_t position, std::string_view page)>& visit);
+  void EndReading();
 
   // Runs `work`, which may call the methods below, as one transaction.
   void Write(const std::function<void()>& work);

@@ -17,7 +17,7 @@ constexpr size_t kEarlyCommitBytes = size_t{2} << 20;
 constexpr size_t kFullBufferBytes = size_t{8} << 20;
 
 // Checkpoints are paced, so that they never hold up the journal for long.
-constexpr size_t kCheckpointBytesPerMs = size_t{8} << 10;
+constexpr size_t kCheckpointBytesPerMs = size_t{32} << 10;
 constexpr size_t kLeastCheckpointBytes = size_t{1} << 20;
 constexpr size_t kMostCheckpointBytes = size_t{32} << 20;
 constexpr milliseconds kExportWait{100};
@@ -35,6 +35,7 @@ Store::Store(StoreOptions options, Warn warn)
 
 bool Store::Restore(Engine& engine, const std::function<bool()>& proceed) {
   const RestoreSummary summary = QueueSavedState(file_, engine, ledger_, proceed, warn_);
+  file_.EndReading();
   if (!summary.finished) return false;
   const std::lock_guard lock(mutex_);
   engine_ = &engine;

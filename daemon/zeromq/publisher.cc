@@ -1,8 +1,19 @@
 #include "zeromq/publisher.h"
 
+#include <vector>
 #include <zmq.hpp>
 
 namespace takens {
+namespace {
+
+struct Outgoing {
+  std::vector<zmq::message_t> frames;  // A topic and a payload for each message.
+  bool held = false;
+};
+
+thread_local Outgoing outgoing;
+
+}  // namespace
 
 Publisher::Publisher(ZeromqContext& context, const std::string& endpoint, int queue_messages)
     : socket_(std::make_unique<zmq::socket_t>(context.Socket(ZMQ_PUB))) {
@@ -19,11 +30,23 @@ Publisher::Publisher(ZeromqContext& context, const std::string& endpoint, int qu
 Publisher::~Publisher() = default;
 
 void Publisher::Send(std::string_view topic, std::string_view payload) {
-  zmq::message_t first(topic.data(), topic.size());
-  zmq::message_t second(payload.data(), payload.size());
+  outgoing.frames.emplace_back(topic.data(), topic.size());
+  outgoing.frames.emplace_back(payload.data(), payload.size());
+  if (!outgoing.held) Release();
+}
+
+void Publisher::Hold() { outgoing.held = true; }
+
+void Publisher::Release() {
+  outgoing.held = false;
+  std::vector<zmq::message_t>& frames = outgoing.frames;
+  if (frames.empty()) return;
   const std::scoped_lock lock(mutex_);
-  socket_->send(first, zmq::send_flags::sndmore);
-  socket_->send(second, zmq::send_flags::none);
+  for (size_t i = 0; i < frames.size(); i += 2) {
+    socket_->send(frames[i], zmq::send_flags::sndmore);
+    socket_->send(frames[i + 1], zmq::send_flags::none);
+  }
+  frames.clear();
 }
 
 void Publisher::Tidy() {

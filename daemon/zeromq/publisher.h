@@ -18,6 +18,10 @@ class Publisher {
 
   // Never blocks on a subscriber.
   void Send(std::string_view topic, std::string_view payload);
+  // Between these two, what this thread sends is held back. It then takes one lock, one wake-up of libzmq's
+  // thread, and fewer packets.
+  static void Hold();
+  void Release();
   // Call now and then: a socket that is not in use never frees the queues of subscribers that have gone.
   void Tidy();
 

@@ -20,7 +20,8 @@ std::string_view PeerOf(zmq::message_t& frame) {
 Inlet::Burst SocketInlet::Read(InletListener& listener) {
   zmq::socket_t& from = socket();
   Burst burst;
-  for (; !burst.full(); ++burst.messages) {
+  // A message that ends a silence goes on alone: finding that none follows takes system calls.
+  for (; !burst.full() && !(drained_ && burst.messages == 1); ++burst.messages) {
     zmq::message_t topic;
     zmq::message_t payload;
     burst.more = from.recv(payload, zmq::recv_flags::dontwait).has_value();
@@ -42,6 +43,7 @@ Inlet::Burst SocketInlet::Read(InletListener& listener) {
                         : refusal;
     if (!cause.empty()) listener.OnMalformed(cause, PeerOf(payload));
   }
+  drained_ = !burst.more;
   return burst;
 }
 

@@ -25,6 +25,7 @@ class SocketInlet : public Inlet {
  private:
   size_t max_message_bytes_;
   bool active_ = false;
+  bool drained_ = true;
 };
 
 // The PULL socket. When it is not read its queues fill, and senders block: nothing is dropped.

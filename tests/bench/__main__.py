@@ -30,6 +30,7 @@ def main() -> int:
         "--reuse", action="store_true", help="keep saved streams, even those of an older build"
     )
     parser.add_argument("--peers", type=Path, metavar="VENV", help="has River, scikit-learn and PyTorch")
+    parser.add_argument("--flags", default="", help="more for takensd, such as --flags='--threads 1'")
     options = parser.parse_args()
     chosen = [word.partition(":") for word in options.parts or table]
     for name, _, _ in chosen:
@@ -37,7 +38,7 @@ def main() -> int:
             parser.error(f"no part is named {name!r}; choose from {', '.join(parts)}")
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that the daemons are stopped too.
-    bench = Bench(options.signals, options.reuse, options.peers)
+    bench = Bench(options.signals, options.reuse, options.peers, options.flags.split())
     bench.print_heading()
     status = 0
     for name, _, cases in chosen:

@@ -46,10 +46,11 @@ def output_of(*command: object) -> str:
 class Bench:
     """The options of a run, and its table."""
 
-    def __init__(self, signals: int, reuse: bool, peers: Path | None) -> None:
+    def __init__(self, signals: int, reuse: bool, peers: Path | None, flags: list[str]) -> None:
         self.signals = signals
         self.reuse = reuse
         self.peers = peers
+        self.flags = flags
         self._cases: list[str] = []
         self._offered: list[str] = []
         self._cleanup = contextlib.ExitStack()

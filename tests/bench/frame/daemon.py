@@ -25,7 +25,7 @@ class Daemon:
         ports = ["--ingest", "tcp://127.0.0.1:*", "--publish", "tcp://127.0.0.1:*", "--http", "127.0.0.1:0"]
         self.started = time.monotonic()
         with self.log.open("wb") as log:
-            command = [TAKENSD, *ports, "--state-dir", self.state, *flags]
+            command = [TAKENSD, *ports, "--state-dir", self.state, *bench.flags, *flags]
             self.process = subprocess.Popen([str(word) for word in command], stderr=log)
         self._push: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.PUSH)
 

@@ -61,7 +61,7 @@ def swell(random: Random, steps: int) -> Signal:
 def traffic(random: Random, steps: int) -> Signal:
     rate = 40 * np.exp(0.7 * _wave(steps, 288, random.random()) + 0.2 * _wander(random, steps, 0.97))
     bursts = _filtered(random.exponential(30, steps) * (random.random(steps) < 0.004), 0.8)
-    return random.poisson(rate + bursts).astype(np.float64)
+    return np.asarray(random.poisson(rate + bursts), np.float64)
 
 
 def pressure(random: Random, steps: int) -> Signal:
