@@ -4,6 +4,7 @@ namespace takens {
 namespace {
 
 constexpr size_t kMostSpareBatches = 8;
+constexpr size_t kMostKeptOrders = 4096;
 constexpr size_t kFreshTurnsPerBusyTurn = 4;
 
 bool IsLight(const Order& order) { return order.weight < Backlog::kTurnWeight; }
@@ -81,6 +82,7 @@ void Backlog::Retire(Order& order) {
   OrderBatch& batch = *order.batch;
   if (--batch.undone > 0) return;
   batch.orders.clear();
+  if (batch.orders.capacity() > kMostKeptOrders) batch.orders.shrink_to_fit();
   batch.inputs.Clear();
   batch.weight = 0;
   spares_.splice(spares_.begin(), batches_, batch.place);

@@ -13,8 +13,11 @@ void InputBuffer::Add(const Input& input) {
 
 void InputBuffer::Clear() {
   // One huge burst should not hold its memory for good.
-  constexpr size_t kKeptBytes = size_t{4} << 20;
-  if (bytes() > kKeptBytes) *this = {};
+  constexpr size_t kKeptBytes = size_t{256} << 10;
+  if (bytes() > kKeptBytes) {
+    *this = {};
+    names_.shrink_to_fit();
+  }
   entries_.clear();
   names_.clear();
   values_.clear();

@@ -5,6 +5,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "service/daemon.h"
+#include "service/heap.h"
 #include "service/logging.h"
 #include "service/signals.h"
 #include "text/printable.h"
@@ -37,6 +38,7 @@ void TryReload(Daemon& daemon, const std::function<Config()>& load) {
 
 void Serve(const std::function<Config()>& load) {
   const Signals signals;
+  Heap heap;
   Config config = load();
   StartLogging();
   SetLogLevel(config.daemon.log_level);
@@ -44,7 +46,7 @@ void Serve(const std::function<Config()>& load) {
 
   uint64_t watchdog_us = 0;
   const bool watched = sd_watchdog_enabled(0, &watchdog_us) > 0;
-  constexpr uint64_t kLongestCheckUs = 5'000'000;
+  constexpr uint64_t kLongestCheckUs = 2'000'000;
   const std::chrono::microseconds check_interval(watched ? std::min(watchdog_us / 4, kLongestCheckUs)
                                                          : kLongestCheckUs);
 
@@ -53,6 +55,7 @@ void Serve(const std::function<Config()>& load) {
   sd_notify(0, "READY=1\nSTATUS=Forecasting");
   for (auto request = Signals::Request::kNone; request != Signals::Request::kStop;
        request = signals.Wait(check_interval)) {
+    heap.Tidy();
     if (request == Signals::Request::kReload) TryReload(daemon, load);
     if (daemon.MadeProgress() && watched) sd_notify(0, "WATCHDOG=1");
   }

@@ -87,7 +87,7 @@ void Run(const std::vector<std::string>& words) {
   if (pattern == "turns") delays = TakeTurns(sensors, seconds, setting);
   if (pattern == "saturate") Saturate(sensors, seconds, static_cast<size_t>(setting));
   if (pattern == "pace") delays = KeepPace(sensors, seconds, setting);
-  const double elapsed = SecondsSince(start);
+  const double elapsed = Seconds(sensors.last_received() - start).count();
   fmt::print(R"({{"seconds": {}, "sent": {}, "received": {}, "next_step": {}, "forecast_bytes": {}, )"
              R"("median_s": {}, "p99_s": {}}})"
              "\n",

@@ -80,6 +80,7 @@ std::optional<size_t> Sensors::Receive(std::chrono::milliseconds timeout) {
     stream -= options_.first_stream;
     if (stream >= streams()) continue;
     ++received_;
+    last_received_ = std::chrono::steady_clock::now();
     forecast_bytes_ = payload_.size();
     return stream;
   }

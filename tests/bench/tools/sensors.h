@@ -36,6 +36,7 @@ class Sensors {
   size_t received() const { return received_; }
   bool round_complete() const { return sent_ % options_.streams == 0; }
   size_t next_step() const { return options_.first_step + sent_ / options_.streams * options_.batch; }
+  std::chrono::steady_clock::time_point last_received() const { return last_received_; }
   size_t forecast_bytes() const { return forecast_bytes_; }
 
  private:
@@ -56,6 +57,7 @@ class Sensors {
   size_t sent_ = 0;
   size_t received_ = 0;
   size_t forecast_bytes_ = 0;
+  std::chrono::steady_clock::time_point last_received_;
 };
 
 }  // namespace takens::bench
