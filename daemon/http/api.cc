@@ -18,6 +18,9 @@ namespace takens {
 namespace {
 
 constexpr std::string_view kHealthPath = "/healthz";
+constexpr std::string_view kProtobufType = "application/x-protobuf";
+
+bool WantsProtobuf(std::string_view query) { return QueryValue(query, "format") == "protobuf"; }
 
 bool IsAllowedHost(std::string_view header, const ApiAccess& access) {
   if (const size_t colon = header.rfind(':'); colon != std::string_view::npos) {
@@ -72,8 +75,8 @@ HttpResponse Api::Answer(const HttpRequest& request, const std::stop_token& stop
   if (path == "/api/v1/overview") return ShowOverview(backend_);
   if (path == "/api/v1/history") return ShowHistory(backend_, query);
   if (path == "/api/v1/attractor") return ShowAttractor(backend_, query);
-  if (path == "/api/v1/streams" || path == "/api/v1/streams/") return ListStreams(stop);
-  if (Consume(path, "/api/v1/streams/")) return ShowStream(path);
+  if (path == "/api/v1/streams" || path == "/api/v1/streams/") return ListStreams(query, stop);
+  if (Consume(path, "/api/v1/streams/")) return ShowStream(path, query);
   if (path == "/metrics") return ShowMetrics(stop);
   if (path == "/api/v1/forecasts") return ListRows("", query, stop);
   if (Consume(path, "/api/v1/forecasts/")) return ListRows(path, query, stop);
@@ -95,12 +98,15 @@ std::optional<HttpResponse> Api::Refusal(const HttpRequest& request, std::string
   return std::nullopt;
 }
 
-HttpResponse Api::ListStreams(const std::stop_token& stop) {
-  v1::DaemonStatus daemon;
-  backend_.DescribeDaemon(daemon);
-  std::string body = R"({"daemon":)" + ToJson(daemon) + R"(,"streams":[)";
+HttpResponse Api::ListStreams(std::string_view query, const std::stop_token& stop) {
+  const bool binary = WantsProtobuf(query);
+  v1::StreamList part;  // Parts written one after another parse as one list.
+  backend_.DescribeDaemon(*part.mutable_daemon());
+  std::string body =
+      binary ? part.SerializeAsString() : R"({"daemon":)" + ToJson(part.daemon()) + R"(,"streams":[)";
 
-  v1::StreamStatus status;
+  part.clear_daemon();
+  v1::StreamStatus& status = *part.add_streams();
   for (StreamReport& report : backend_.ReportAll()) {
     if (stop.stop_requested()) return HttpError(503, "the daemon is stopping");
     Accuracy& accuracy = report.status.accuracy;
@@ -108,9 +114,13 @@ HttpResponse Api::ListStreams(const std::stop_token& stop) {
     if (!accuracy.naive_error.empty()) accuracy.naive_error.resize(1);
     status.Clear();
     ToMessage(report, status);
-    if (body.back() != '[') body += ',';
-    AppendJson(body, status);
+    if (binary) {
+      part.AppendToString(&body);
+    } else {
+      AppendJson(body.back() == '[' ? body : body += ',', status);
+    }
   }
+  if (binary) return {200, std::move(body), kProtobufType};
   return {200, std::move(body) + "]}"};
 }
 
@@ -122,10 +132,11 @@ HttpResponse Api::WithStream(std::string_view encoded_name,
   return report ? answer(*report) : HttpError(404, "there is no stream named " + Quoted(*name));
 }
 
-HttpResponse Api::ShowStream(std::string_view encoded_name) {
-  return WithStream(encoded_name, [](const StreamReport& report) {
+HttpResponse Api::ShowStream(std::string_view encoded_name, std::string_view query) {
+  return WithStream(encoded_name, [query](const StreamReport& report) {
     v1::StreamStatus status;
     ToMessage(report, status);
+    if (WantsProtobuf(query)) return HttpResponse{200, status.SerializeAsString(), kProtobufType};
     return HttpResponse{200, ToJson(status)};
   });
 }

@@ -56,8 +56,8 @@ class Api {
 
  private:
   std::optional<HttpResponse> Refusal(const HttpRequest& request, std::string_view path);
-  HttpResponse ListStreams(const std::stop_token& stop);
-  HttpResponse ShowStream(std::string_view encoded_name);
+  HttpResponse ListStreams(std::string_view query, const std::stop_token& stop);
+  HttpResponse ShowStream(std::string_view encoded_name, std::string_view query);
   // Of every stream, if the name is empty.
   HttpResponse ListRows(std::string_view encoded_name, std::string_view query, const std::stop_token& stop);
   HttpResponse ShowMetrics(const std::stop_token& stop);

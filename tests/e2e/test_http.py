@@ -3,9 +3,10 @@
 import contextlib
 import json
 import socket
+import urllib.parse
 
 import pytest
-from harness import TIMEOUT, batch, sine
+from harness import TIMEOUT, batch, pb, sine
 
 
 def connect(daemon):
@@ -32,6 +33,19 @@ def test_the_api_gives_the_forecast_that_was_published(start_daemon):
     code, body = daemon.request("/api/v1/streams/plant%2Ftank%201?unused=1")
     assert (code, json.loads(body)["forecast"]["values"]) == (200, list(published.values))
     assert json.loads(body)["origin"] == "100"
+
+
+def test_protobuf_says_the_same_as_json(start_daemon):
+    daemon = start_daemon("--lockstep", "--model", "ridge", "--alarm-above", 2)
+    for name in ["a", "b?format=json"]:
+        daemon.send(name, sine(100))
+        status = daemon.wait_for_samples(name, 100)
+        code, body = daemon.request(f"/api/v1/streams/{urllib.parse.quote(name)}?format=protobuf")
+        assert (code, pb.StreamStatus.FromString(body)) == (200, status)
+
+    listing = pb.StreamList.FromString(daemon.request("/api/v1/streams?format=protobuf")[1])
+    assert list(listing.streams) == list(daemon.streams().values())
+    assert listing.daemon.ingest_endpoint == daemon.ingest
 
 
 @pytest.mark.parametrize("count", [0, 1, 256, 700])

@@ -18,16 +18,12 @@ size_t AppendToBody(char* bytes, size_t /*one*/, size_t size, void* body) {
   return static_cast<std::string*>(body)->append(bytes, size).size() <= kLargestAnswerBytes ? size : 0;
 }
 
-bool ParseJson(const std::string& json, google::protobuf::Message& message) {
-  google::protobuf::util::JsonParseOptions options;
-  options.ignore_unknown_fields = true;  // A newer daemon may say more.
-  return google::protobuf::util::JsonStringToMessage(json, &message, options).ok();
-}
-
 // The API explains a refusal as {"error": "..."}.
 std::string StatedError(const std::string& body) {
   google::protobuf::Struct answer;
-  return ParseJson(body, answer) ? (*answer.mutable_fields())["error"].string_value() : "";
+  return google::protobuf::util::JsonStringToMessage(body, &answer).ok()
+             ? (*answer.mutable_fields())["error"].string_value()
+             : "";
 }
 
 }  // namespace
@@ -41,7 +37,7 @@ Api::Api(const std::string& address, std::string token, std::chrono::millisecond
 
 v1::StreamList Api::Streams() const {
   v1::StreamList list;
-  if (!ParseJson(Get("/api/v1/streams").value_or(""), list) || !list.has_daemon())
+  if (!list.ParseFromString(Get("/api/v1/streams").value_or("")) || !list.has_daemon())
     throw Error(url_ + " is not the API of a takensd");
   return list;
 }
@@ -52,7 +48,7 @@ std::optional<v1::StreamStatus> Api::Stream(std::string_view name) const {
   const std::optional<std::string> body = Get(std::string("/api/v1/streams/") + escaped.get());
   if (!body) return std::nullopt;
   v1::StreamStatus status;
-  if (!ParseJson(*body, status) || status.stream() != name)
+  if (!status.ParseFromString(*body) || status.stream() != name)
     throw Error(url_ + " is not the API of a takensd");
   return status;
 }
@@ -61,7 +57,7 @@ std::optional<v1::StreamStatus> Api::Stream(std::string_view name) const {
 std::optional<std::string> Api::Get(const std::string& path) const {
   const std::unique_ptr<CURL, void (*)(CURL*)> request(curl_easy_init(), curl_easy_cleanup);
   std::string body;
-  curl_easy_setopt(request.get(), CURLOPT_URL, (url_ + path).c_str());
+  curl_easy_setopt(request.get(), CURLOPT_URL, (url_ + path + "?format=protobuf").c_str());
   curl_easy_setopt(request.get(), CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(request.get(), CURLOPT_PATH_AS_IS, 1L);  // A stream may be called "..".
   curl_easy_setopt(request.get(), CURLOPT_PROXY, "");       // The token is for the daemon alone.

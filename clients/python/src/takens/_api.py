@@ -1,15 +1,12 @@
 import http.client
 import json
 from contextlib import closing
-from typing import Any, TypeVar
 from urllib.parse import quote, urlsplit
 
-from google.protobuf import json_format
+from google.protobuf.message import DecodeError, Message
 
 from ._errors import Error, NoDaemonError, RefusedError
 from .v1.takens_pb2 import StreamList, StreamStatus
-
-Answer = TypeVar("Answer", StreamList, StreamStatus)
 
 ANSWER_SECONDS = 60
 
@@ -26,34 +23,35 @@ class Api:
         self._timeout = timeout
 
     def streams(self) -> StreamList:
-        listing = self._parse(self._get("/api/v1/streams"), StreamList())
-        if not listing.HasField("daemon"):
+        listing = StreamList()
+        if not self._get("/api/v1/streams", listing) or not listing.HasField("daemon"):
             raise self._stranger()
         return listing
 
     def stream(self, name: str) -> StreamStatus | None:
-        answer = self._get("/api/v1/streams/" + quote(name, safe=""))
-        if answer is None:
+        status = StreamStatus()
+        if not self._get("/api/v1/streams/" + quote(name, safe=""), status):
             return None
-        status = self._parse(answer, StreamStatus())
         if status.stream != name:
             raise self._stranger()
         return status
 
-    def _get(self, path: str) -> Any:
-        """None for the API's own 404."""
-        code, body = self._request(path)
+    def _get(self, path: str, answer: Message) -> bool:
+        """False for the API's own 404."""
+        code, body = self._request(path + "?format=protobuf")
         if code == 401:
             problem = "refused the token" if self._headers else "needs a token"
             raise RefusedError(f"takensd at {self._url} {problem}")
         try:
-            answer = json.loads(body)
-            error = None if code == 200 else answer["error"]
-        except (ValueError, KeyError, TypeError):
+            if code == 200:
+                answer.ParseFromString(body)
+                return True
+            error = json.loads(body)["error"]
+        except (DecodeError, ValueError, KeyError, TypeError):
             raise self._stranger(f" (status {code})") from None
-        if code not in (200, 404):
+        if code != 404:
             raise (RefusedError if code == 403 else Error)(f"{self._url} answered {code}: {error}")
-        return answer if code == 200 else None
+        return False
 
     def _request(self, path: str) -> tuple[int, bytes]:
         kind = http.client.HTTPSConnection if self._parts.scheme == "https" else http.client.HTTPConnection
@@ -69,14 +67,6 @@ class Api:
         except OSError as error:
             raise NoDaemonError(f"cannot ask {self._url}: {error}") from None
         except http.client.HTTPException:
-            raise self._stranger() from None
-
-    def _parse(self, answer: Any, message: Answer) -> Answer:
-        if not isinstance(answer, dict):
-            raise self._stranger()
-        try:
-            return json_format.ParseDict(answer, message, ignore_unknown_fields=True)
-        except json_format.ParseError:
             raise self._stranger() from None
 
     def _stranger(self, detail: str = "") -> Error:
