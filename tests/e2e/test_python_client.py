@@ -6,7 +6,8 @@ from datetime import datetime, timedelta, timezone
 import numpy as np
 import pandas as pd
 import pytest
-from harness import TIMEOUT, sine
+import zmq
+from harness import TIMEOUT, pb, sine
 
 START = datetime(2024, 3, 1, 12, tzinfo=timezone.utc)
 START_NS = 1_709_294_400 * 10**9
@@ -97,6 +98,9 @@ def test_each_kind_of_times(client):
         ("a", 1, {"times": np.datetime64("9999-01-01")}, "out of range"),
         ("a", 1, {"times": "2024-03-01"}, "not str"),
         ("a", 1, {"times": math.nan}, "missing"),
+        ("a", [1, 2], {"times": np.array([1, math.nan])}, "missing"),
+        ("a", [1, 2], {"times": np.array([1, START_NS])}, "out of range"),
+        ("a", [1, 2], {"times_ns": np.array([1.5, 2])}, "whole nanoseconds"),
         ("a", 1, {"times": pd.NaT}, "missing"),
         ("a", 1, {"times_ns": 1.5}, "whole nanoseconds"),
         ("a", 1, {"times": 1, "times_ns": 1}, "not both"),
@@ -108,6 +112,46 @@ def test_each_kind_of_times(client):
 def test_bad_input_is_named_before_anything_is_sent(takens, tmp_path, stream, values, times, message):
     with pytest.raises((ValueError, TypeError), match=message):
         takens.Client(ingest=f"ipc://{tmp_path}/none").send(stream, values, **times)
+
+
+def test_arrays_and_lists_give_the_same_message(takens, context):
+    random = np.random.default_rng(1)
+    with context.socket(zmq.PULL) as ingest:
+        ingest.rcvtimeo = TIMEOUT * 1000
+        ingest.bind("tcp://127.0.0.1:*")
+        with takens.Client(ingest=ingest.last_endpoint.decode()) as client:
+            # A length takes one more byte at 16 values, and again at 2,048.
+            for count in [1, 15, 16, 2047, 2048]:
+                values = random.normal(size=count).astype(">f4")
+                seconds = START.timestamp() + random.permutation(count) * 0.1
+                client.send("a", values, seconds)
+                client.send("a", values.tolist(), seconds.tolist())
+                for _ in range(2):
+                    (samples,) = pb.SampleBatch.FromString(ingest.recv()).streams
+                    assert samples.values == values[seconds.argsort()].tolist()
+                    assert samples.times_ns == [START_NS + 10**8 * i for i in range(count)]
+
+
+def test_a_frame_of_forecasts_keeps_each_one_s_times_and_bands(takens):
+    band = pb.Interval(level=0.5, lower=[0], upper=[4])
+    timed = takens.Forecast(
+        stream="a", origin=7, values=[1, 2], start_time_ns=START_NS + 1, step_ns=MINUTE_NS
+    )
+    untimed = takens.Forecast.FromString(
+        pb.Forecast(stream="b", values=[3], intervals=[band]).SerializeToString()
+    )
+
+    frame = takens.to_frame([timed, untimed])
+
+    assert list(frame) == ["stream", "origin", "step", "time", "forecast", "lo50", "hi50"]
+    assert frame[["stream", "origin", "step", "forecast"]].to_numpy().tolist() == [
+        ["a", 7, 1, 1],
+        ["a", 7, 2, 2],
+        ["b", 0, 1, 3],
+    ]
+    assert frame["time"][1].value == START_NS + MINUTE_NS + 1
+    assert frame["time"].isna().tolist() == [False, False, True]
+    assert frame["hi50"].fillna(-1).tolist() == [-1, -1, 4]
 
 
 def test_large_inputs_fit_the_smallest_message_limit(start_daemon, connect):

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import itertools
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any
@@ -29,43 +31,48 @@ def to_frame(messages: Forecast | Event | Iterable[Forecast] | Iterable[Event]) 
         frame = to_frame([messages]).set_index(index)
         return frame.loc[:, "forecast":]
 
-    rows: list[dict[str, Any]] = []
-    for message in [messages] if isinstance(messages, Event) else messages:
-        rows += forecast_rows(message) if isinstance(message, Forecast) else [event_row(message)]
-    frame = pandas.DataFrame(rows)
-    if rows:
-        # By way of floats, as a column with gaps would go, the times would lose digits.
-        times_ns = pandas.array([row["time"] for row in rows], dtype="Int64")
-        frame["time"] = pandas.to_datetime(pandas.Series(times_ns), unit="ns", utc=True)
-    return frame
+    runs = itertools.groupby([messages] if isinstance(messages, Event) else messages, type)
+    frames = [(forecast_frame if kind is Forecast else event_frame)(list[Any](run)) for kind, run in runs]
+    return pandas.concat(frames, ignore_index=True) if frames else pandas.DataFrame()
 
 
-def forecast_rows(forecast: Forecast) -> list[dict[str, Any]]:
-    columns = {"forecast": forecast.values}
-    for band in forecast.intervals:
-        columns |= {f"lo{100 * band.level:g}": band.lower, f"hi{100 * band.level:g}": band.upper}
-    timed = forecast.HasField("start_time_ns")
-    return [
+def forecast_frame(forecasts: list[Forecast]) -> pandas.DataFrame:
+    import numpy
+    import pandas
+
+    sizes = numpy.array([len(forecast.values) for forecast in forecasts])
+    starts, rows = sizes.cumsum() - sizes, int(sizes.sum())
+    curves: dict[str, Any] = defaultdict(lambda: numpy.full(rows, numpy.nan))
+    for forecast, start in zip(forecasts, starts.tolist(), strict=True):
+        own = slice(start, start + len(forecast.values))
+        curves["forecast"][own] = forecast.values[:]
+        for band in forecast.intervals:
+            level = f"{100 * band.level:g}"
+            curves["lo" + level][own], curves["hi" + level][own] = band.lower[:], band.upper[:]
+
+    def column(field: str, kind: type = numpy.int64) -> Any:
+        return numpy.array([getattr(forecast, field) for forecast in forecasts], kind).repeat(sizes)
+
+    leads = numpy.arange(rows) - starts.repeat(sizes)
+    timed = numpy.repeat([forecast.HasField("start_time_ns") for forecast in forecasts], sizes)
+    times = pandas.to_datetime(column("start_time_ns") + leads * column("step_ns"), unit="ns", utc=True)
+    labels = {"stream": column("stream", object), "origin": column("origin"), "step": leads + 1}
+    return pandas.DataFrame({**labels, "time": times.where(timed), **curves})
+
+
+def event_frame(events: list[Event]) -> pandas.DataFrame:
+    import pandas
+
+    return pandas.DataFrame(
         {
-            "stream": forecast.stream,
-            "origin": forecast.origin,
-            "step": lead + 1,
-            "time": forecast.start_time_ns + lead * forecast.step_ns if timed else None,
-            **dict(zip(columns, numbers, strict=True)),
+            "stream": [event.stream for event in events],
+            "origin": [event.origin for event in events],
+            "time": pandas.to_datetime([event.time_ns for event in events], unit="ns", utc=True),
+            "kind": [KINDS.get(event.kind, str(event.kind)) for event in events],
+            "ended": [event.ended for event in events],
+            "detail": [event.detail for event in events],
         }
-        for lead, numbers in enumerate(zip(*columns.values(), strict=True))
-    ]
-
-
-def event_row(event: Event) -> dict[str, Any]:
-    return {
-        "stream": event.stream,
-        "origin": event.origin,
-        "time": event.time_ns,
-        "kind": KINDS.get(event.kind, str(event.kind)),
-        "ended": event.ended,
-        "detail": event.detail,
-    }
+    )
 
 
 KINDS = {

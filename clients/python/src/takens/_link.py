@@ -2,6 +2,7 @@ import functools
 import os
 import socket
 from collections.abc import Iterable
+from typing import cast
 
 import zmq
 from zmq.utils.monitor import recv_monitor_message
@@ -17,6 +18,8 @@ MONITORED = (
     | zmq.EVENT_DISCONNECTED
     | zmq.EVENT_MONITOR_STOPPED
 )
+
+READABLE = int(zmq.POLLIN)  # An enumeration's own & is slow, and each send asks.
 
 # libzmq blocks if it has news for a monitor that is closed, so these stay open for sockets that linger.
 lingering_monitors: list[zmq.Socket[bytes]] = []
@@ -89,7 +92,7 @@ class Link:
 
     def update(self) -> None:
         """Takes in the socket's news, without waiting."""
-        while self.monitor.poll(0):
+        while cast(int, self.monitor.get(zmq.EVENTS)) & READABLE:
             news = recv_monitor_message(self.monitor)
             if news["event"] == zmq.EVENT_CONNECTED:
                 self._descriptor = news["value"]

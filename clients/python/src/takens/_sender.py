@@ -1,6 +1,10 @@
+from __future__ import annotations
+
 import os
 import secrets
-from collections.abc import Iterator, Mapping
+import sys
+from array import array
+from collections.abc import Iterable, Mapping
 
 import zmq
 
@@ -14,6 +18,8 @@ from .v1.takens_pb2 import SampleBatch, Samples
 # Together these keep a message under 1 MiB, the lowest limit that a daemon can set.
 MOST_SAMPLES_IN_PART = 50_000
 MOST_BYTES_IN_MESSAGE = 1_000_000
+
+Part = tuple[Samples, bytes]  # Its values and times are apart, and already encoded.
 
 
 def check_stream_name(name: str) -> None:
@@ -59,7 +65,7 @@ class Sender:
 
     def forget(self, stream: str) -> Steps[None]:
         check_stream_name(stream)
-        yield from self._send_parts(iter([Samples(stream=stream, reset=True)]))
+        yield from self._send_parts([(Samples(stream=stream, reset=True), b"")])
 
     def issued(self, receipt: int) -> bool:
         return self._first_receipt < receipt <= self._receipt
@@ -81,22 +87,24 @@ class Sender:
         if link and not (yield from link.drain(Deadline(timeout))):
             raise self._loss()
 
-    def _send_parts(self, parts: Iterator[Samples]) -> Steps[None]:
-        batch, size = SampleBatch(), 0
-        for samples in parts:
+    def _send_parts(self, parts: Iterable[Part]) -> Steps[None]:
+        fields: list[bytes] = []
+        heads: list[Samples] = []
+        size = 0
+        for head, arrays in parts:
             self._receipt += 1
-            samples.receipt = self._receipt
-            most_bytes = 16 * len(samples.values) + 300
-            if size + most_bytes > MOST_BYTES_IN_MESSAGE:
-                yield from self._transmit(batch)
-                batch, size = SampleBatch(), 0
-            batch.streams.append(samples)
-            size += most_bytes
+            head.receipt = self._receipt
+            field = wire_field(SampleBatch.STREAMS_FIELD_NUMBER, head.SerializeToString() + arrays)
+            if size + len(field) > MOST_BYTES_IN_MESSAGE:
+                yield from self._transmit(b"".join(fields), heads)
+                fields, heads, size = [], [], 0
+            fields.append(field)
+            heads.append(head)
+            size += len(field)
         if size:
-            yield from self._transmit(batch)
+            yield from self._transmit(b"".join(fields), heads)
 
-    def _transmit(self, batch: SampleBatch) -> Steps[None]:
-        payload = batch.SerializeToString()
+    def _transmit(self, payload: bytes, heads: list[Samples]) -> Steps[None]:
         while True:
             self.check_connection()
             link = self._link or (yield from self._connect())
@@ -105,7 +113,7 @@ class Sender:
             except zmq.Again:
                 yield Poll([(link.socket, zmq.POLLOUT), (link.monitor, zmq.POLLIN)])
             else:
-                for samples in batch.streams:
+                for samples in heads:
                     self.receipts[samples.stream] = samples.receipt
                     (self.forgotten.add if samples.reset else self.forgotten.discard)(samples.stream)
                 return
@@ -126,10 +134,27 @@ class Sender:
         )
 
 
-def part(stream: str, readings: Readings, begin: int, end: int, backfill_id: int = 0) -> Samples:
-    return Samples(
-        stream=stream,
-        values=readings.values[begin:end],
-        times_ns=readings.times_ns[begin:end],
-        backfill_id=backfill_id,
-    )
+def part(stream: str, readings: Readings, begin: int, end: int, backfill_id: int = 0) -> Part:
+    arrays = packed(Samples.VALUES_FIELD_NUMBER, readings.values[begin:end])
+    if readings.times_ns:
+        arrays += packed(Samples.TIMES_NS_FIELD_NUMBER, readings.times_ns[begin:end])
+    head = Samples()
+    head.stream, head.backfill_id = stream, backfill_id
+    return head, arrays
+
+
+def packed(number: int, items: array[float] | array[int]) -> bytes:
+    """A repeated field is the array's own bytes, where protobuf would take an object for each item."""
+    if sys.byteorder == "big":
+        items.byteswap()
+    return wire_field(number, items.tobytes())
+
+
+def wire_field(number: int, body: bytes) -> bytes:
+    """Protobuf's tag for a field that has a length, that length in base 128, and the body."""
+    start, size = [number << 3 | 2], len(body)
+    while size > 127:
+        start.append(size & 127 | 128)
+        size >>= 7
+    start.append(size)
+    return bytes(start) + body

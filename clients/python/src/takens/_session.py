@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from ._api import Api
 from ._errors import Error, RefusedError, UnknownStreamError
 from ._keys import Curve
-from ._readings import Times, TimesNs, Values, to_readings
+from ._readings import Times, TimesNs, Values, is_a, times_of_index, to_readings, to_timeline
 from ._receiver import Receiver, topics
 from ._sender import Sender, check_stream_name, random_id
 from ._steps import Deadline, Steps, run
@@ -74,10 +74,13 @@ class Session:
 
     def _send(self, stream: str, values: Values, times: Times | None, ns: TimesNs | None) -> Steps[None]:
         check_stream_name(stream)
-        return self._sender.send({stream: to_readings(values, times, ns)})
+        return self._sender.send({stream: to_readings(values, to_timeline(times, ns))})
 
     def _send_many(self, columns: Columns, times: Times | None, ns: TimesNs | None) -> Steps[None]:
-        pairs = [(stream, to_readings(values, times, ns)) for stream, values in columns.items()]
+        if times is None and ns is None and is_a(columns, "pandas", "DataFrame"):
+            times = times_of_index(columns)
+        timeline = to_timeline(times, ns)
+        pairs = [(stream, to_readings(values, timeline)) for stream, values in columns.items()]
         if len(readings := dict(pairs)) < len(pairs):
             raise ValueError("two columns have the same name")
         return self._sender.send(readings)
@@ -85,7 +88,7 @@ class Session:
     def _backfill(
         self, stream: str, values: Values, times: Times | None, ns: TimesNs | None, wait: bool
     ) -> Steps[BackfillReport]:
-        readings = to_readings(values, times, ns, zone_required=True)
+        readings = to_readings(values, to_timeline(times, ns, zone_required=True), zone_required=True)
         report = BackfillReport(id=random_id())
         if wait:
             yield from self._ask(stream)  # Without the API, fail before anything is sent.
