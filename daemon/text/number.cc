@@ -42,8 +42,10 @@ std::optional<int64_t> ParseInteger(std::string_view text) {
 
 std::optional<int64_t> ParseScaled(std::string_view text, int64_t scale) {
   text = Trim(text);
-  const std::optional<double> number = ParseNumber(text);
+  const std::optional<int64_t> integer = ParseInteger(text);
+  const std::optional<double> number = integer ? static_cast<double>(*integer) : ParseNumber(text);
   if (!number || !(std::abs(*number) * static_cast<double>(scale) < 9.2e18)) return std::nullopt;
+  if (integer) return *integer * scale;
   const bool negative = ConsumeSign(text);
   const std::string_view whole = ConsumeWhile(text, IsDigit);
   if (text.find_first_of("eE") != std::string_view::npos)

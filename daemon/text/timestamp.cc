@@ -10,10 +10,12 @@
 namespace takens {
 namespace {
 
-void AppendPadded(std::string& out, int64_t value, int width, char after) {
-  out.append(width + 1, after);
-  for (auto digit = out.rbegin() + 1; width > 0; --width, value /= 10)
-    *digit++ = static_cast<char>('0' + value % 10);
+// Writes the last Width digits of the value, and returns their end.
+template <int Width>
+char* WriteDigits(char* at, int64_t value) {
+  auto rest = static_cast<uint32_t>(value);
+  for (int i = Width; i-- > 0; rest /= 10) at[i] = static_cast<char>('0' + rest % 10);
+  return at + Width;
 }
 
 }  // namespace
@@ -59,16 +61,17 @@ void AppendTime(std::string& out, int64_t time_ns) {
   const int64_t of_day_ns = (time_ns % kDayNs + kDayNs) % kDayNs;
   const std::chrono::year_month_day date(
       std::chrono::sys_days(std::chrono::floor<std::chrono::days>(std::chrono::nanoseconds(time_ns))));
-  int64_t fraction = of_day_ns % kSecondNs;
-  int decimals = 9;
-  for (; decimals > 0 && fraction % 1000 == 0; decimals -= 3) fraction /= 1000;
-  AppendPadded(out, static_cast<int>(date.year()), 4, '-');
-  AppendPadded(out, static_cast<unsigned>(date.month()), 2, '-');
-  AppendPadded(out, static_cast<unsigned>(date.day()), 2, 'T');
-  AppendPadded(out, of_day_ns / kHourNs, 2, ':');
-  AppendPadded(out, of_day_ns / kMinuteNs % 60, 2, ':');
-  AppendPadded(out, of_day_ns / kSecondNs % 60, 2, decimals > 0 ? '.' : 'Z');
-  if (decimals > 0) AppendPadded(out, fraction, decimals, 'Z');
+  char text[] = "yyyy-mm-ddThh:mm:ss.nnnnnnnnn";
+  char* end = WriteDigits<4>(text, static_cast<int>(date.year()));
+  end = WriteDigits<2>(end + 1, static_cast<unsigned>(date.month()));
+  end = WriteDigits<2>(end + 1, static_cast<unsigned>(date.day()));
+  end = WriteDigits<2>(end + 1, of_day_ns / kHourNs);
+  end = WriteDigits<2>(end + 1, of_day_ns / kMinuteNs % 60);
+  end = WriteDigits<2>(end + 1, of_day_ns / kSecondNs % 60);
+  if (int64_t fraction = of_day_ns % kSecondNs; fraction > 0) {
+    for (end = WriteDigits<9>(end + 1, fraction); fraction % 1000 == 0; fraction /= 1000) end -= 3;
+  }
+  out.append(text, end).push_back('Z');
 }
 
 }  // namespace takens

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/json/basic_parser_impl.hpp>
 #include <limits>
+#include <span>
+#include <unordered_map>
 
 #include "text/ascii.h"
 #include "text/printable.h"
@@ -23,8 +26,12 @@ class PointerTracker {
   static constexpr size_t max_key_size = max_object_size;
   static constexpr size_t max_string_size = max_object_size;
 
-  PointerTracker(std::vector<std::string> pointers, JsonPicker::Take take)
-      : pointers_(std::move(pointers)), take_(std::move(take)) {}
+  PointerTracker(std::vector<std::string> pointers, JsonPicker::Take take) : take_(std::move(take)) {
+    for (size_t i = 0; i < pointers.size(); ++i) {
+      longest_pointer_ = std::max(longest_pointer_, pointers[i].size());
+      places_[std::move(pointers[i])].push_back(i);
+    }
+  }
 
   bool on_document_begin(Error&) {
     path_.clear();
@@ -69,7 +76,15 @@ class PointerTracker {
     size_t path_size = 0;  // Of the container's own pointer.
     bool is_array = false;
     size_t next_index = 0;
+    std::span<const size_t> places;  // Of the pointers to this array, which take each of its items.
   };
+
+  std::span<const size_t> PlacesOfPath() const {
+    if (path_.size() > longest_pointer_)
+      return {};  // Or a long key would be hashed for each value beneath it.
+    const auto found = places_.find(path_);
+    return found == places_.end() ? std::span<const size_t>() : found->second;
+  }
 
   bool InArray() const { return !levels_.empty() && levels_.back().is_array; }
 
@@ -83,6 +98,7 @@ class PointerTracker {
   bool Open(bool is_array) {
     EnterValue();
     levels_.push_back({.path_size = path_.size(), .is_array = is_array});
+    if (is_array) levels_.back().places = PlacesOfPath();
     return true;
   }
 
@@ -99,15 +115,16 @@ class PointerTracker {
   bool Scalar(Text rest) {
     Gather(rest);
     EnterValue();
-    const std::string_view array(path_.data(), InArray() ? levels_.back().path_size : path_.size());
-    for (size_t i = 0; i < pointers_.size(); ++i) {
-      if (pointers_[i] == path_ || pointers_[i] == array) take_(i, text_);
+    for (const size_t place : PlacesOfPath()) take_(place, text_);
+    if (InArray()) {
+      for (const size_t place : levels_.back().places) take_(place, text_);
     }
     text_.clear();
     return true;
   }
 
-  std::vector<std::string> pointers_;
+  std::unordered_map<std::string, std::vector<size_t>> places_;  // Of each pointer in the caller's list.
+  size_t longest_pointer_ = 0;
   JsonPicker::Take take_;
   std::string path_;
   std::string text_;
