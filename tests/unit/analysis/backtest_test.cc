@@ -159,5 +159,24 @@ TEST(ForecastAfter, FollowsTheLastSample) {
   EXPECT_NEAR(ForecastAfter({}, {ramp}).prediction.values[0], 200, 0.01);
 }
 
+TEST(ForecastAfter, TrainsOnlyOnTheLatestHistoryOfALongSeries) {
+  constexpr int64_t kSteps = 70'000;
+  const std::vector<double> values = Tabulate(NoisyWave, kSteps);
+  std::vector<int64_t> times_ns;
+  for (int64_t step = 0; step < kSteps; ++step) times_ns.push_back(Second(step));
+  for (const Extent history : {Extent{.steps = 4000}, Extent{.duration_ns = 4000 * kSecondNs}}) {
+    int reports = 0;  // One follows each part of the replay.
+    const Forecast forecast =
+        ForecastAfter(Ridge({.history = history}), {values, times_ns}, [&](double) { ++reports; });
+    EXPECT_NEAR(reports, 16384 / 256, 1);
+    EXPECT_EQ(forecast.origin, kSteps);
+    EXPECT_EQ(forecast.start_time_ns, Second(kSteps));
+    EXPECT_EQ(forecast.state, StreamState::kReady);
+    EXPECT_EQ(forecast.prediction.skilful_steps, 32);
+    for (int lead = 0; lead < 32; ++lead)
+      EXPECT_NEAR(forecast.prediction.values[lead], Wave(kSteps + lead), 0.04);
+  }
+}
+
 }  // namespace
 }  // namespace takens
