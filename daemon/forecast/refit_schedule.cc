@@ -17,9 +17,12 @@ bool RefitSchedule::Start(uint64_t step, uint64_t age, size_t history_size, size
   early_refits_ =
       hurry ? early_refits_ - 1 : std::min(early_refits_ + (age >= regular ? 1 : 0), kMostEarlyRefits);
 
+  // The first refits after a change know little, so the early ones running out must not make them the last.
+  const uint64_t patient = cheap ? std::min(regular, std::max(kStepsToRelearn, 2 * age)) : regular;
+
   out_ = true;
   taken_step_ = due_step_;
-  due_step_ = step + (hurry ? early : regular);
+  due_step_ = step + (hurry ? early : patient);
   const bool review =
       reviewed_step_ == 0 || step - reviewed_step_ >= std::min<uint64_t>(age, history_size) / 4;
   if (review) reviewed_step_ = step;
@@ -37,7 +40,7 @@ void RefitSchedule::NoteChange(uint64_t step) {
   if (early_refits_ == 0 && !cheap) return;
   // With no early refits left, each change still gets one cheap refit, once there is enough to learn from.
   ForceReview();
-  Hasten(step + (cheap && early_refits_ > 0 ? 16 : 384));
+  Hasten(step + (cheap && early_refits_ > 0 ? 16 : kStepsToRelearn));
 }
 
 void RefitSchedule::Transfer(Archive& archive) {

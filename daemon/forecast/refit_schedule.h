@@ -34,6 +34,7 @@ class RefitSchedule {
 
  private:
   static constexpr uint32_t kMostEarlyRefits = 5;
+  static constexpr uint64_t kStepsToRelearn = 384;
 
   JobCost cost_;
   bool out_ = false;
