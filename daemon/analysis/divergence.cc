@@ -90,7 +90,7 @@ Divergence::Line FitLine(const Divergence& curve, size_t first, size_t last) {
     row[1] = curve.log_distances[first + i];
     return true;
   });
-  const std::vector<double> solution = regression.Solve(0, 1);
+  const std::vector<double> solution = regression.Solve(0);
   return {curve.steps[first], curve.steps[last], solution[1], solution[0]};
 }
 

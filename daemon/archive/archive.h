@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -50,6 +51,7 @@ class Archive {
   }
 
   bool loading() const { return loading_; }
+  size_t bytes_left() const { return input_.size(); }
 
   // Throws DamagedState if, while loading, the invariant does not hold.
   void Require(bool holds, const char* what) const;
@@ -57,6 +59,13 @@ class Archive {
   template <class... T>
   void operator()(T&... members) {
     (Item(members), ...);
+  }
+
+  // Numbers whose count the caller has transferred, and has made room for.
+  template <class T>
+  void Items(std::span<T> items) {
+    static_assert(kPlain<T>);
+    Bytes(items.data(), items.size_bytes());
   }
 
  private:
@@ -81,7 +90,11 @@ class Archive {
 
   template <class T, size_t N>
   void Item(std::array<T, N>& items) {
-    for (T& item : items) Item(item);
+    if constexpr (kPlain<T>) {
+      Items(std::span<T>(items));
+    } else {
+      for (T& item : items) Item(item);
+    }
   }
 
   template <class T>
@@ -89,7 +102,7 @@ class Archive {
     const size_t length = Length(items.size(), kPlain<T> ? sizeof(T) : 1);
     if constexpr (kPlain<T>) {
       if (loading_) items.resize(length);
-      Bytes(items.data(), length * sizeof(T));
+      Items(std::span(items));
     } else {
       if (loading_) items.clear();
       for (size_t i = 0; i < length; ++i) Item(loading_ ? items.emplace_back() : items[i]);

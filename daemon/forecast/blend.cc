@@ -1,23 +1,43 @@
 #include "forecast/blend.h"
 
 #include <cmath>
+#include <utility>
 
 namespace takens {
 namespace {
 
 constexpr double kAbsence = 1.04;
 
+// Drops each weight under least(model) times the heaviest, and makes the rest sum to 1.
+template <class Least>
+void Prune(PerModel& weights, Least least) {
+  const double heaviest = std::ranges::max(weights);
+  double sum = 0;
+  for (size_t m = 0; m < weights.size(); ++m) {
+    weights[m] = weights[m] >= least(m) * heaviest ? weights[m] : 0;
+    sum += weights[m];
+  }
+  if (sum > 0 && std::isfinite(sum)) {
+    for (double& weight : weights) weight /= sum;
+  } else {
+    weights = {1};
+  }
+}
+
 }  // namespace
 
 Blend::Blend(std::span<const ModelKind> kinds, size_t horizon, bool squared_error)
-    : models_(kinds.size()),
+    : kinds_(kinds),
+      models_(kinds.size()),
       squared_error_(squared_error),
       groups_(horizon),
       products_(groups_.size() * models_ * models_),
       evidence_(groups_.size()),
       pooled_(products_.size()),
       weights_(groups_.size(), PerModel{1}),
-      specialists_(kinds, horizon) {}
+      specialists_(kinds, horizon),
+      served_(weights_),
+      mean_weights_{1} {}
 
 std::span<double> Blend::Block(std::vector<double>& all, size_t group) const {
   return std::span(all).subspan(group * models_ * models_, models_ * models_);
@@ -26,11 +46,13 @@ std::span<double> Blend::Block(std::vector<double>& all, size_t group) const {
 void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
   specialists_.Learn(panel, outcomes);
   groups_.Split(outcomes.first, outcomes.end, [&](size_t group, size_t first, size_t end) {
-    std::array<PerModel, kMostModels> sums = {};
+    std::array<PerModel, kMostModels> sums;
+    std::fill_n(sums.begin(), models_, PerModel());
     double arrived = 0;
     const std::span<double> products = Block(products_, group);
     double usual = 0;
-    for (size_t m = 0; m < models_; ++m) usual += products[m * models_ + m] / (evidence_[group] + 1e-9);
+    for (size_t m = 0; m < models_; ++m) usual += products[m * models_ + m];
+    usual /= evidence_[group] + 1e-9;
     // A wide group is sampled: its leads say nearly the same thing.
     const size_t stride = 1 + groups_.width(group) / 64;
     for (size_t lead = first; lead < end; lead += stride) {
@@ -81,9 +103,11 @@ void Blend::Reweigh(uint32_t present) {
     double trace = 1e-250;
     for (size_t m = 0; m < models_; ++m) trace += products[m * models_ + m];
     const double own = group == 0 ? 1 : evidence_[group] / (evidence_[group] + 6.0);
-    for (size_t i = 0; i < pooled.size(); ++i) pooled[i] = own / trace * products[i] + (1 - own) * before[i];
-    Minimise(group, present, 6, weights_[group]);
+    const double gain = own / trace;
+    for (size_t i = 0; i < pooled.size(); ++i) pooled[i] = gain * products[i] + (1 - own) * before[i];
+    Minimise(group, present, 3, weights_[group]);
   }
+  UpdateServed();
 }
 
 // On the scale where C has a unit diagonal, min u' R u - 2 b' u for u >= 0 and b = 1 / sqrt(diag C) has the
@@ -97,49 +121,63 @@ void Blend::Minimise(size_t group, uint32_t mask, int sweeps, PerModel& weights)
     if ((mask >> m & 1) == 0) weights[m] = 0;
     inverse[m] = 1 / (inflation * pooled[m * models_ + m] + 1e-40);
   }
-  const auto others = [&](size_t m) {
-    double sum = 0;
-    for (size_t n = 0; n < models_; ++n) sum += n == m ? 0 : pooled[m * models_ + n] * weights[n];
-    return sum;
+  // C w, without its diagonal. Most weights are 0 and stay so, which costs nothing here.
+  PerModel others = {};
+  const auto shift = [&](size_t m, double change) {
+    if (change == 0) return;
+    const double own = others[m];
+    for (size_t n = 0; n < models_; ++n) others[n] += change * pooled[m * models_ + n];
+    others[m] = own;
   };
+  for (size_t m = 0; m < models_; ++m) shift(m, weights[m]);
   double sum = 0;
   double cost = 0;
   for (size_t m = 0; m < models_; ++m) {
     sum += weights[m];
-    cost += weights[m] * (others(m) + weights[m] / inverse[m]);
+    cost += weights[m] * (others[m] + weights[m] / inverse[m]);
   }
-  for (double& weight : weights) weight = cost > 0 ? weight * sum / cost : 0;
+  const double scale = cost > 0 ? sum / cost : 0;
+  for (size_t m = 0; m < models_; ++m) {
+    weights[m] *= scale;
+    others[m] *= scale;
+  }
   for (int sweep = 0; sweep < sweeps; ++sweep) {
     for (size_t m = models_; m-- > 0;) {
-      if ((mask >> m & 1) != 0) weights[m] = std::max(0.0, (1 - others(m)) * inverse[m]);
+      if ((mask >> m & 1) == 0) continue;
+      const double weight = std::max(0.0, (1 - others[m]) * inverse[m]);
+      shift(m, weight - std::exchange(weights[m], weight));
     }
   }
+  Prune(weights, [](size_t) { return 0.03; });
+}
 
-  // A trace of a poor model would spoil an exact one, and costs time to compute.
-  const double heaviest = *std::ranges::max_element(weights);
-  sum = 0;
-  for (double& weight : weights) sum += weight = weight >= 0.03 * heaviest ? weight : 0;
-  if (sum > 0 && std::isfinite(sum)) {
-    for (double& weight : weights) weight /= sum;
+PerModel Blend::Served(size_t group, uint32_t mask, PerModel weights) const {
+  if (const std::optional<size_t> leader = specialists_.Leader(group, mask)) {
+    weights = {};
+    weights[*leader] = 1;
   } else {
-    weights = {1};
+    Prune(weights, [&](size_t m) { return m < models_ && kinds_[m].slow() ? 0.5 : 0.05; });
+  }
+  return weights;
+}
+
+void Blend::UpdateServed() {
+  mean_weights_ = {};
+  const double share = 1.0 / groups_.size();
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    served_[group] = Served(group, present_, weights_[group]);
+    for (size_t m = 0; m < kMostModels; ++m) mean_weights_[m] += share * served_[group][m];
   }
 }
 
 PerModel Blend::WeightsAmong(size_t group, uint32_t mask) const {
-  PerModel weights = {};
-  if (const std::optional<size_t> leader = specialists_.Leader(group, mask)) {
-    weights[*leader] = 1;
-    return weights;
-  }
-  weights = weights_[group];
-  for (size_t m = 0; m < models_; ++m) {
-    if (weights[m] > 0 && (mask >> m & 1) == 0) {
-      Minimise(group, mask, 16, weights);
-      break;
-    }
-  }
-  return weights;
+  bool complete = true;
+  for (size_t m = 0; m < models_; ++m)
+    complete = complete && (served_[group][m] == 0 || (mask >> m & 1) != 0);
+  if (complete) return served_[group];
+  PerModel weights = weights_[group];
+  Minimise(group, mask, 16, weights);
+  return Served(group, mask, weights);
 }
 
 void Blend::Combine(Panel& panel, std::span<const double> spreads, std::optional<size_t> favourite) const {
@@ -159,9 +197,9 @@ void Blend::Combine(Panel& panel, std::span<const double> spreads, std::optional
       std::copy_n(&spreads[*favourite * panel.leads + from], to - from, &panel.difficulty[from]);
       continue;
     }
+    PerModel own = WeightsAmong(std::max<size_t>(std::bit_width(from), 1) - 1, mask);
     groups_.Split(from, to, [&](size_t group, size_t first, size_t end) {
-      const PerModel own = WeightsAmong(group, mask);
-      const PerModel before = group == 0 ? own : WeightsAmong(group - 1, mask);
+      const PerModel before = std::exchange(own, WeightsAmong(group, mask));
       std::array<size_t, kMostModels> used;
       size_t count = 0;
       for (size_t m = 0; m < models_; ++m) {
@@ -169,7 +207,7 @@ void Blend::Combine(Panel& panel, std::span<const double> spreads, std::optional
       }
       if (count == 0) used[count++] = 0;
       for (size_t lead = first; lead < end; ++lead) {
-        const double share = groups_.Share(group, lead);
+        const double share = LeadGroups::Share(group, lead);
         const auto weight = [&](size_t m) { return before[m] + share * (own[m] - before[m]); };
         // Summing differences keeps a value on which all agree exact.
         const double pivot = panel.row(used[0])[lead];
@@ -210,24 +248,6 @@ void Blend::Fade(double factor) {
   for (double& evidence : evidence_) evidence *= factor;
 }
 
-double Blend::Weight(size_t group, size_t model) const {
-  if (const std::optional<size_t> leader = specialists_.Leader(group, present_))
-    return model == *leader ? 1 : 0;
-  return weights_[group][model];
-}
-
-double Blend::MeanWeight(size_t model) const {
-  double sum = 0;
-  for (size_t group = 0; group < groups_.size(); ++group) sum += Weight(group, model);
-  return sum / groups_.size();
-}
-
-double Blend::PeakWeight(size_t model) const {
-  double peak = 0;
-  for (size_t group = 0; group < groups_.size(); ++group) peak = std::max(peak, Weight(group, model));
-  return peak;
-}
-
 void Blend::Transfer(Archive& archive) {
   archive(products_, evidence_, pooled_, weights_, specialists_, present_);
   archive.Require(evidence_.size() == groups_.size() && weights_.size() == groups_.size() &&
@@ -237,9 +257,12 @@ void Blend::Transfer(Archive& archive) {
   for (const PerModel& weights : weights_) {
     const auto used = std::span(weights).first(models_);
     archive.Require(std::ranges::all_of(used, [](double weight) { return weight >= 0 && weight <= 1; }) &&
-                        std::ranges::max(used) > 0,
+                        std::ranges::max(used) > 0 &&
+                        std::count(weights.begin() + models_, weights.end(), 0.0) ==
+                            std::ssize(weights) - std::ssize(used),
                     "the blend's weights are invalid");
   }
+  if (archive.loading()) UpdateServed();
 }
 
 }  // namespace takens

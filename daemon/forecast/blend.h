@@ -17,6 +17,8 @@ namespace takens {
 // and minimises w' C w on the simplex: iteratively reweighted least squares for absolute error. One bad
 // forecast adds its whole square, so a failing model is out at once. A model that did not answer is booked
 // with a little more than the blend's own error, so a newcomer soon earns weight but is given none.
+//
+// Small weights are not served: a trace of a poor model would spoil an exact one, and takes time to compute.
 class Blend {
  public:
   Blend(std::span<const ModelKind> kinds, size_t horizon, bool squared_error = false);
@@ -32,9 +34,8 @@ class Blend {
   void Forget(size_t model);
   void Fade(double factor);
 
-  // The model's weight, averaged over the groups; and its greatest.
-  double MeanWeight(size_t model) const;
-  double PeakWeight(size_t model) const;
+  // The model's weight, averaged over the groups.
+  double MeanWeight(size_t model) const { return mean_weights_[model]; }
 
   void Transfer(Archive& archive);
 
@@ -42,9 +43,11 @@ class Blend {
   std::span<double> Block(std::vector<double>& all, size_t group) const;
   // Improves `weights` among the models in the mask, and leaves them summing to 1.
   void Minimise(size_t group, uint32_t mask, int sweeps, PerModel& weights) const;
-  double Weight(size_t group, size_t model) const;
+  PerModel Served(size_t group, uint32_t mask, PerModel weights) const;
   PerModel WeightsAmong(size_t group, uint32_t mask) const;
+  void UpdateServed();
 
+  std::span<const ModelKind> kinds_;
   size_t models_;
   bool squared_error_;  // Leaves out the reweighting.
   LeadGroups groups_;
@@ -54,6 +57,10 @@ class Blend {
   std::vector<PerModel> weights_;
   Specialists specialists_;
   uint32_t present_ = 1;
+
+  // These follow from the rest.
+  std::vector<PerModel> served_;
+  PerModel mean_weights_ = {};
 };
 
 }  // namespace takens

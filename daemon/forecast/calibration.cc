@@ -26,59 +26,77 @@ void Calibration::WriteScales(const Panel& panel, const Factors& factors, std::s
     const double own = factors[group * stride()];
     const double before = factors[(group - (group > 0 ? 1 : 0)) * stride()];
     for (size_t lead = first; lead < end; ++lead) {
-      scales[lead] = panel.difficulty[lead] * (before + lead_groups_.Share(group, lead) * (own - before));
+      scales[lead] = panel.difficulty[lead] * (before + LeadGroups::Share(group, lead) * (own - before));
     }
   });
 }
 
 void Calibration::WriteBands(const Panel& panel, std::vector<Band>& bands) const {
-  thread_local std::vector<double> scales;
-  scales.resize(panel.leads);
-  WriteScales(panel, factors_, scales);
   bands.resize(levels_.size());
   for (size_t i = 0; i < bands.size(); ++i) {
-    Band& band = bands[i];
-    band.level = levels_[i];
-    band.lower.resize(panel.leads);
-    band.upper.resize(panel.leads);
+    bands[i].level = levels_[i];
+    bands[i].lower.resize(panel.leads);
+    bands[i].upper.resize(panel.leads);
+  }
+  if (bands.empty()) return;
+  // The last edge holds the scales until its own turn comes.
+  const std::span<double> scales = bands.back().upper;
+  WriteScales(panel, factors_, scales);
+  const double* blended = panel.blended.data();
+  for (size_t i = 0; i < bands.size(); ++i) {
+    double* lower = bands[i].lower.data();
+    double* upper = bands[i].upper.data();
     lead_groups_.Split(0, panel.leads, [&](size_t group, size_t first, size_t end) {
-      const double* edges = &factors_[group * stride() + 1 + 2 * i];
+      const double below = factors_[group * stride() + 1 + 2 * i];
+      const double above = factors_[group * stride() + 2 + 2 * i];
+#pragma omp simd
       for (size_t lead = first; lead < end; ++lead) {
-        band.lower[lead] = panel.blended[lead] + edges[0] * scales[lead];
-        band.upper[lead] = panel.blended[lead] + edges[1] * scales[lead];
+        const double scale = scales[lead];
+        lower[lead] = blended[lead] + below * scale;
+        upper[lead] = blended[lead] + above * scale;
       }
     });
   }
 }
 
 void Calibration::Learn(const Panel& panel, const Factors& issued, const Outcomes& outcomes) {
+  thread_local std::vector<double> scores;
+  scores.resize(std::max(scores.size(), outcomes.end - outcomes.first));
   lead_groups_.Split(outcomes.first, outcomes.end, [&](size_t index, size_t first, size_t end) {
     Group& group = groups_[index];
     const double* factors = &issued[index * stride()];
     const double before = issued[(index - (index > 0 ? 1 : 0)) * stride()];
     const double present_gain = factors_[index * stride()];
     const double share = 1.0 / lead_groups_.width(index);
-    double arrived = 0;
+    const double most_ratio = std::min(5.0 * present_gain, 8.0);
+    size_t moved = 0;
     for (size_t lead = first; lead < end; ++lead) {
       const double error = outcomes.at(lead) - panel.blended[lead];
       if (std::isnan(error)) continue;
-      const double ratio = error / (panel.difficulty[lead] + 1e-200);
-      const double score = ratio / (before + lead_groups_.Share(index, lead) * (factors[0] - before));
-      for (size_t i = 0; i < levels_.size(); ++i) {
-        const double hit = score >= factors[1 + 2 * i] && score <= factors[2 + 2 * i] ? 1 : 0;
-        hits_[i] += hit;
-        if (error == 0) continue;
-        double& stretch = stretches_[index * levels_.size() + i];
-        stretch =
-            std::clamp(stretch + share * 0.008 * (levels_[i] - hit) / std::sqrt(1 - levels_[i]), -1.0, 1.5);
-      }
       ++hits_.back();
       // A signal at rest says nothing about its errors once it moves.
-      if (error == 0) continue;
+      if (error == 0) {
+        for (size_t i = 0; i < levels_.size(); ++i) ++hits_[i];
+        continue;
+      }
+      const double ratio = error / (panel.difficulty[lead] + 1e-200);
+      const double score = ratio / (before + LeadGroups::Share(index, lead) * (factors[0] - before));
       const double bin = kBins / 2.0 + kBinsPerRoot * std::copysign(std::sqrt(std::abs(score)), score);
-      group.counts[bin > 0 ? static_cast<size_t>(std::min(bin, kBins - 1.0)) : 0] += share;
-      group.ratio_sum += share * std::min(std::abs(ratio), std::min(5.0 * present_gain, 8.0));
-      arrived += share;
+      group.counts[bin > 0 ? static_cast<int>(std::min(bin, kBins - 1.0)) : 0] += static_cast<float>(share);
+      group.ratio_sum += share * std::min(std::abs(ratio), most_ratio);
+      scores[moved++] = score;
+    }
+    const double arrived = share * static_cast<int>(moved);
+    for (size_t i = 0; i < levels_.size(); ++i) {
+      const double lower = factors[1 + 2 * i];
+      const double upper = factors[2 + 2 * i];
+      int hits = 0;
+      for (const double score : std::span(scores).first(moved))
+        hits += (score >= lower ? 1 : 0) & (score <= upper ? 1 : 0);
+      hits_[i] += hits;
+      double& stretch = stretches_[index * levels_.size() + i];
+      stretch = std::clamp(
+          stretch + 0.008 * (levels_[i] * arrived - share * hits) / std::sqrt(1 - levels_[i]), -1.0, 1.5);
     }
     const double keep = 1 - arrived / 56.0;
     group.ratio_sum *= keep;
@@ -115,8 +133,7 @@ void Calibration::Refresh() {
     for (size_t bin = 0; bin < kBins; ++bin) pooled[bin] = borrowed * pooled[bin] + group.counts[bin];
     total = std::reduce(pooled.begin(), pooled.end());
     const double prior = 4.0;
-    gain =
-        std::clamp((group.ratio_sum + prior * std::pow(gain, 0.5)) / (group.ratio_count + prior), 1e-3, 1e2);
+    gain = std::clamp((group.ratio_sum + prior * std::sqrt(gain)) / (group.ratio_count + prior), 1e-3, 1e2);
 
     double* factors = &factors_[index * stride()];
     factors[0] = gain;

@@ -4,8 +4,14 @@
 #include <cmath>
 
 #include "numerics/random.h"
+#include "numerics/vectors.h"
 
 namespace takens {
+namespace {
+
+constexpr uint64_t kFewSlots = 16;
+
+}  // namespace
 
 void Roster::Transfer(Archive& archive, std::span<const ModelKind> kinds) {
   archive(sentinel);
@@ -25,7 +31,7 @@ Committee::Committee(const ForecastOptions& options, const Past& past)
   Reread(past);
 }
 
-void Committee::Step(const Past& past) {
+void Committee::Step(const Past& past, uint64_t ahead) {
   const double value = past.values.back();
   const bool observed = past.slots.back() == Slot::kObserved;
   if (past.values.size() == 1) lowest_ = highest_ = expected_ = value;
@@ -33,7 +39,8 @@ void Committee::Step(const Past& past) {
   lowest_ = std::min(lowest_, value);
   highest_ = std::max(highest_, value);
   for (size_t m = kNaiveModels; m < kinds_.size(); ++m) {
-    if (!memories_[m].empty()) roster_.models[m]->Track(observed ? value : NAN, memories_[m]);
+    if (!memories_[m].empty() && !experience_.Rests(m))
+      roster_.models[m]->Track(observed ? value : NAN, memories_[m]);
   }
   ++steps_;
   if (observed) {
@@ -46,7 +53,13 @@ void Committee::Step(const Past& past) {
   Expect(past);
   const bool regular = steps_ >= next_origin_step_;
   if (!regular && (steps_ >= alert_until_step_ || favourite_)) return;
+  // Only the last slot of a batch is forecast for anyone, so origins thin out geometrically before it.
+  if (experience_.seasoned() && ahead > kFewSlots && steps_ - last_origin_step_ < 2 * ahead) return;
+  Examine(past, regular);
+}
 
+void Committee::Examine(const Past& past, bool regular) {
+  last_origin_step_ = steps_;
   // Uneven spacing keeps the origins out of step with any cycle. Longer forecasts are made more rarely, in
   // the pattern of a ruler's marks, so the cost of a step grows only as the logarithm of the horizon.
   const size_t spacing = std::min<size_t>(1 + past.values.size() / 32, 8);
@@ -57,10 +70,14 @@ void Committee::Step(const Past& past) {
     leads = 16 * spacing << std::min(std::countr_zero(++origins_), 16);
   }
   experience_.Score(past, Present(), spacing);
-  experience_.Await(past.end, Consult(past, std::min(leads, horizon_), true), !regular);
+  const Panel& panel = Consult(past, std::min(leads, horizon_), true);
+  // Behind a favourite that answers, the weights are only a fallback.
+  const bool idle = favourite_ && panel.vouched[*favourite_] == panel.leads && origins_ % 16 != 1;
+  experience_.Await(past.end, panel, !regular ? Purpose::kWeights : idle ? Purpose::kBands : Purpose::kAll);
 }
 
 void Committee::Expect(const Past& past) {
+  latest_.leads = 0;
   const double next = roster_.sentinel.Next(past);
   if (std::abs(next) <= kLargestValue) {
     expected_ = next;
@@ -70,13 +87,12 @@ void Committee::Expect(const Past& past) {
 }
 
 void Committee::Reread(const Past& past) {
-  bool seen = false;
-  for (const double value : past.values) {
-    if (std::isnan(value)) continue;
-    lowest_ = seen ? std::min(lowest_, value) : value;
-    highest_ = seen ? std::max(highest_, value) : value;
-    expected_ = value;
-    seen = true;
+  notes_.Clear();
+  const auto latest = std::find_if_not(past.values.rbegin(), past.values.rend(),
+                                       [](double value) { return std::isnan(value); });
+  if (latest != past.values.rend()) {
+    expected_ = *latest;
+    std::tie(lowest_, highest_) = numerics::Extremes(past.values);
   }
   for (size_t m = 0; m < kinds_.size(); ++m) {
     memories_[m] = roster_.models[m] ? roster_.models[m]->Recall(past) : std::vector<double>();
@@ -85,6 +101,7 @@ void Committee::Reread(const Past& past) {
 }
 
 void Committee::NoteRevision(const Past& past, double value, Slot slot) {
+  notes_.Clear();
   if (slot != Slot::kMissing) {
     lowest_ = std::min(lowest_, value);
     highest_ = std::max(highest_, value);
@@ -98,6 +115,7 @@ void Committee::Alert() {
 }
 
 void Committee::NoteGap() {
+  latest_.leads = 0;
   for (std::vector<double>& memory : memories_) std::ranges::fill(memory, 0);
 }
 
@@ -106,6 +124,7 @@ void Committee::Seat(const Roster& roster, const Past& past, std::optional<Exper
     const Model* before = roster_.models[m].get();
     const Model* after = roster.models[m].get();
     if (before && after != before && !(after && after->Continues(*before))) experience_.Forget(m);
+    if (after != before) experience_.Wake(m);
   }
   if (earned) experience_ = std::move(*earned);
   roster_ = roster;
@@ -115,19 +134,19 @@ void Committee::Seat(const Roster& roster, const Past& past, std::optional<Exper
 
 uint32_t Committee::Present() const {
   uint32_t mask = 0;
-  for (size_t m = 0; m < kinds_.size(); ++m) mask |= roster_.models[m] ? 1U << m : 0;
+  for (size_t m = 0; m < kinds_.size(); ++m) mask |= roster_.models[m] && !experience_.Rests(m) ? 1U << m : 0;
   return mask;
 }
 
 uint32_t Committee::Ask(size_t model, const Past& past, Outlook out) const {
-  if (!roster_.models[model]) return 0;
+  if (!roster_.models[model] || experience_.Rests(model)) return 0;
   const size_t vouched = roster_.models[model]->Forecast(past, memories_[model], out);
 
   // A trend may carry on, at a few times the pace that crossed the whole range within the history. A run
   // that goes further is unstable, and was already wrong well before it got there.
   const double range = highest_ - lowest_ + 1e-9 * std::abs(highest_);
   const double pace = 4 * range / past.values.size();
-  for (size_t lead = 0; lead < vouched; ++lead) {
+  for (int lead = 0; lead < static_cast<int>(vouched); ++lead) {
     const double value = out.values[lead];
     const double margin = range + pace * lead;
     const bool plausible = value >= lowest_ - margin && value <= highest_ + margin &&
@@ -137,7 +156,8 @@ uint32_t Committee::Ask(size_t model, const Past& past, Outlook out) const {
   return vouched;
 }
 
-const Panel& Committee::Consult(const Past& past, size_t leads, bool everyone) const {
+const Panel& Committee::Consult(Past past, size_t leads, bool everyone) const {
+  past.notes = &notes_;
   thread_local Panel panel;
   thread_local std::vector<double> spreads;
   panel.leads = leads;
@@ -151,12 +171,12 @@ const Panel& Committee::Consult(const Past& past, size_t leads, bool everyone) c
 
   // Models without weight are asked only when one with weight falls short.
   for (size_t m = 0; m < kinds_.size(); ++m) {
-    if (Weight(m) == 0) continue;
+    if (!Serves(m)) continue;
     ask(m);
     everyone = everyone || panel.vouched[m] < leads;
   }
   for (size_t m = 0; m < kinds_.size() && everyone; ++m) {
-    if (Weight(m) == 0) ask(m);
+    if (!Serves(m)) ask(m);
   }
   if (everyone && panel.vouched[0] < leads) {
     // A gap has outlasted the whole history.
@@ -168,22 +188,32 @@ const Panel& Committee::Consult(const Past& past, size_t leads, bool everyone) c
 
   const double unrest =
       std::clamp((recent_surprise_ + 0.1 * usual_surprise_) / (1.1 * usual_surprise_ + 1e-200), 0.09, 100.0);
-  const double factor = std::pow(unrest, 0.25);
+  const double factor = std::sqrt(std::sqrt(unrest));
   for (double& difficulty : panel.difficulty) difficulty *= factor;
   return panel;
 }
 
-double Committee::Weight(size_t model) const {
-  if (favourite_) return model == *favourite_ ? 1 : 0;
-  return experience_.blend().PeakWeight(model);
+const Panel& Committee::Latest(const Past& past) const {
+  if (latest_.leads > 0) return latest_;
+  const Panel& panel = Consult(past, horizon_, false);
+  latest_.vouched = panel.vouched;
+  latest_.blended = panel.blended;
+  latest_.difficulty = panel.difficulty;
+  latest_.leads = horizon_;
+  return latest_;
+}
+
+bool Committee::Serves(size_t model) const {
+  return favourite_ ? model == *favourite_ : experience_.blend().MeanWeight(model) > 0;
 }
 
 double Committee::MeanWeight(size_t model) const {
-  return favourite_ && roster_.models[*favourite_] ? Weight(model) : experience_.blend().MeanWeight(model);
+  return favourite_ && roster_.models[*favourite_] ? (model == *favourite_ ? 1 : 0)
+                                                   : experience_.blend().MeanWeight(model);
 }
 
 void Committee::Predict(const Past& past, Prediction& out) const {
-  const Panel& panel = Consult(past, horizon_, false);
+  const Panel& panel = Latest(past);
   out.values = panel.blended;
   experience_.calibration().WriteBands(panel, out.bands);
   out.skilful_steps = experience_.record().skilful_steps();
@@ -203,7 +233,7 @@ size_t Committee::ErrorPaths(const Past& past, std::vector<double>& paths) const
   thread_local std::vector<double> scales;
   scales.resize(horizon_);
   const Calibration& calibration = experience_.calibration();
-  calibration.WriteScales(Consult(past, horizon_, false), calibration.factors(), scales);
+  calibration.WriteScales(Latest(past), calibration.factors(), scales);
   experience_.paths().Write(scales, paths);
   return experience_.paths().size();
 }
@@ -222,7 +252,7 @@ Accuracy Committee::accuracy() const {
 void Committee::Transfer(Archive& archive) {
   roster_.Transfer(archive, kinds_);
   archive(memories_, experience_, lowest_, highest_, expected_, recent_surprise_, usual_surprise_, steps_,
-          origins_, next_origin_step_, alert_until_step_);
+          origins_, last_origin_step_, next_origin_step_, alert_until_step_);
   for (size_t m = 0; m < kinds_.size(); ++m) {
     archive.Require(memories_[m].size() == (roster_.models[m] ? roster_.models[m]->memory_size() : 0),
                     "a model's memory does not match it");

@@ -5,6 +5,7 @@
 #include "forecast/experience.h"
 #include "forecast/options.h"
 #include "models/autoregression.h"
+#include "models/notes.h"
 
 namespace takens {
 
@@ -22,8 +23,8 @@ class Committee {
  public:
   Committee(const ForecastOptions& options, const Past& past);
 
-  // The past has grown by one slot that is not missing.
-  void Step(const Past& past);
+  // The past has grown by one slot that is not missing. `ahead` is as in Forecaster::ExpectSlots.
+  void Step(const Past& past, uint64_t ahead = 0);
   // The past has changed otherwise.
   void Reread(const Past& past);
   void NoteRevision(const Past& past, double value, Slot slot);
@@ -45,11 +46,13 @@ class Committee {
   void Transfer(Archive& archive);
 
  private:
-  const Panel& Consult(const Past& past, size_t leads, bool everyone) const;
+  void Examine(const Past& past, bool regular);
+  const Panel& Consult(Past past, size_t leads, bool everyone) const;
+  // The blend for the whole horizon, without the models' rows.
+  const Panel& Latest(const Past& past) const;
   uint32_t Ask(size_t model, const Past& past, Outlook out) const;
   uint32_t Present() const;
-  // The model's greatest share of any lead's forecast.
-  double Weight(size_t model) const;
+  bool Serves(size_t model) const;
   void Expect(const Past& past);
 
   std::span<const ModelKind> kinds_;
@@ -66,8 +69,13 @@ class Committee {
   double usual_surprise_ = 0;
   uint64_t steps_ = 0;
   uint64_t origins_ = 0;
+  uint64_t last_origin_step_ = 0;
   uint64_t next_origin_step_ = 0;
   uint64_t alert_until_step_ = 0;
+
+  // These only save time.
+  mutable Notes notes_;
+  mutable Panel latest_;  // It has no leads once anything has changed.
 };
 
 }  // namespace takens

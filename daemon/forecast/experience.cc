@@ -7,12 +7,12 @@ namespace {
 
 Outcomes Arrived(const Past& past, uint64_t origin, size_t first, size_t end) {
   thread_local std::vector<double> values;
-  values.clear();
+  values.resize(end - first);
   for (size_t lead = first; lead < end; ++lead) {
     const uint64_t age = past.end - (origin + lead);
     const size_t position = past.values.size() - age;
     const bool observed = age > 0 && age <= past.values.size() && past.slots[position] == Slot::kObserved;
-    values.push_back(observed ? past.values[position] : NAN);
+    values[lead - first] = observed ? past.values[position] : NAN;
   }
   return {first, end, values.data()};
 }
@@ -20,32 +20,39 @@ Outcomes Arrived(const Past& past, uint64_t origin, size_t first, size_t end) {
 }  // namespace
 
 Experience::Experience(std::span<const ModelKind> kinds, const ForecastOptions& options)
-    : models_(kinds.size()),
+    : kinds_(kinds),
       horizon_(options.horizon),
       blend_(kinds, horizon_, options.additive),
       calibration_(options.levels, horizon_),
       record_(horizon_),
-      paths_(horizon_) {}
+      paths_(horizon_) {
+  use_.fill(kFreshUse);
+}
 
-void Experience::Await(uint64_t origin, const Panel& panel, bool extra) {
+void Experience::Await(uint64_t origin, const Panel& panel, Purpose purpose) {
   if (spare_.empty()) spare_.emplace_back();
   Waiting& waiting = waiting_.emplace_back(std::move(spare_.back()));
   spare_.pop_back();
   waiting.origin = origin;
-  waiting.extra = extra;
+  waiting.purpose = purpose;
   waiting.scored = 0;
   waiting.panel = panel;
   waiting.factors = calibration_.factors();
+  origins_ += purpose == Purpose::kWeights ? 0 : 1;
 }
 
 void Experience::Score(const Past& past, uint32_t present, double spacing) {
+  bool weighed = false;
   for (size_t i = 0; i < waiting_.size();) {
     Waiting& waiting = waiting_[i];
     const size_t arrived = std::min<uint64_t>(past.end - waiting.origin, waiting.panel.leads);
     if (arrived > waiting.scored) {
       const Outcomes outcomes = Arrived(past, waiting.origin, waiting.scored, arrived);
-      blend_.Learn(waiting.panel, outcomes);
-      if (!waiting.extra) {
+      if (waiting.purpose != Purpose::kBands) {
+        blend_.Learn(waiting.panel, outcomes);
+        weighed = true;
+      }
+      if (waiting.purpose != Purpose::kWeights) {
         if (waiting.scored == 0) WatchForChange(waiting, outcomes);
         calibration_.Learn(waiting.panel, waiting.factors, outcomes);
         record_.Learn(waiting.panel, outcomes);
@@ -56,14 +63,18 @@ void Experience::Score(const Past& past, uint32_t present, double spacing) {
       ++i;
       continue;
     }
-    if (!waiting.extra && waiting.panel.leads == horizon_ && paths_.Wants(waiting.origin))
+    if (waiting.purpose != Purpose::kWeights && waiting.panel.leads == horizon_ &&
+        paths_.Wants(waiting.origin))
       KeepPath(waiting, past);
     if (spare_.size() < 2) spare_.push_back(std::move(waiting));
     waiting_.erase(waiting_.begin() + i);
   }
-  blend_.Reweigh(present);
-  calibration_.Refresh();
-  record_.Refresh(spacing);
+  if (weighed) blend_.Reweigh(present);
+  for (size_t m = 0; m < kinds_.size(); ++m) {
+    if (kinds_[m].slow() && (present >> m & 1) != 0) use_[m] += (blend_.MeanWeight(m) - use_[m]) / kUseMemory;
+  }
+  if (!seasoned() || origins_ % 2 == 0) calibration_.Refresh();
+  if (!seasoned() || origins_ % 4 == 1) record_.Refresh(spacing);
 }
 
 // Page's CUSUM on the logarithm of error over usual error. Each term is capped, so no spike can trip it.
@@ -118,16 +129,18 @@ void Experience::Doubt() {
 
 void Experience::Restart() {
   Fade(0);
-  for (size_t model = 0; model < models_; ++model) blend_.Forget(model);
+  for (size_t model = 0; model < kinds_.size(); ++model) blend_.Forget(model);
+  use_.fill(kFreshUse);
+  origins_ = 0;
   calibration_.Fade(0.1);
   Abandon();
 }
 
 void Experience::Transfer(Archive& archive) {
-  archive(blend_, calibration_, record_, paths_, waiting_, excess_, excess_since_, change_);
+  archive(blend_, calibration_, record_, paths_, waiting_, origins_, use_, excess_, excess_since_, change_);
   for (const Waiting& waiting : waiting_) {
     const Panel& panel = waiting.panel;
-    archive.Require(panel.leads <= horizon_ && panel.values.size() == models_ * panel.leads &&
+    archive.Require(panel.leads <= horizon_ && panel.values.size() == kinds_.size() * panel.leads &&
                         panel.blended.size() == panel.leads && panel.difficulty.size() == panel.leads &&
                         waiting.factors.size() == calibration_.factors().size(),
                     "a waiting forecast does not match the settings");

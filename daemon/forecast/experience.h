@@ -11,6 +11,13 @@
 
 namespace takens {
 
+// What a forecast is kept to teach.
+enum class Purpose : uint8_t {
+  kAll,
+  kWeights,  // An origin that was chosen because of what just happened would bias the bands.
+  kBands,    // The weights are not in use.
+};
+
 // All that is learned from outcomes. Forecasts made for this purpose wait here until their targets arrive.
 class Experience {
  public:
@@ -23,8 +30,13 @@ class Experience {
   // Where errors began a lasting rise, once they have. Taking it starts the watch afresh.
   std::optional<uint64_t> TakeChange() { return std::exchange(change_, std::nullopt); }
 
-  // An extra origin, chosen because of what just happened, would bias the bands: it teaches only the weights.
-  void Await(uint64_t origin, const Panel& panel, bool extra);
+  // Enough outcomes have arrived that a few more or fewer change little.
+  bool seasoned() const { return origins_ >= kOriginsToSeason; }
+  // A slow model that has long had no weight is not worth asking, until it has been refitted.
+  bool Rests(size_t model) const { return use_[model] < kLeastUse; }
+  void Wake(size_t model) { use_[model] = kFreshUse; }
+
+  void Await(uint64_t origin, const Panel& panel, Purpose purpose);
   // Learns from every outcome that has arrived. `present` is a bit mask of the models at hand.
   void Score(const Past& past, uint32_t present, double spacing);
   // Forgets the forecasts that are waiting, whose slots have been renumbered.
@@ -41,20 +53,25 @@ class Experience {
   void Transfer(Archive& archive);
 
  private:
+  static constexpr uint32_t kOriginsToSeason = 192;
+  static constexpr double kFreshUse = 0.3;
+  static constexpr double kLeastUse = 0.075;
+  static constexpr double kUseMemory = 48;  // In origins.
+
   struct Waiting {
     uint64_t origin = 0;
-    bool extra = false;
+    Purpose purpose = Purpose::kAll;
     size_t scored = 0;
     Panel panel;
     Calibration::Factors factors;
 
-    void Transfer(Archive& archive) { archive(origin, extra, scored, panel, factors); }
+    void Transfer(Archive& archive) { archive(origin, purpose, scored, panel, factors); }
   };
 
   void WatchForChange(const Waiting& waiting, const Outcomes& outcomes);
   void KeepPath(const Waiting& waiting, const Past& past);
 
-  size_t models_;
+  std::span<const ModelKind> kinds_;
   size_t horizon_;
   Blend blend_;
   Calibration calibration_;
@@ -62,6 +79,8 @@ class Experience {
   PathStore paths_;
   std::vector<Waiting> waiting_;
   std::vector<Waiting> spare_;  // Finished ones, kept for their memory.
+  uint64_t origins_ = 0;
+  PerModel use_;  // Running means of the slow models' weights.
   double excess_ = 0;
   uint64_t excess_since_ = 0;
   std::optional<uint64_t> change_;

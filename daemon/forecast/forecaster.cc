@@ -48,7 +48,8 @@ struct Forecaster::State {
     for (size_t m = 0; m < kinds.size(); ++m) {
       if (!kinds[m].costly()) continue;
       const bool fitted = roster.models[m] != nullptr;
-      const bool useful = fitted && committee.MeanWeight(m) >= (kinds[m].role == Role::kCostly ? 0.06 : 0.45);
+      const bool useful =
+          fitted && committee.MeanWeight(m) >= (kinds[m].role == Role::kSpecialist ? 0.45 : 0.06);
       if (options.learning.method != Method::kAuto || benches[m].Plays(fitted, useful)) {
         models |= 1U << m;
       } else {
@@ -80,7 +81,7 @@ void Forecaster::Append(double value, Slot slot) {
   State& s = *state_;
   s.history.Append(value, slot);
   ++s.steps;
-  s.committee.Step(s.history.past());
+  s.committee.Step(s.history.past(), std::exchange(ahead_, 0));
   s.NoteAdvance(1);
   if (const std::optional<uint64_t> onset = s.committee.experience().TakeChange()) {
     s.NoteChange(std::min(s.history.end() - *onset, s.steps));
@@ -192,6 +193,8 @@ void Forecaster::TrainNow() {
     Adopt(*job);
   }
 }
+
+void Forecaster::Unlearn() { *this = Forecaster(state_->options, std::move(state_->history)); }
 
 const ForecastOptions& Forecaster::options() const { return state_->options; }
 const History& Forecaster::history() const { return state_->history; }

@@ -24,6 +24,9 @@ class Forecaster {
 
   // Adds the next slot, observed or filled. |value| <= kLargestValue.
   void Append(double value, Slot slot);
+  // About this many slots will follow the next one before a forecast is wanted. While they are many, fewer
+  // internal forecasts are made, so a batch costs as the logarithm of its length. It holds for one Append.
+  void ExpectSlots(uint64_t ahead) { ahead_ = ahead; }
   void AppendMissing(uint64_t count);
   // Corrects a past slot, as when a late sample arrives or a suspected glitch proves real.
   void Revise(uint64_t index, double value, Slot slot);
@@ -59,10 +62,13 @@ class Forecaster {
   // Everything learned, apart from the history and the options, which the caller saves and passes to the
   // constructor before loading. A job that was out when saved falls due again.
   void Transfer(Archive& archive);
+  // Forgets everything learned, as after a Transfer that threw.
+  void Unlearn();
 
  private:
   struct State;
   std::unique_ptr<State> state_;
+  uint64_t ahead_ = 0;
 };
 
 }  // namespace takens

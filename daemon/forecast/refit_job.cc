@@ -14,7 +14,9 @@ void RefitJob::Run(const std::function<bool()>& caller_proceeds) {
   const Series series = whole.Tail(UsefulSteps(whole));
   cut_ = series.size() < whole.size();
   if (order_.rehearse) Rehearse(series, proceed);
-  Refit(series, order_.models, order_.review, proceed);
+  uint32_t models = order_.models;
+  for (size_t m = 0; experience_ && m < kMostModels; ++m) models &= experience_->Rests(m) ? ~(1U << m) : ~0U;
+  Refit(series, models, order_.review, proceed);
   helped_ = proceed() && Helped(series);
 }
 
@@ -40,17 +42,12 @@ void RefitJob::Refit(const Series& series, uint32_t models, bool review,
   const std::vector<int> cycles = FindCycles(series);
   const std::span<const ModelKind> kinds = Catalogue(order_.options.learning.method);
   numerics::Random seeds(order_.seed);
+  const size_t horizon = order_.options.horizon;
+  Lesson lesson{series, horizon, order_.options.learning, cycles, nullptr, review, 0, proceed};
   for (size_t m = 0; m < kinds.size(); ++m) {
-    const uint64_t seed = seeds.Next();
+    lesson.seed = seeds.Next();
+    lesson.earlier = roster_.models[m].get();
     if ((models >> m & 1) == 0 || !proceed()) continue;
-    const Lesson lesson{series,
-                        static_cast<size_t>(order_.options.horizon),
-                        order_.options.learning,
-                        cycles,
-                        roster_.models[m].get(),
-                        review,
-                        seed,
-                        proceed};
     if (Fit fit = kinds[m].fit(lesson)) roster_.models[m] = std::move(fit);
   }
   if (order_.cost == JobCost::kCheap) roster_.sentinel = Autoregression::Brief(series);

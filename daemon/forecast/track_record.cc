@@ -17,11 +17,11 @@ void TrackRecord::Lead::Fade(double factor) {
 }
 
 void TrackRecord::Lead::MoveTowards(const Lead& other, double share) {
-  count = std::lerp(count, other.count, share);
-  error = std::lerp(error, other.error, share);
+  count += share * (other.count - count);
+  error += share * (other.error - error);
   for (size_t m = 0; m < kNaiveModels; ++m) {
-    gains[m] = std::lerp(gains[m], other.gains[m], share);
-    squared_gains[m] = std::lerp(squared_gains[m], other.squared_gains[m], share);
+    gains[m] += share * (other.gains[m] - gains[m]);
+    squared_gains[m] += share * (other.squared_gains[m] - squared_gains[m]);
   }
 }
 

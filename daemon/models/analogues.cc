@@ -1,8 +1,9 @@
 #include "models/analogues.h"
 
-#include <array>
+#include <numeric>
 
 #include "archive/archive.h"
+#include "models/notes.h"
 #include "numerics/vectors.h"
 #include "numerics/window_search.h"
 
@@ -15,8 +16,10 @@ double AnalogueError(const Analogues& analogues, const Lesson& lesson, std::span
   std::vector<double> spreads(values.size());
   double sum = 0;
   for (const size_t origin : origins) {
-    const bool made =
-        analogues.Predict(series.values().first(origin), series.standard().scale, {values, spreads});
+    Notes notes;
+    Past past = series.Before(origin);
+    past.notes = &notes;
+    const bool made = analogues.Predict(past, series.standard().scale, values.size(), {values, spreads});
     for (size_t lead = 0; lead < values.size(); ++lead) {
       const double target = series.Target(origin + lead);
       if (!std::isnan(target)) sum += made ? std::abs(values[lead] - target) : 2 * series.standard().scale;
@@ -27,28 +30,50 @@ double AnalogueError(const Analogues& analogues, const Lesson& lesson, std::span
 
 }  // namespace
 
-bool Analogues::Predict(std::span<const double> past, double scale, Outlook out) const {
-  if (past.size() < length) return false;
-  const size_t leads = out.size();
-  std::array<numerics::WindowMatch, kMost> matches;
-  const size_t found = numerics::FindNearestWindows(past, {length, leads, shifted, scale, staleness},
-                                                    std::span(matches).first(count));
-  if (found == 0) return false;
+bool Analogues::Predict(const Past& past, double scale, size_t reach, Outlook out) const {
+  const size_t unbroken = std::min(past.unbroken, past.values.size());
+  if (past.values.size() < length) return false;
+  // A long match stays one for a while, so the search is made only at round steps.
+  const size_t refresh = std::max<size_t>(length / 16, 1);
+  const size_t age = unbroken >= length + past.end % refresh ? past.end % refresh : 0;
+  auto& [oldest, searched_end, matches] = past.notes->search;
+  if (oldest != past.first() || searched_end != past.end - age) {
+    oldest = past.first();
+    searched_end = past.end - age;
+    matches.resize(count);
+    matches.resize(numerics::FindNearestWindows(past.values.first(past.values.size() - age),
+                                                {length, reach, shifted, scale, staleness}, matches));
+  }
 
+  const size_t leads = out.size();
+  // In a fleet these rows are far from the processor, and are best fetched all at once.
+  for (const numerics::WindowMatch& match : matches) {
+    for (size_t lead = 0; lead < leads; lead += 8) __builtin_prefetch(&past.values[match.end + age + lead]);
+  }
   thread_local std::vector<double> futures;
-  futures.resize(found * leads);
+  futures.resize(matches.size() * leads);
   for (size_t lead = 0; lead < leads; ++lead) {
     out.spreads[lead] = lead == 0 ? persistence : persistence * out.spreads[lead - 1];
   }
-  for (size_t i = 0; i < found; ++i) {
-    const double* future = &past[matches[i].end];
-    const double offset = matches[i].offset;
-    const double miss = past.back() - future[-1] - offset;
-    for (size_t lead = 0; lead < leads; ++lead) {
-      futures[i * leads + lead] = future[lead] + offset + miss * out.spreads[lead];
+  // The values since the search carry this share of a window's weight.
+  const double older = 1 - static_cast<double>(age) / length;
+  const double share = 1 - older * older * older;
+  size_t found = 0;
+  for (const numerics::WindowMatch& match : matches) {
+    const double* future = &past.values[match.end + age];
+    if (unbroken < past.values.size() && std::isnan(std::reduce(future - age - 1, future + leads))) continue;
+    double offset = match.offset;
+    if (shifted && age > 0) {
+      const double* latest = std::to_address(past.values.end());
+      offset +=
+          share * ((std::reduce(latest - age, latest) - std::reduce(future - age, future)) / age - offset);
     }
+    const double miss = past.values.back() - future[-1] - offset;
+    double* row = &futures[found++ * leads];
+    for (size_t lead = 0; lead < leads; ++lead) row[lead] = future[lead] + offset + miss * out.spreads[lead];
   }
-  numerics::SortColumns(futures, leads);
+  if (found == 0) return false;
+  numerics::SortColumns(std::span(futures).first(found * leads), leads);
 
   const auto rank = [&](size_t i, size_t lead) { return futures[i * leads + lead]; };
   const double mismatch = 0.25 * scale * std::sqrt(std::max(matches[0].distance, 0.0));

@@ -16,7 +16,8 @@ struct Analogues {
   double persistence = 0;
   double staleness = 0;  // How much each step of age counts against a match.
 
-  bool Predict(std::span<const double> past, double scale, Outlook out) const;
+  // The past must have notes. `reach` values follow each match, and `out` asks for no more.
+  bool Predict(const Past& past, double scale, size_t reach, Outlook out) const;
   void Transfer(Archive& archive);
 };
 

@@ -1,6 +1,7 @@
 #include "models/autoregression.h"
 
 #include "archive/archive.h"
+#include "models/linear_run.h"
 #include "numerics/linear_prediction.h"
 #include "numerics/vectors.h"
 
@@ -75,12 +76,7 @@ const std::vector<double>* Autoregression::LongestWithin(size_t unbroken) const 
 size_t Autoregression::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
   const std::vector<double>* weights = LongestWithin(past.unbroken);
   if (weights == nullptr) return 0;
-  const size_t order = weights->size();
-  thread_local std::vector<double> run;
-  run.resize(order + out.size());
-  std::ranges::transform(past.values.last(order), run.begin(), [&](double value) { return value - mean_; });
-  numerics::IterateLinear(*weights, 0, 1, run, order);
-  for (size_t lead = 0; lead < out.size(); ++lead) out.values[lead] = mean_ + run[order + lead];
+  LinearRun{.weights = *weights, .mean = mean_}.Write(past, out.values);
   spreads_.Write(out.spreads);
   return out.size();
 }

@@ -27,7 +27,7 @@ std::span<const ModelKind> Catalogue(Method method) {
       KindOf<DirectRidge>("direct-ridge", Role::kCheap),
       KindOf<Neighbours>("neighbours", Role::kCheap),
       KindOf<DirectMlp>("direct-mlp", Role::kCostly),
-      {kMlp[kNaiveModels].name, Role::kCostly, &IteratedMlp::TrainIfNonlinear, kMlp[kNaiveModels].blank},
+      {kMlp[kNaiveModels].name, Role::kIterated, &IteratedMlp::TrainIfNonlinear, kMlp[kNaiveModels].blank},
       KindOf<ReservoirRidge>("reservoir", Role::kSpecialist),
       KindOf<Dynamics>("dynamics", Role::kSpecialist),
   };

@@ -10,7 +10,8 @@ enum class Role : uint8_t {
   kNaive,       // Needs no fit to serve, and is the yardstick of skill.
   kCheap,       // Always fitted.
   kCostly,      // Fitted only for as long as it earns weight.
-  kSpecialist,  // Costly too, and only for deterministic signals, which it may forecast alone.
+  kIterated,    // Costly, and slow to forecast too, so it serves only with a large share of the weight.
+  kSpecialist,  // Iterated too, and only for deterministic signals, which it may forecast alone.
 };
 
 struct ModelKind {
@@ -20,6 +21,7 @@ struct ModelKind {
   Fit (*blank)();  // To load into; for a naive model, also ready to serve.
 
   bool costly() const { return role >= Role::kCostly; }
+  bool slow() const { return role >= Role::kIterated; }
 };
 
 template <class Kind>

@@ -38,7 +38,7 @@ double NonlinearError(const Series& series, std::span<const size_t> origins) {
     row.back() = values[position];
     return true;
   });
-  const std::vector<double> readout = regression.Solve(1e-6, kUnits);
+  const std::vector<double> readout = regression.Solve(1e-6);
   double error = 0;
   for (const size_t origin : origins) {
     run_to(origin);

@@ -130,7 +130,7 @@ void DirectMlp::Learn(const Lesson& lesson, const std::deque<StretchedSeries>& c
       });
 }
 
-bool DirectMlp::ForecastBlock(std::span<const double> past, Outlook out) const {
+bool DirectMlp::ForecastBlock(const Past& past, Outlook out) const {
   LongWindow::View view;
   if (!window_.ViewLatest(past, reach_, view)) return false;
   thread_local Frame frame;

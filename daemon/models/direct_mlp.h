@@ -24,7 +24,7 @@ class DirectMlp final : public DirectModel {
     double unit = 1;
   };
 
-  bool ForecastBlock(std::span<const double> past, Outlook out) const override;
+  bool ForecastBlock(const Past& past, Outlook out) const override;
   void WriteInputs(const LongWindow& window, const LongWindow::View& view, float* out, Frame& frame) const;
   void Learn(const Lesson& lesson, const std::deque<StretchedSeries>& copies, bool warm);
   size_t profile_stride() const { return (reach_ + 23) / 24; }

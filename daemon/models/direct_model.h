@@ -11,8 +11,9 @@ class DirectModel : public Model {
   size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const final;
 
  protected:
-  // Predicts at most reach_ leads. Returns false if the past lacks what it needs.
-  virtual bool ForecastBlock(std::span<const double> past, Outlook out) const = 0;
+  // Predicts at most reach_ leads. Returns false if the past lacks what it needs. The past has notes, and
+  // may have no slots.
+  virtual bool ForecastBlock(const Past& past, Outlook out) const = 0;
   void TransferShape(Archive& archive);
 
   Standard standard_;

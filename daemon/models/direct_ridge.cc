@@ -32,16 +32,17 @@ class DirectRidge::Trainer {
 
     const Setting widest = std::ranges::max(model_.settings_, {}, &Setting::blocks);
     const size_t own = model_.window_.profiles() * leads_;
-    model_.weights_.assign(Used(widest) * leads_ + own, 0);
+    std::vector<double> mean(Used(widest) * leads_ + own);
     for (const Setting& setting : model_.settings_) {
       const std::vector<double> weights = Solve(ridge, setting);
       if (weights.empty()) return false;
       for (size_t i = 0; i < weights.size(); ++i) {
-        const size_t skipped = i + own < weights.size() ? 0 : model_.weights_.size() - weights.size();
-        model_.weights_[i + skipped] += weights[i] / model_.settings_.size();
+        const size_t skipped = i + own < weights.size() ? 0 : mean.size() - weights.size();
+        mean[i + skipped] += weights[i] / model_.settings_.size();
       }
     }
-    model_.spreads_ = Errors(model_.weights_, Used(widest), Rows(origins.subspan(origins.size() / 3), 192));
+    model_.weights_.assign(mean.begin(), mean.end());
+    model_.spreads_ = Errors(mean, Used(widest), Rows(origins.subspan(origins.size() / 3), 192));
     model_.window_.KeepBlocks(widest.blocks);
     return true;
   }
@@ -115,7 +116,7 @@ class DirectRidge::Trainer {
     return ridge.Solve(penalties, Used(setting));
   }
 
-  std::vector<double> Errors(std::span<const double> weights, size_t used, const Table& rows) {
+  std::vector<double> Errors(const std::vector<double>& weights, size_t used, const Table& rows) {
     std::vector<double> errors(leads_);
     for (const auto& row : rows) {
       model_.Apply(weights, used, row.data(), predicted_.data());
@@ -188,26 +189,28 @@ void DirectRidge::WriteFeatures(const LongWindow::View& view, double* out) const
   }
 }
 
-void DirectRidge::Apply(std::span<const double> weights, size_t used, const double* features,
-                        double* out) const {
-  numerics::Project({features, used}, weights.data(), {out, reach_});
-  const double* own = features + shared();
-  const double* own_weights = weights.data() + used * reach_;
+template <class T>
+void DirectRidge::Apply(const std::vector<T>& weights, size_t used, const T* features, T* out) const {
+  numerics::Project(std::span(features, used), weights.data(), std::span(out, reach_));
+  const T* own = features + shared();
+  const T* own_weights = weights.data() + used * reach_;
   for (size_t profile = 0; profile < window_.profiles(); ++profile, own += reach_, own_weights += reach_) {
     for (size_t lead = 0; lead < reach_; ++lead) out[lead] += own[lead] * own_weights[lead];
   }
 }
 
-bool DirectRidge::ForecastBlock(std::span<const double> past, Outlook out) const {
+bool DirectRidge::ForecastBlock(const Past& past, Outlook out) const {
   LongWindow::View view;
   if (!window_.ViewLatest(past, reach_, view)) return false;
   thread_local std::vector<double> features;
-  features.resize(shared() + (window_.profiles() + 1) * reach_);
-  double* changes = &features[features.size() - reach_];
+  thread_local std::vector<float> rounded;
+  features.resize(shared() + window_.profiles() * reach_);
+  rounded.resize(features.size() + reach_);
   WriteFeatures(view, features.data());
-  Apply(weights_, shared(), features.data(), changes);
+  float* changes = std::copy(features.begin(), features.end(), rounded.data());
+  Apply(weights_, shared(), rounded.data(), changes);
   for (size_t lead = 0; lead < out.size(); ++lead) {
-    out.values[lead] = past.back() + standard_.scale * changes[lead];
+    out.values[lead] = past.values.back() + standard_.scale * changes[lead];
     out.spreads[lead] = standard_.scale * spreads_[lead];
   }
   return true;

@@ -24,16 +24,17 @@ class DirectRidge final : public DirectModel {
     void Transfer(Archive& archive);
   };
 
-  bool ForecastBlock(std::span<const double> past, Outlook out) const override;
+  bool ForecastBlock(const Past& past, Outlook out) const override;
   // The constant, the level, the anomalies and the blocks; then each profile's coming change, by lead.
   void WriteFeatures(const LongWindow::View& view, double* out) const;
   // Standardised changes for each of reach_ leads, from the first `used` shared features.
-  void Apply(std::span<const double> weights, size_t used, const double* features, double* out) const;
+  template <class T>
+  void Apply(const std::vector<T>& weights, size_t used, const T* features, T* out) const;
   size_t shared() const { return 2 + window_.anomalies() + window_.blocks(); }
 
   LongWindow window_;
   std::vector<Setting> settings_;
-  std::vector<double> weights_;
+  std::vector<float> weights_;  // Reading them is most of a forecast's cost.
   std::vector<double> spreads_;
 };
 

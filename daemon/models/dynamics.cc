@@ -1,7 +1,6 @@
 #include "models/dynamics.h"
 
 #include "archive/archive.h"
-#include "models/determinism.h"
 
 namespace takens {
 namespace {
@@ -22,7 +21,7 @@ std::vector<double> Measurements(const Series& series, const Standard& standard,
 Fit Dynamics::Train(const Lesson& lesson) {
   const Series& series = lesson.series;
   if (series.constant() || series.observed() < 256) return nullptr;
-  const Determinism test = TestDeterminism(series);
+  const Determinism& test = lesson.determinism();
   const auto* earlier = lesson.Earlier<Dynamics>();
   const bool resume = earlier && earlier->standard_.Suits(series.standard());
   if (!resume && !test.promising) return nullptr;

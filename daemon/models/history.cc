@@ -64,27 +64,27 @@ void History::DiscardExpired() {
 }
 
 void History::Transfer(Archive& archive) {
-  std::vector<double> kept_values(values().begin(), values().end());
-  std::vector<Slot> kept_slots(slots().begin(), slots().end());
-  archive(capacity_, end_, kept_values, kept_slots);
+  auto count = static_cast<uint32_t>(size());
+  archive(capacity_, end_, count);
+  archive.Require(capacity_ > 0 && capacity_ < (1U << 31) && end_ < (1ULL << 62) &&
+                      count <= std::min<uint64_t>({capacity_, end_, archive.bytes_left() / sizeof(double)}),
+                  "the history's sizes disagree");
+  if (archive.loading()) {
+    expired_ = 0;
+    Reserve(count);
+    values_.resize(count);
+    slots_.resize(count);
+  }
+  archive.Items(std::span(values_).subspan(expired_));
+  archive.Items(std::span(slots_).subspan(expired_));
   if (!archive.loading()) return;
 
-  archive.Require(capacity_ > 0 && capacity_ < (1U << 31) && end_ < (1ULL << 62) &&
-                      kept_values.size() == kept_slots.size() &&
-                      kept_values.size() <= std::min<uint64_t>(capacity_, end_),
-                  "the history's sizes disagree");
-  for (size_t i = 0; i < kept_slots.size(); ++i) {
-    const bool valid = kept_slots[i] == Slot::kMissing
-                           ? std::isnan(kept_values[i])
-                           : kept_slots[i] < Slot::kMissing && std::abs(kept_values[i]) <= kLargestValue;
-    archive.Require(valid, "the history holds an invalid slot");
+  bool valid = true;
+  for (size_t i = 0; i < count; ++i) {
+    if (slots_[i] < Slot::kMissing && std::abs(values_[i]) <= kLargestValue) continue;
+    valid = valid && slots_[i] == Slot::kMissing && std::isnan(values_[i]);
   }
-  expired_ = 0;
-  values_.clear();
-  slots_.clear();
-  Reserve(kept_values.size());
-  values_.assign(kept_values.begin(), kept_values.end());
-  slots_.assign(kept_slots.begin(), kept_slots.end());
+  archive.Require(valid, "the history holds an invalid slot");
   FindLatestGap();
 }
 

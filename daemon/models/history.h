@@ -8,6 +8,7 @@
 namespace takens {
 
 class Archive;
+struct Notes;
 
 enum class Slot : uint8_t {
   kObserved,  // Measured: an input and a training target.
@@ -24,6 +25,9 @@ struct Past {
   std::span<const Slot> slots;
   uint64_t end = 0;     // The number of the next slot.
   size_t unbroken = 0;  // How many of the latest values are free of NaN.
+  Notes* notes = nullptr;
+
+  uint64_t first() const { return end - values.size(); }
 };
 
 // The rolling delay buffer: the latest `capacity` slots of an even grid, contiguous and oldest first.

@@ -2,7 +2,6 @@
 
 #include "archive/archive.h"
 #include "models/analogues.h"
-#include "models/determinism.h"
 #include "numerics/random.h"
 
 namespace takens {
@@ -56,7 +55,7 @@ Fit IteratedMlp::Train(const Lesson& lesson) {
 Fit IteratedMlp::TrainIfNonlinear(const Lesson& lesson) {
   if (lesson.series.observed() < 1024) return nullptr;
   const auto* earlier = lesson.Earlier<IteratedMlp>();
-  const Determinism test = TestDeterminism(lesson.series);
+  const Determinism& test = lesson.determinism();
   if (!earlier && !test.nonlinear) return nullptr;
   const int delay = earlier ? earlier->embedding_.delay : std::clamp<double>(test.time / 3, 1, 16);
   const LearningOptions options{.dimension = 24, .delay = delay, .hidden = {64, 64}, .batch_size = 64};

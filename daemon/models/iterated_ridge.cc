@@ -1,8 +1,8 @@
 #include "models/iterated_ridge.h"
 
 #include "archive/archive.h"
+#include "models/linear_run.h"
 #include "numerics/least_squares.h"
-#include "numerics/linear_prediction.h"
 
 namespace takens {
 namespace {
@@ -36,8 +36,8 @@ Fit IteratedRidge::Train(const Lesson& lesson) {
   const Embedding embedding = model->embedding_;
   const std::vector<size_t> origins = series.Origins(embedding.window(), 1);
   if (origins.size() < 2) return nullptr;
-  model->SetSolution(RegressNextValue(series, origins, embedding, model->standard_, lesson)
-                         .Solve(model->alpha_, embedding.dimension));
+  model->SetSolution(
+      RegressNextValue(series, origins, embedding, model->standard_, lesson).Solve(model->alpha_));
   model->spreads_ = SpreadCurve(*model, series, embedding.window(), lesson.reach());
   return model;
 }
@@ -61,7 +61,7 @@ void IteratedRidge::Choose(const Lesson& lesson) {
     const auto regression = RegressNextValue(head, origins, embedding, standard_, lesson);
     candidate.embedding_ = embedding;
     for (const double alpha : alphas) {
-      candidate.SetSolution(regression.Solve(alpha, embedding.dimension));
+      candidate.SetSolution(regression.Solve(alpha));
       const double error = MeanError(candidate, lesson.series, held_back, lesson.reach());
       // A larger embedding must earn its cost.
       if (error >= (embedding == embedding_ ? 1 : 0.99) * least) continue;
@@ -79,13 +79,9 @@ void IteratedRidge::SetSolution(std::vector<double> solution) {
 }
 
 size_t IteratedRidge::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
-  const size_t window = embedding_.window();
-  if (past.unbroken < window) return 0;
-  thread_local std::vector<double> run;
-  run.resize(window + out.size());
-  Embedding{static_cast<int>(window)}.Write(std::to_address(past.values.end()), run.data(), standard_);
-  numerics::IterateLinear(weights_, intercept_, embedding_.delay, run, window);
-  for (size_t lead = 0; lead < out.size(); ++lead) out.values[lead] = standard_.To(run[window + lead]);
+  if (past.unbroken < embedding_.window()) return 0;
+  LinearRun{weights_, static_cast<size_t>(embedding_.delay), standard_.mean, standard_.scale * intercept_}
+      .Write(past, out.values);
   spreads_.Write(out.spreads);
   return out.size();
 }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "models/determinism.h"
 #include "models/options.h"
 #include "models/series.h"
 
@@ -18,6 +19,13 @@ struct Lesson {
   bool review;                  // Choose the embedding afresh, rather than keep the earlier fit's.
   uint64_t seed;
   const std::function<bool()>& proceed;  // Asked between slices of work; on false, return anything soon.
+  mutable std::optional<Determinism> tested = std::nullopt;
+
+  // Tested once, for all the models that are taught this lesson.
+  const Determinism& determinism() const {
+    if (!tested) tested = TestDeterminism(series);
+    return *tested;
+  }
 
   // How many leads a direct model predicts at once, and over how many a choice is judged.
   size_t reach() const {

@@ -1,9 +1,11 @@
 #include "models/long_window.h"
 
 #include <numeric>
+#include <tuple>
 
 #include "archive/archive.h"
 #include "models/cycles.h"
+#include "models/notes.h"
 #include "numerics/vectors.h"
 
 namespace takens {
@@ -88,15 +90,44 @@ void LongWindow::Profile::Write(std::span<const double> values, size_t first, st
   }
 }
 
-bool LongWindow::ViewLatest(std::span<const double> past, size_t leads, View& view) const {
-  if (past.size() < span() || AnyNan(past.last(span()).data(), span())) return false;
-  thread_local std::array<std::vector<double>, kMostProfiles> stretches;
-  view.values = std::to_address(past.end());
+std::span<const double> LongWindow::Profile::Latest(const Past& past, size_t leads) const {
+  constexpr size_t kForesight = 32;
+  std::vector<Notes::Profile>& notes = past.notes->profiles;
+  auto note = std::ranges::find_if(notes, [&](const Notes::Profile& other) {
+    return other.period == period && other.cycles == cycles && other.delay == delay;
+  });
+  const bool asked_before = note != notes.end();
+  if (!asked_before) {
+    note = std::ranges::find(notes, 0U, &Notes::Profile::cycles);
+    if (note == notes.end()) note = notes.emplace(note);
+    std::tie(note->period, note->cycles, note->delay) = std::tie(period, cycles, delay);
+  }
+
+  const uint64_t first = past.end - kAnomalySpan;
+  const size_t count = kAnomalySpan + std::min(leads, steps());
+  std::vector<double>& values = note->values;
+  const bool usable = asked_before && note->oldest == past.first() && first - note->first <= values.size();
+  if (!usable || first + count > note->first + values.size()) {
+    values.erase(values.begin(), usable ? values.begin() + (first - note->first) : values.end());
+    note->oldest = past.first();
+    note->first = first;
+    const size_t kept = values.size();
+    const size_t wanted = std::min(count + (asked_before ? kForesight : 0), kAnomalySpan + Lag(1));
+    values.reserve(wanted);
+    values.resize(wanted);
+    Write(past.values, first + kept - past.first(), std::span(values).subspan(kept));
+  }
+  return std::span(values).subspan(first - note->first, count);
+}
+
+bool LongWindow::ViewLatest(const Past& past, size_t leads, View& view) const {
+  if (std::min(past.unbroken, past.values.size()) < span()) return false;
+  view.values = std::to_address(past.values.end());
   for (size_t i = 0; i < profiles(); ++i) {
-    std::vector<double>& stretch = stretches[i];
-    stretch.resize(kAnomalySpan + std::min<size_t>(leads, profiles_[i].steps()));
-    profiles_[i].Write(past, past.size() - kAnomalySpan, stretch);
-    if (AnyNan(stretch.data(), stretch.size())) return false;
+    const std::span<const double> stretch = profiles_[i].Latest(past, leads);
+    if (past.unbroken < past.values.size() || past.values.size() < profiles_[i].Lag(1) + kAnomalySpan) {
+      if (AnyNan(stretch.data(), stretch.size())) return false;
+    }
     view.profiles[i] = &stretch[kAnomalySpan];
   }
   return true;

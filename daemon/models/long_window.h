@@ -37,8 +37,8 @@ class LongWindow {
   // The same window for a copy of the series that runs `factor` times as slowly.
   LongWindow Stretched(double factor) const;
 
-  // Views at the end of `past`, valid until this thread's next call. False if any of it would be NaN.
-  bool ViewLatest(std::span<const double> past, size_t leads, View& view) const;
+  // Views at the end of `past`, valid until its notes change. False if any of it would be NaN.
+  bool ViewLatest(const Past& past, size_t leads, View& view) const;
 
   // The block means, newest first.
   void WriteBlocks(const View& view, double* out) const;
@@ -75,6 +75,8 @@ class LongWindow {
 
     // Writes the profile for the positions from `first` on, up to one period past the end of `values`.
     void Write(std::span<const double> values, size_t first, std::span<double> out) const;
+    // The profile from kAnomalySpan slots before the end of the past to `leads` after, through its notes.
+    std::span<const double> Latest(const Past& past, size_t leads) const;
     bool operator==(const Profile&) const = default;
     void Transfer(Archive& archive);
   };

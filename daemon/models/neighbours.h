@@ -12,8 +12,8 @@ class Neighbours final : public DirectModel {
   void Transfer(Archive& archive) override;
 
  private:
-  bool ForecastBlock(std::span<const double> past, Outlook out) const override {
-    return analogues_.Predict(past, standard_.scale, out);
+  bool ForecastBlock(const Past& past, Outlook out) const override {
+    return analogues_.Predict(past, standard_.scale, reach_, out);
   }
 
   Analogues analogues_;

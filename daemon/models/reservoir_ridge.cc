@@ -1,7 +1,6 @@
 #include "models/reservoir_ridge.h"
 
 #include "archive/archive.h"
-#include "models/determinism.h"
 #include "models/free_run.h"
 #include "numerics/least_squares.h"
 #include "numerics/random.h"
@@ -18,7 +17,7 @@ constexpr double kBound = 8;
 Fit ReservoirRidge::Train(const Lesson& lesson) {
   const Series& series = lesson.series;
   if (series.constant() || series.observed() < 512 || series.typical_run() < 3 * kWashout) return nullptr;
-  const Determinism test = TestDeterminism(series);
+  const Determinism& test = lesson.determinism();
   const auto* earlier = lesson.Earlier<ReservoirRidge>();
   if (!earlier && !test.promising) return nullptr;
 
@@ -115,7 +114,7 @@ double ReservoirRidge::Learn(const Lesson& lesson, size_t rows, size_t leads, bo
   std::vector<double> errors;
   const auto improves = [&](double alpha) {
     if (alpha < 1e-22 || alpha > 100 || !lesson.proceed()) return false;
-    std::vector<double> readout = regression.Solve(alpha, units);
+    std::vector<double> readout = regression.Solve(alpha);
     FreeRunScore score;
     std::vector<double> sums(leads);
     for (size_t i = 0; i < origins.size(); ++i) {
@@ -152,7 +151,7 @@ double ReservoirRidge::Learn(const Lesson& lesson, size_t rows, size_t leads, bo
   spreads_ = SpreadCurve(std::move(errors), standard_.scale);
   if (!finish) return least;
   learn_up_to(series.size());
-  readout_ = regression.Solve(alpha_, units);
+  readout_ = regression.Solve(alpha_);
   return least;
 }
 

@@ -37,7 +37,8 @@ void RidgeRegression::Add(size_t count, const std::function<bool(size_t, std::sp
   }
 }
 
-std::vector<double> RidgeRegression::Solve(double alpha, int features) const {
+std::vector<double> RidgeRegression::Solve(double alpha) const {
+  const int features = columns_ - 2;
   // With the constant first, the rest of the triangle is that of the centred problem.
   const auto triangle = MatrixXd::Map(triangle_.data(), columns_, columns_);
   const auto centred = triangle.block(1, 1, features, features);

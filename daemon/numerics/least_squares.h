@@ -19,8 +19,8 @@ class TAKENS_NUMERICS RidgeRegression {
   // to abandon the rest.
   void Add(size_t count, const std::function<bool(size_t, std::span<double>)>& row);
 
-  // w followed by b, using only the first `features` features. Alpha may be 0.
-  std::vector<double> Solve(double alpha, int features) const;
+  // w followed by b. Alpha may be 0.
+  std::vector<double> Solve(double alpha) const;
 
  private:
   int columns_;                   // The constant, the features, the target.

@@ -6,7 +6,6 @@
 #include <unsupported/Eigen/FFT>
 
 #include "numerics/matrix_product.h"
-#include "numerics/vectors.h"
 
 namespace takens::numerics {
 namespace {
@@ -112,34 +111,35 @@ std::vector<double> PredictorWeights(std::span<const double> reflections) {
   return {newest_first.rbegin(), newest_first.rend()};
 }
 
-void IterateLinear(std::span<const double> weights, double intercept, size_t delay, std::span<double> series,
-                   size_t known) {
-  // Steps go in blocks. What the values before a block contribute to it is one vectorised product, which
-  // leaves only a short recurrence within the block.
-  constexpr size_t kBlock = 16;
-  const size_t span = (weights.size() - 1) * delay + 1;
-  for (size_t start = known; start < series.size(); start += kBlock) {
-    const size_t count = std::min(kBlock, series.size() - start);
-    double* block = &series[start];
-    double sums[kBlock];
-    std::fill_n(block, count, 0);
-    if (count == kBlock) {
-      constexpr size_t kPacks = kBlock * sizeof(double) / kernel::kVectorBytes;
-      kernel::MultiplyTile<double, 1, kPacks, kernel::kVectorBytes>({weights.data(), 0, 1}, block - span,
-                                                                    sums, weights.size(), delay);
-    } else {
-      for (size_t i = 0; i < count; ++i) {
-        const double* window = block + i - span;
-        sums[i] = delay == 1 ? Dot(weights, window) : 0;
-        for (size_t k = 0; delay > 1 && k < weights.size(); ++k) sums[i] += weights[k] * window[k * delay];
-      }
+void SumTaps(std::span<const double> weights, size_t delay, const double* series, size_t first,
+             std::span<double> out) {
+  constexpr size_t kPacks = kTapBlock * sizeof(double) / kernel::kVectorBytes;
+  const double* oldest = series + first - ((weights.size() - 1) * delay + 1);
+  for (size_t done = 0; done < out.size(); done += kTapBlock) {
+    kernel::MultiplyTile<double, 1, kPacks, kernel::kVectorBytes>({weights.data(), 0, 1}, oldest + done,
+                                                                  &out[done], weights.size(), delay);
+  }
+}
+
+void IterateTaps(std::span<const double> weights, size_t delay, std::span<const double> drive, double* series,
+                 size_t known) {
+  // What the values before a block contribute to it is one vectorised product. That leaves a short
+  // recurrence within the block, which unrolls into registers.
+  double by_lag[kTapBlock] = {};
+  for (size_t lag = 1, k = weights.size(); lag < kTapBlock && k > 0; lag += delay) by_lag[lag] = weights[--k];
+  std::fill_n(series + known, drive.size(), 0);
+  for (size_t done = 0; done < drive.size(); done += kTapBlock) {
+    double sums[kTapBlock];
+    SumTaps(weights, delay, series, known + done, sums);
+    double block[kTapBlock];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kTapBlock; ++i) {
+      double value = sums[i] + drive[done + i];
+#pragma GCC unroll 16
+      for (size_t j = 0; j < i; ++j) value += by_lag[i - j] * block[j];
+      block[i] = value;
     }
-    for (size_t i = 0; i < count; ++i) {
-      block[i] = sums[i] + intercept;
-      for (size_t later = i + 1, k = weights.size(); later < count && k > 0; later += delay) {
-        sums[later] += weights[--k] * block[i];
-      }
-    }
+    std::copy_n(block, kTapBlock, series + known + done);
   }
 }
 

@@ -19,9 +19,17 @@ TAKENS_NUMERICS std::vector<double> ReflectionCoefficients(std::span<const doubl
 // Levinson's recursion: the weights, oldest value first, that predict the next value.
 TAKENS_NUMERICS std::vector<double> PredictorWeights(std::span<const double> reflections);
 
-// Continues `series` from position `known` to its end: each value is `intercept` plus the dot product of
-// `weights` with the earlier values that lie `delay` apart and end with the latest.
-TAKENS_NUMERICS void IterateLinear(std::span<const double> weights, double intercept, size_t delay,
-                                   std::span<double> series, size_t known);
+// The two functions below read `series` through taps: `weights`, oldest first, apply to values that lie
+// `delay` apart and end just before the position in question. They work in blocks of this many positions.
+inline constexpr size_t kTapBlock = 16;
+
+// out[i] is the taps' sum for position `first` + i. The size of `out` is a whole number of blocks.
+TAKENS_NUMERICS void SumTaps(std::span<const double> weights, size_t delay, const double* series,
+                             size_t first, std::span<double> out);
+
+// Continues `series` from position `known` for as many positions as `drive` has, a whole number of blocks.
+// Each value is its drive plus the taps' sum.
+TAKENS_NUMERICS void IterateTaps(std::span<const double> weights, size_t delay, std::span<const double> drive,
+                                 double* series, size_t known);
 
 }  // namespace takens::numerics

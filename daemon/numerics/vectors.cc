@@ -18,6 +18,18 @@ double Dot(std::span<const double> a, const double* b, double offset) {
   return sum;
 }
 
+std::pair<double, double> Extremes(std::span<const double> values) {
+  double least = INFINITY;
+  double greatest = -INFINITY;
+#pragma omp simd simdlen(8) reduction(min : least) reduction(max : greatest)
+  for (size_t i = 0; i < values.size(); ++i) {  // NOLINT(modernize-loop-convert): OpenMP needs an index.
+    const double value = values[i];
+    least = value < least ? value : least;
+    greatest = value > greatest ? value : greatest;
+  }
+  return {least, greatest};
+}
+
 void Project(std::span<const double> input, const double* matrix, std::span<double> out) {
   kernel::MultiplyRows<double, 1, 8>({input.data(), 0, 1}, matrix, out.data(), input.size(), out.size());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "numerics/api.h"
 
@@ -8,6 +9,9 @@ namespace takens::numerics {
 
 // a . (b - offset)
 TAKENS_NUMERICS double Dot(std::span<const double> a, const double* b, double offset = 0);
+
+// The least and the greatest value that is not NaN.
+TAKENS_NUMERICS std::pair<double, double> Extremes(std::span<const double> values);
 
 // out = input^T matrix, for a row-major matrix of input.size() x out.size().
 TAKENS_NUMERICS void Project(std::span<const double> input, const double* matrix, std::span<double> out);

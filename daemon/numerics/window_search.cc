@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "numerics/matrix_product.h"
@@ -10,6 +11,7 @@
 namespace takens::numerics {
 namespace {
 
+constexpr size_t kLanes = 64;
 constexpr size_t kCoarseTaps = 16;
 constexpr size_t kMostCoarseWindows = 4096;
 
@@ -26,18 +28,71 @@ void RisingWeights(size_t length, std::vector<T>& weights) {
 // distances[i] compares the taps from coarse[i] with the last taps, for `count` rounded up to whole lanes.
 void CoarseDistances(const float* coarse, const float* query, std::span<const float> weights, bool shifted,
                      size_t count, float* distances) {
-  using Lanes = Eigen::Array<float, 32, 1>;
-  for (size_t i = 0; i < count; i += Lanes::SizeAtCompileTime) {
-    Lanes squares = Lanes::Zero();
-    Lanes mean = Lanes::Zero();
+  using Pack [[gnu::vector_size(kernel::kVectorBytes)]] = float;
+  constexpr size_t kPacks = 4;
+  constexpr size_t kWidth = sizeof(Pack) / sizeof(float);
+  for (size_t i = 0; i < count; i += kPacks * kWidth) {
+    Pack squares[kPacks] = {};
+    Pack means[kPacks] = {};
     for (size_t tap = 0; tap < weights.size(); ++tap) {
-      const Lanes difference = Lanes::Map(coarse + i + tap) - query[tap];
-      const Lanes weighted = weights[tap] * difference;
-      squares += weighted * difference;
-      mean += weighted;
+#pragma GCC unroll 4
+      for (size_t p = 0; p < kPacks; ++p) {
+        Pack difference;
+        std::memcpy(&difference, coarse + i + p * kWidth + tap, sizeof difference);
+        difference -= query[tap];
+        const Pack weighted = weights[tap] * difference;
+        squares[p] += weighted * difference;
+        means[p] += weighted;
+      }
     }
-    Lanes::Map(distances + i) = shifted ? Lanes(squares - mean.square()) : squares;
+#pragma GCC unroll 4
+    for (size_t p = 0; p < kPacks; ++p) {
+      const Pack distance = shifted ? squares[p] - means[p] * means[p] : squares[p];
+      std::memcpy(distances + i + p * kWidth, &distance, sizeof distance);
+    }
   }
+}
+
+// A local minimum of the distances, and how many come after it.
+using Dip = std::pair<float, uint32_t>;
+
+// The lowest `wanted` local minima. A tie goes to the later. Infinities lie before and after the distances.
+void FindDips(const float* distances, size_t count, size_t wanted, std::vector<Dip>& dips) {
+  thread_local std::vector<float> minima;
+  minima.resize(count + kLanes);
+  float* minimum = minima.data();
+  // The lowest in each lane are different dips, so the `wanted`-th of them is a bar that few others pass.
+  float lowest[kLanes];
+  std::fill_n(lowest, kLanes, INFINITY);
+  for (size_t row = 0; row < count; row += kLanes) {
+    const float* here = distances + row;
+#pragma omp simd
+    for (size_t i = 0; i < kLanes; ++i) {
+      const float before = *(here + i - 1);
+      const float after = here[i + 1];
+      const float kept = here[i] > before ? INFINITY : here[i];
+      const float dip = here[i] > after ? INFINITY : kept;
+      minimum[row + i] = dip;
+      lowest[i] = dip < lowest[i] ? dip : lowest[i];
+    }
+  }
+  float bar = std::numeric_limits<float>::max();
+  for (const float candidate : lowest) {
+    uint32_t rank = 0;
+#pragma omp simd reduction(+ : rank)
+    for (size_t i = 0; i < kLanes; ++i) rank += lowest[i] <= candidate ? 1 : 0;
+    bar = std::min(bar, rank >= wanted ? candidate : bar);
+  }
+
+  dips.clear();
+  for (size_t lane = 0; lane < kLanes; ++lane) {
+    for (size_t i = lane; lowest[lane] <= bar && i < count; i += kLanes) {
+      if (minimum[i] <= bar) dips.emplace_back(minimum[i], count - 1 - i);
+    }
+  }
+  if (dips.size() <= wanted) return;
+  std::ranges::nth_element(dips, dips.begin() + wanted);
+  dips.resize(wanted);
 }
 
 WindowMatch Compare(std::span<const double> values, size_t end, std::span<const double> weights,
@@ -79,7 +134,7 @@ size_t FindNearestWindows(std::span<const double> values, const WindowSearch& se
   thread_local struct {
     std::vector<float> coarse, distances, coarse_weights;
     std::vector<double> weights;
-    std::vector<std::pair<float, uint32_t>> candidates;
+    std::vector<Dip> candidates;
     std::vector<WindowMatch> exact;
   } scratch;
   auto& [coarse, distances, coarse_weights, weights, candidates, exact] = scratch;
@@ -95,7 +150,7 @@ size_t FindNearestWindows(std::span<const double> values, const WindowSearch& se
   const size_t first = values.size() - blocks * width;
   const double anchor = values.back();
   const double unit = 1 / (search.scale * width);
-  coarse.resize(blocks + 32);
+  coarse.resize(blocks + kLanes);
   const auto summarise = [&](auto block_width) {
     const double* block = &values[first];
     float* out = coarse.data();
@@ -120,7 +175,7 @@ size_t FindNearestWindows(std::span<const double> values, const WindowSearch& se
   }
 
   const size_t count = blocks - taps - skipped + 1;
-  distances.resize(count + 33);
+  distances.resize(count + 2 * kLanes);
   float* distance = distances.data() + 1;
   CoarseDistances(coarse.data(), &coarse[blocks - taps], coarse_weights, search.shifted, count, distance);
   const auto ageing = static_cast<float>(search.staleness * width);
@@ -128,28 +183,9 @@ size_t FindNearestWindows(std::span<const double> values, const WindowSearch& se
 #pragma omp simd
   for (int i = 0; i < static_cast<int>(count); ++i)
     distance[i] *= 1 + ageing * static_cast<float>(oldest - i);
-  distance[-1] = distance[count] = INFINITY;
-
-  // Newest first, and a tie goes to the newer. The bar falls each time the list is cut back.
-  const size_t wanted = width == 1 ? matches.size() : matches.size() * 5 / 4 + 2;
-  const auto cut = [&] {
-    std::nth_element(candidates.begin(), candidates.begin() + wanted - 1, candidates.end());
-    candidates.resize(wanted);
-  };
-  candidates.clear();
-  float bar = INFINITY;
-  for (size_t i = count; i-- > 0;) {
-    // Most stretches hold nothing under the bar, and are passed over whole.
-    while (i >= 8 && i % 8 == 7 &&
-           !(Eigen::Array<float, 8, 1>::Map(distance + i - 7).minCoeff<Eigen::PropagateNumbers>() < bar))
-      i -= 8;
-    if (!(distance[i] < bar) || distance[i] > *(distance + i - 1) || distance[i] > distance[i + 1]) continue;
-    candidates.emplace_back(distance[i], count - 1 - i);
-    if (candidates.size() < 3 * wanted) continue;
-    cut();
-    bar = candidates.back().first;
-  }
-  if (candidates.size() > wanted) cut();
+  distance[-1] = INFINITY;
+  std::fill_n(distance + count, kLanes + 1, INFINITY);
+  FindDips(distance, count, width == 1 ? matches.size() : matches.size() * 5 / 4 + 2, candidates);
 
   exact.clear();
   for (const auto& candidate : candidates) {

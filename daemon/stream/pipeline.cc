@@ -21,14 +21,14 @@ Pipeline::Pipeline(StreamSettings settings, Training training)
 }
 
 void Pipeline::Begin(std::vector<Event>& events, const std::function<bool()>* proceed) {
-  call_ = {.events = &events, .proceed = proceed, .stamped = events.size()};
+  call_ = {.events = &events, .proceed = proceed, .stamped = events.size(), .first_origin = origin()};
 }
 
-void Pipeline::End() {
+bool Pipeline::End() {
   UpdateReadiness();
   if (training_ == Training::kByJobs) AssessAlarms(AlarmStride());
   Announce();
-  call_ = {};
+  return std::exchange(call_, {}).first_origin != origin();
 }
 
 double Pipeline::Usable(double value) const {
@@ -46,13 +46,14 @@ bool Pipeline::ScreensSamples() const {
 
 bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed) {
   Begin(events, proceed ? &proceed : nullptr);
-  const uint64_t start = origin();
   const uint64_t accepted = grid_.accepted();
   const std::optional<int64_t> arrival_ns =
       training_ == Training::kByJobs ? samples.arrival_ns : std::nullopt;
   grid_.SetArrival(arrival_ns);
   call_.brings_samples = true;
   for (size_t i = 0; i < samples.values.size() && !call_.abandoned; ++i) {
+    call_.samples_taken = i + 1;
+    call_.samples_left = samples.values.size() - call_.samples_taken;
     double value = Usable(samples.values[i]);
     ++counters_.samples;
     counters_.missing_values += std::isnan(value) ? 1 : 0;
@@ -69,31 +70,26 @@ bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std
       call_.abandoned = !proceed();
   }
   if (arrival_ns && grid_.accepted() != accepted) monitor_.stale_watch().NoteArrival(*arrival_ns);
-  End();
-  return origin() != start;
+  return End();
 }
 
 bool Pipeline::Finish(std::vector<Event>& events) {
   Begin(events);
-  const uint64_t start = origin();
   grid_.Finish(*this);
-  End();
-  return origin() != start;
+  return End();
 }
 
 bool Pipeline::Tick(int64_t now_ns, std::vector<Event>& events) {
   const std::optional<int64_t> due_ns = next_tick_ns();
   if (!due_ns || now_ns < *due_ns) return false;
   Begin(events);
-  const uint64_t start = origin();
   // Live samples that were waiting for a grid, which a backfill has now started.
   if (grid_.clock()) grid_.Settle(*this);
   grid_.Tick(now_ns, *this);
   if (const auto deadline_ns = SilenceDeadline(); deadline_ns && now_ns >= *deadline_ns) {
     monitor_.stale_watch().set_silent(true);
   }
-  End();
-  return origin() != start;
+  return End();
 }
 
 std::optional<int64_t> Pipeline::SilenceDeadline() const {
@@ -115,6 +111,8 @@ void Pipeline::Close(double value) {
   live_ = true;
   if (std::isnan(value)) return PassEmpty(1);
   if (call_.brings_samples) monitor_.stale_watch().set_silent(false);
+  const uint64_t ahead = SlotsAhead();
+  series_.forecaster().ExpectSlots(ahead);
   const Observation observation = series_.Append(value, counters_);
   NoticeNewForecaster();
   if (monitor_.Note(observation, series_, settings_.hold, counters_, *call_.events)) {
@@ -125,8 +123,9 @@ void Pipeline::Close(double value) {
     UpdateReadiness();
   }
   // Outside lockstep only the batch's last forecast is published, and End assesses that.
-  AssessAlarms(training_ == Training::kLockstep ? AlarmStride()
-                                                : std::max<uint64_t>(series_.horizon() / 4, 8));
+  AssessAlarms(training_ == Training::kLockstep
+                   ? AlarmStride()
+                   : std::max<uint64_t>(std::max(series_.horizon() / 4, 8), ahead / 2));
   if (observer_ != nullptr) observer_->OnReading(origin(), TimeOf(0), value, observation.held_back());
   FinishStep();
 }
@@ -174,6 +173,14 @@ void Pipeline::HoldSince(uint64_t back, double value) { series_.HoldSince(back, 
 
 void Pipeline::AssessAlarms(uint64_t stride) {
   if (monitor_.has_limits()) monitor_.Assess(series_, ready_, settings_.alarm_probability, stride);
+}
+
+// A batch is taken to go on making slots at the rate that it has so far.
+uint64_t Pipeline::SlotsAhead() const {
+  if (training_ == Training::kLockstep || call_.samples_left == 0) return 0;
+  const uint64_t made = origin() - call_.first_origin;
+  return made + 1 >= call_.samples_taken ? call_.samples_left
+                                         : made * call_.samples_left / call_.samples_taken;
 }
 
 // A long horizon makes each assessment costly and each step less telling.

@@ -56,6 +56,9 @@ class Pipeline final : private SlotSink {
     size_t stamped = 0;  // Events that have their origin and times.
     bool abandoned = false;
     bool brings_samples = false;
+    uint64_t first_origin = 0;
+    size_t samples_taken = 0;
+    size_t samples_left = 0;
   };
 
   void Close(double value) override;
@@ -67,7 +70,8 @@ class Pipeline final : private SlotSink {
   StreamCounters& counters() override { return counters_; }
 
   void Begin(std::vector<Event>& events, const std::function<bool()>* proceed = nullptr);
-  void End();
+  // Returns whether the origin has moved on.
+  bool End();
   double Usable(double value) const;
   bool ScreensSamples() const;
   void PassEmpty(uint64_t count);
@@ -85,6 +89,7 @@ class Pipeline final : private SlotSink {
 
   uint64_t ReadingsNeeded() const;
   uint64_t AlarmStride() const;
+  uint64_t SlotsAhead() const;
   std::optional<int64_t> SilenceDeadline() const;
   // Of the slot this many steps after the latest.
   std::optional<int64_t> TimeOf(int64_t step) const;

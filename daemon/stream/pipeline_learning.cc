@@ -89,10 +89,13 @@ std::string Pipeline::SaveModels() const {
 }
 
 void Pipeline::LoadModels(std::string_view bytes) {
-  Forecaster forecaster(series_.forecaster().options(), series_.history());
-  SavedModels saved{0, false, false, forecaster};
-  Archive::Load(bytes, saved);
-  series_.forecaster() = std::move(forecaster);
+  SavedModels saved{0, false, false, series_.forecaster()};
+  try {
+    Archive::Load(bytes, saved);
+  } catch (const DamagedState&) {
+    series_.forecaster().Unlearn();
+    throw;
+  }
   ready_ = saved.ready;
   trained_ = saved.trained;
 }

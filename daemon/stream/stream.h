@@ -88,7 +88,7 @@ class Stream {
   std::string SaveModels() const;
   // An untrained stream under the saved settings; Configure brings in new ones. Throws DamagedState.
   static Stream LoadSeries(std::string_view bytes, Training training);
-  // Call directly after LoadSeries. Throws DamagedState, and then the stream is as it was and retrains.
+  // Call directly after LoadSeries. Throws DamagedState, and then the stream is untrained, and retrains.
   void LoadModels(std::string_view bytes);
 
  private:

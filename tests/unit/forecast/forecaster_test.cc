@@ -2,6 +2,7 @@
 
 #include "archive/archive.h"
 #include "forecast/blend.h"
+#include "forecast/refit_schedule.h"
 #include "unit/forecast/trial.h"
 
 namespace takens {
@@ -95,6 +96,52 @@ TEST(Forecaster, AnUnstableFreeRunIsNotPublished) {
   Feed(forecaster, growing);
   for (const double value : PredictionOf(forecaster).values)
     EXPECT_LT(std::abs(value), 30 * std::pow(1.05, 200));
+}
+
+TEST(Forecaster, BatchesForecastAboutAsWellAsSingleSteps) {
+  const std::vector<double> values =
+      Sampled(14'032, [](size_t t) { return Wave(t) + Wave(t, 300) + (t < 6000 ? 0.1 : 0.2) * Noise(t); });
+  const auto score = [&](size_t batch) {
+    Forecaster forecaster({.learning = {.method = Method::kRidge}}, History(2048));
+    double error = 0;
+    double covered = 0;
+    for (size_t t = 0; t < 14'000; ++t) {
+      forecaster.ExpectSlots(batch - 1 - t % batch);
+      Feed(forecaster, {&values[t], 1});
+      if (t < 10'000 || t % 100 != 99) continue;
+      const Prediction prediction = PredictionOf(forecaster);
+      for (size_t lead = 0; lead < 32; ++lead) {
+        const double actual = values[t + 1 + lead];
+        error += std::abs(prediction.values[lead] - actual);
+        covered += prediction.bands[0].lower[lead] <= actual && actual <= prediction.bands[0].upper[lead];
+      }
+    }
+    return std::tuple(error, covered / (40 * 32), Archive::Save(forecaster));
+  };
+  const auto [error, coverage, state] = score(1);
+  const auto [batched_error, batched_coverage, batched_state] = score(100);
+  EXPECT_NE(batched_state, state);
+  EXPECT_LT(batched_error, 1.05 * error);
+  EXPECT_NEAR(batched_coverage, 0.8, 0.05);
+}
+
+TEST(RefitSchedule, EveryChangeIsFollowedByARefitThatHasEnoughToLearnFrom) {
+  constexpr size_t kHistory = 16384;
+  // However many early refits the changes before it have left.
+  for (const uint64_t between : {1300, 2000, 3100, 5000, 9000}) {
+    RefitSchedule schedule(JobCost::kCheap, 0);
+    for (uint64_t change = kHistory; change < kHistory + 12 * between; change += between) {
+      schedule.NoteChange(change);
+      bool relearned = false;
+      for (uint64_t age = 0; age < between; ++age) {
+        if (!schedule.Due(change + age)) continue;
+        schedule.Start(change + age, age, kHistory, kHistory);
+        schedule.Finish(/*helped=*/false);
+        relearned = relearned || (age >= 256 && age < 1200);
+      }
+      EXPECT_TRUE(relearned) << "changes " << between << " apart, at step " << change;
+    }
+  }
 }
 
 TEST(Blend, DropsAFailingModelWithinAFewForecasts) {

@@ -6,6 +6,7 @@
 
 #include "archive/archive.h"
 #include "models/catalogue.h"
+#include "models/notes.h"
 #include "unit/models/classroom.h"
 
 namespace takens {
@@ -61,6 +62,31 @@ TEST_P(Contract, LearnsRepeatsItselfAndSurvivesSaving) {
   for (size_t size = 0; size < bytes.size(); size += 1 + bytes.size() / 20) {
     EXPECT_THROW(Archive::Load(bytes.substr(0, size), *GetParam().blank()), DamagedState);
   }
+}
+
+TEST_P(Contract, NotesChangeNoForecastAsTheHistoryRollsOverAGap) {
+  const std::vector<double> values = WithNoise(RosslerSeries(1900), 0.002);
+  const Fit model = Learn(room_);
+  ASSERT_NE(model, nullptr);
+  History history(kLength - 23);
+  Notes notes;
+  size_t answers = 0;
+  for (size_t t = 0; t < values.size(); ++t) {
+    history.Append(values[t], t / 10 == 130 ? Slot::kMissing : Slot::kObserved);
+    if (t < kLength - 100 || Noise(t) > 0.5) continue;
+    Past past = history.past();
+    const std::vector<double> memory(model->memory_size());
+    const auto forecast = [&] {
+      std::vector<double> both(Noise(t, 1) > 0 ? 16 : 80);
+      const Outlook out{std::span(both).first(both.size() / 2), std::span(both).last(both.size() / 2)};
+      answers += model->Forecast(past, memory, out);
+      return both;
+    };
+    const std::vector<double> plain = forecast();
+    past.notes = &notes;
+    ASSERT_EQ(forecast(), plain) << "at step " << t;
+  }
+  EXPECT_TRUE(answers > 10'000 || model->memory_size() > 0) << answers;
 }
 
 TEST_P(Contract, IgnoresOffsetAndUnit) {

@@ -17,7 +17,7 @@ TEST(RidgeRegression, RecoversAPlantedSolutionThatTheNormalEquationsWouldLose) {
     row[2] = 3 * row[0] - 2 * row[1] + 5;
     return true;
   });
-  const std::vector<double> solution = regression.Solve(0, 2);
+  const std::vector<double> solution = regression.Solve(0);
   EXPECT_NEAR(solution[0], 3, 1e-5);
   EXPECT_NEAR(solution[1], -2, 1e-5);
   EXPECT_NEAR(solution[2], 5, 1e-10);
@@ -55,22 +55,6 @@ TEST(LinearPrediction, BurgRecoversAnAutoregressionAcrossAGap) {
   ASSERT_EQ(weights.size(), 2);
   EXPECT_NEAR(weights[0], -0.8, 0.02);
   EXPECT_NEAR(weights[1], 1.5, 0.02);
-}
-
-TEST(LinearPrediction, IterationInBlocksEqualsThePlainRecurrence) {
-  for (const size_t delay : {1, 3}) {
-    for (const size_t order : {1, 5, 40}) {
-      const std::vector<double> weights = Sampled(order, [&](size_t k) { return Noise(k) / order; });
-      const size_t known = (order - 1) * delay + 1;
-      std::vector<double> run = Sampled(known + 37, [](size_t t) { return Noise(t, 1); });
-      IterateLinear(weights, 0.5, delay, run, known);
-      for (size_t t = known; t < run.size(); ++t) {
-        double expected = 0.5;
-        for (size_t k = 0; k < order; ++k) expected += weights[k] * run[t - known + k * delay];
-        ASSERT_NEAR(run[t], expected, 1e-12 * (1 + std::abs(expected))) << order << " " << delay;
-      }
-    }
-  }
 }
 
 }  // namespace
