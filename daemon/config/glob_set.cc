@@ -14,17 +14,18 @@ std::string LiteralPrefix(const std::string& glob) { return glob.substr(0, glob.
 GlobSet::GlobSet(std::vector<std::string> globs) : globs_(std::move(globs)) {
   std::ranges::sort(globs_);
   for (const std::string& glob : globs_) {
-    if (LiteralPrefix(glob) != glob) wildcards_.push_back(glob);
+    if (LiteralPrefix(glob) != glob) wildcards_.Add(LiteralPrefix(glob), glob);
   }
 }
 
 bool GlobSet::Matches(std::string_view name) const {
   if (std::binary_search(globs_.begin(), globs_.end(), name)) return true;
-  if (wildcards_.empty()) return false;
-  thread_local std::string terminated;
-  terminated = name;
-  return std::ranges::any_of(
-      wildcards_, [](const std::string& glob) { return fnmatch(glob.c_str(), terminated.c_str(), 0) == 0; });
+  bool matches = false;
+  wildcards_.ForEach(name, [&](const std::string& glob) {
+    thread_local std::string terminated;
+    matches = matches || fnmatch(glob.c_str(), terminated.assign(name).c_str(), 0) == 0;
+  });
+  return matches;
 }
 
 std::vector<std::string> GlobSet::Prefixes() const {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "stream/grid_plan.h"
 #include "text/printable.h"
 
@@ -31,11 +33,9 @@ StreamRules::StreamRules(StreamSettings common, std::vector<StreamSection> secti
   if (const std::string fault = FaultOf(common_); !fault.empty()) throw ConfigError(fault);
   largest_forecast_ = NumbersInForecast(common_);
   for (size_t i = 0; i < sections_.size(); ++i) {
-    if (sections_[i].match.has_wildcards()) {
-      wildcard_sections_.push_back(i);
-    } else {
-      for (const std::string& name : sections_[i].match.globs()) sections_by_name_[name].insert(i);
-    }
+    const std::vector<std::string> prefixes = sections_[i].match.Prefixes();
+    for (const std::string& prefix : std::set(prefixes.begin(), prefixes.end()))
+      sections_by_prefix_.Add(prefix, i);
   }
   // Taken as a name, "plant/tank*" matches itself and every wider pattern, such as "plant/*".
   for (const StreamSection& section : sections_) {
@@ -48,11 +48,10 @@ StreamRules::StreamRules(StreamSettings common, std::vector<StreamSection> secti
 }
 
 StreamRules::Resolution StreamRules::For(std::string_view stream) const {
-  const auto named = sections_by_name_.find(stream);
-  std::set<size_t> matching = named == sections_by_name_.end() ? std::set<size_t>() : named->second;
-  for (const size_t i : wildcard_sections_) {
+  std::set<size_t> matching;
+  sections_by_prefix_.ForEach(stream, [&](size_t i) {
     if (sections_[i].match.Matches(stream)) matching.insert(i);
-  }
+  });
 
   Resolution resolution{common_};
   for (const size_t i : matching) ApplyAll(sections_[i].assignments, resolution.settings);

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <map>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "config/glob_set.h"
+#include "config/prefix_index.h"
 #include "config/setting.h"
 #include "stream/settings.h"
 
@@ -42,8 +41,7 @@ class StreamRules {
   size_t largest_forecast_ = 0;
   std::vector<StreamSection> sections_;
   // A file may have a section for each of thousands of sensors.
-  std::map<std::string, std::set<size_t>, std::less<>> sections_by_name_;
-  std::vector<size_t> wildcard_sections_;
+  PrefixIndex<size_t> sections_by_prefix_;
 };
 
 }  // namespace takens

@@ -150,6 +150,15 @@ TEST_F(ConfigTest, OfOverlappingSectionsOnlyTheOneThatConflictsIsLeftOut) {
   EXPECT_THAT(conflict, HasSubstr("a.toml:4: for \"az\", --min (5) must be below --max (1)"));
 }
 
+TEST(GlobSet, MatchesWhateverItsPatternsStartWith) {
+  const GlobSet set({"plant/1/*", "plant/10?", "plant/1*x", "*z", "[ab]c", "temp[1]", "boiler"});
+  for (const char* name :
+       {"plant/1/", "plant/1/a", "plant/100", "plant/12x", "z", "bc", "temp1", "temp[1]", "boiler"})
+    EXPECT_TRUE(set.Matches(name)) << name;
+  for (const char* name : {"", "plant/1", "plant/10", "plant/2/a", "cc", "boiler2"})
+    EXPECT_FALSE(set.Matches(name)) << name;
+}
+
 TEST_F(ConfigTest, SourcesStartFromTheCommonInputSettings) {
   const Config config = Load(R"(
       time_unit = "ms"
