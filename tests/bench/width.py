@@ -21,6 +21,7 @@ def run(bench: Bench) -> None:
         "analyze": files.analyze,
         "horizon": sizes.horizons,
         "history": sizes.histories,
+        "sections": sizes.sections,
         "state": sizes.saved_state,
         "levels": sizes.instruction_levels,
     }

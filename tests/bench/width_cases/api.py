@@ -1,41 +1,40 @@
 """Looking at a fleet: the HTTP API, `takens status` and `takens watch`."""
 
 import json
-from collections.abc import Callable
 
 import takens
-from frame import TAKENS, Bench, Daemon
+from frame import TAKENS, Bench, Daemon, Fleet
 from takens.v1.takens_pb2 import Forecast
 
 from .cost import compare, finish, own_seconds, start, takens_seconds
-from .inputs import Replay, fill, real_forecast
+from .inputs import Replay, real_forecast
 
 FEW, MANY = 1000, 10_000
 PATHS = [
     "/healthz",
-    "/api/v1/streams/sensor/7",
+    "/api/v1/streams/sensor/00007",
     "/api/v1/streams",
+    "/api/v1/streams?format=protobuf",
     "/api/v1/overview",
     "/api/v1/forecasts",
     "/api/v1/forecasts?format=csv",
-    "/api/v1/forecasts?match=sensor/7",
+    "/api/v1/forecasts?match=sensor/00007",
     "/metrics",
 ]
 
 
-def daemon_seconds(daemon: Daemon, work: Callable[[], object]) -> float:
+def request_seconds(daemon: Daemon, path: str) -> float:
     def once() -> float:
-        before = daemon.cpu_seconds()
-        work()
-        return daemon.cpu_seconds() - before
+        before = daemon.cpu_seconds() - daemon.cpu_seconds("takens-train")
+        daemon.get(path)
+        return daemon.cpu_seconds() - daemon.cpu_seconds("takens-train") - before
 
-    return min(once() for _ in range(3))
+    return min(once() for _ in range(2))
 
 
-def answers(daemon: Daemon, streams: int) -> list[float]:
-    fill(daemon, streams, steps=100)
-    daemon.wait_until_trained(100 * streams)
-    return [daemon_seconds(daemon, lambda path=path: daemon.get(path)) for path in PATHS]  # type: ignore[misc]
+def restored(bench: Bench, streams: int) -> Daemon:
+    """Trained streams with full histories. An alarm gives each its own metrics."""
+    return Daemon(bench, "--alarm-above", 5000, state=Fleet(bench).state(streams))
 
 
 def listings(bench: Bench, daemon: Daemon) -> None:
@@ -48,32 +47,33 @@ def listings(bench: Bench, daemon: Daemon) -> None:
     }
     for name, seconds in cases.items():
         compare(bench, f"{name} of {MANY:,} streams", seconds, "`json.loads` of the list", reference)
-    one = takens_seconds("status", "sensor/7", "--http", daemon.http)
+    one = takens_seconds("status", "sensor/00007", "--http", daemon.http)
     compare(bench, "`takens status` of one of them", one, "`takens --version`", takens_seconds("--version"))
 
 
 def requests(bench: Bench) -> None:
-    # An alarm gives each stream its own metrics.
-    flags = ["--model", "ridge", "--lockstep", "--no-state", "--alarm-above", 5000]
-    with Daemon(bench, *flags) as daemon:
-        few = answers(daemon, FEW)
-    with Daemon(bench, *flags) as daemon:
-        for path, seconds, reference in zip(PATHS, answers(daemon, MANY), few, strict=True):
+    with restored(bench, FEW) as daemon:
+        few = [request_seconds(daemon, path) for path in PATHS]
+    with restored(bench, MANY) as daemon:
+        for path, reference in zip(PATHS, few, strict=True):
+            seconds = request_seconds(daemon, path)
             compare(bench, f"`GET {path}` with {MANY:,} streams", seconds, f"{FEW:,} streams", reference)
         listings(bench, daemon)
 
 
+def watch_forecasts(bench: Bench, horizon: int, count: int) -> None:
+    frames = real_forecast(bench, "--horizon", horizon)
+    forecast = Forecast.FromString(frames[1])
+    numbers = [*forecast.values, *(x for band in forecast.intervals for x in (*band.lower, *band.upper))]
+    reference = own_seconds(lambda: json.dumps(numbers), 20)
+    with Replay(frames) as replay:
+        for form in ["json", "csv", "influx", "table"]:
+            watcher = start(TAKENS, "watch", "--from", replay.endpoint, "--count", count, "--output", form)
+            replay.serve(count)
+            measure = f"`takens watch --output {form}`, a forecast of {horizon:,} steps"
+            compare(bench, measure, finish(watcher) / count, "`json.dumps` of its numbers", reference)
+
+
 def watch(bench: Bench) -> None:
-    for horizon, count in [(32, 20_000), (2000, 500)]:
-        frames = real_forecast(bench, "--horizon", horizon)
-        forecast = Forecast.FromString(frames[1])
-        numbers = [*forecast.values, *(x for band in forecast.intervals for x in (*band.lower, *band.upper))]
-        reference = own_seconds(lambda numbers=numbers: json.dumps(numbers), 20)  # type: ignore[misc]
-        with Replay(frames) as replay:
-            for form in ["json", "csv", "influx", "table"]:
-                watcher = start(
-                    TAKENS, "watch", "--from", replay.endpoint, "--count", count, "--output", form
-                )
-                replay.serve(count)
-                measure = f"`takens watch --output {form}`, a forecast of {horizon:,} steps"
-                compare(bench, measure, finish(watcher) / count, "`json.dumps` of its numbers", reference)
+    watch_forecasts(bench, horizon=32, count=20_000)
+    watch_forecasts(bench, horizon=2000, count=500)

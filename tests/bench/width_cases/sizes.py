@@ -4,11 +4,11 @@ import re
 import resource
 import shutil
 
-from frame import TAKENS, Bench, Daemon
+from frame import TAKENS, TAKENSD, Bench, Daemon
 from frame.bench import output_of
 from frame.fleet import HISTORY_STEPS
 
-from .cost import compare, feed, own_seconds, takens_seconds
+from .cost import compare, feed, finish, own_seconds, start, takens_seconds
 from .inputs import batch, fill, readings, recording
 
 
@@ -44,6 +44,17 @@ def histories(bench: Bench) -> None:
         for steps in (HISTORY_STEPS, 10 * HISTORY_STEPS)
     )
     compare_settings(bench, f"history {10 * HISTORY_STEPS:,}", long, f"{HISTORY_STEPS:,}", usual)
+
+
+def sections(bench: Bench) -> None:
+    def seconds(count: int) -> float:
+        path = bench.folder() / "takensd.toml"
+        path.write_text(
+            "".join(f'[[stream]]\nmatch = "plant/{i}/*"\nalarm_above = {i}\n' for i in range(count))
+        )
+        return finish(start(TAKENSD, "--check-config", "--config", path))
+
+    compare(bench, "Checking a file of 10,000 `[[stream]]` patterns", seconds(10_000), "1,000", seconds(1000))
 
 
 def saved_state(bench: Bench) -> None:
