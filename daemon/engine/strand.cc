@@ -9,15 +9,15 @@ namespace takens {
 namespace {
 
 constexpr size_t kWholeHistoryWeight = 4096;
-constexpr size_t kOrderBulk = 4;
+constexpr size_t kOrderBulk = 2;
 
-// Room for half a second of a stream that sends 100,000 messages a second, and as much again.
+// Room for well over a second of a stream that sends 100,000 messages a second.
 constexpr size_t kFullBulk = 1 << 19;
 constexpr size_t kLockstepFullBulk = 1 << 16;  // Any sample may bring seconds of training.
 
 // The steps of overload: training yields, and then late streams skip to their newest forecast.
 constexpr std::chrono::milliseconds kBehind{100};
-constexpr std::chrono::milliseconds kLate{500};
+constexpr std::chrono::milliseconds kLate{1000};
 
 void Measure(Order& order, const Input& input) {
   const bool whole_history = order.kind == Order::Kind::kImport || order.kind == Order::Kind::kConfigure ||

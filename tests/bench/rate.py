@@ -7,7 +7,7 @@ from frame.peers import time_peer
 
 PLACE = 2
 STREAMS = 200
-WINDOW = 4000  # Messages under way.
+WINDOW = 2000  # Messages under way.
 ROUNDS = 3
 THREADS = ["receiver", "takens-shard", "ZMQbg/IO/0", "takens-store", "takens-train"]
 

@@ -14,7 +14,7 @@ void Stall(Engine& engine, CollectingSink& sink, const std::function<void()>& qu
   engine.Flush();
   EXPECT_TRUE(Eventually([&] { return engine.counters().forecasts > 0; }));
   queue();
-  const auto late = std::chrono::steady_clock::now() + std::chrono::milliseconds(510);
+  const auto late = std::chrono::steady_clock::now() + std::chrono::milliseconds(1010);
   EXPECT_TRUE(Eventually([&] { return std::chrono::steady_clock::now() > late; }));
   release.set_value();
   EXPECT_TRUE(engine.Drain(kPatience));
