@@ -32,7 +32,7 @@ v1::StreamStatus AwaitStream(const client::Api& api, const std::string& stream,
   for (std::chrono::milliseconds pause(1);; pause = std::min(2 * pause, std::chrono::milliseconds(200))) {
     // The daemon is asked first, so that work that ends between the two questions is not missed.
     const std::optional<v1::DaemonStatus> daemon =
-        Clock::now() < deadline ? std::nullopt : std::optional(api.Streams().daemon());
+        Clock::now() < deadline ? std::nullopt : std::optional(api.Daemon());
     std::optional<v1::StreamStatus> status = api.Stream(stream);
     if (status && applied(*status)) return std::move(*status);
     if (daemon && CountOf(daemon->counters(), "queued_inputs") == 0) {

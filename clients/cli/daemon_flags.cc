@@ -70,7 +70,8 @@ std::optional<client::Api> DaemonFlags::FindApi() const {
   // With another ingest socket, the default API may well be that of another daemon.
   if (!http_ && endpoint_ != client::kDefaultIngestEndpoint) return std::nullopt;
   try {
-    api().Stream("-");  // Any answer will do, and this is the cheapest.
+    // The socket is then a bridge's, and the stream may go to another worker.
+    if (api().Daemon().has_kafka() && !http_) return std::nullopt;
   } catch (const client::Error&) {
     if (http_) throw;
     return std::nullopt;

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
     takens::cli::AddForecast(program);
     takens::cli::AddBacktest(program);
     takens::cli::AddAnalyze(program);
+    takens::cli::AddBridge(program);
     takens::cli::AddKeygen(program);
   });
 }

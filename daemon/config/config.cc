@@ -44,11 +44,42 @@ void RefuseUnusedKey(const Config& config) {
   }
 }
 
+DaemonSettings DefaultSettings(const ConfigFile& file, const Layer& flags, Role role) {
+  DaemonSettings chosen;
+  for (const Layer* layer : {&file.top, &flags}) ApplyAll(layer->daemon, chosen);
+  DaemonSettings defaults;
+  // A worker's sockets are the bridge's, which may well run on the same machine.
+  if (role == Role::kDaemon && chosen.startup.kafka.enabled()) {
+    defaults.startup.ingest = defaults.startup.publish = std::nullopt;
+  }
+  return defaults;
+}
+
+void FitToBridge(DaemonSettings& settings) {
+  if (!settings.startup.kafka.enabled()) throw ConfigError("name the brokers with --kafka HOST:PORT");
+  settings.startup.http.reset();
+  settings.http_token_file.clear();
+}
+
+// A worker's streams must all come from its partitions, and be what a replay of those would make them.
+void CheckWorker(const Config& config) {
+  const auto refuse = [](bool given, std::string_view flag, std::string_view instead) {
+    if (given) throw ConfigError(fmt::format("{} does not go with --kafka: {}", flag, instead));
+  };
+  const StartupSettings& startup = config.daemon.startup;
+  constexpr std::string_view kUseBridge = "give it to `takens bridge`, which carries sensors into Kafka";
+  refuse(startup.ingest.has_value(), "--ingest", kUseBridge);
+  refuse(!config.subscriptions.empty(), "--subscribe or [[source]]", kUseBridge);
+  refuse(config.ingest.payload.sample_rate_hz.has_value(), "--sample-rate", kUseBridge);
+  refuse(!startup.state_dir.empty(), "--state-dir", "a worker keeps its state in the topic --kafka-state");
+  refuse(startup.no_state, "--no-state", "a worker keeps its state in the topic --kafka-state");
+}
+
 }  // namespace
 
-Config LoadConfig(const std::filesystem::path& file, const Layer& flags) {
+Config LoadConfig(const std::filesystem::path& file, const Layer& flags, Role role) {
   ConfigFile parsed = file.empty() ? ConfigFile() : ReadConfigFile(file);
-  Config config;
+  Config config{.daemon = DefaultSettings(parsed, flags, role)};
   SourceSettings source;
   StreamSettings stream;
   for (const Layer* layer : {&std::as_const(parsed.top), &flags}) {
@@ -58,7 +89,9 @@ Config LoadConfig(const std::filesystem::path& file, const Layer& flags) {
   }
 
   StartupSettings& startup = config.daemon.startup;
-  if (startup.state_dir.empty() && !startup.no_state) startup.state_dir = DefaultStateDirectory();
+  if (role == Role::kBridge) FitToBridge(config.daemon);
+  if (startup.state_dir.empty() && !startup.no_state && !startup.kafka.enabled())
+    startup.state_dir = DefaultStateDirectory();
   Validate(config.daemon);
   config.streams = StreamRules(std::move(stream), std::move(parsed.streams));
   config.subscriptions = Subscriptions(parsed, flags, config.daemon);
@@ -76,12 +109,16 @@ Config LoadConfig(const std::filesystem::path& file, const Layer& flags) {
   config.ingest = source;
   config.ingest.endpoint = startup.ingest.value_or("");
   config.ingest.payload.also_protobuf = true;
+  if (role == Role::kDaemon && startup.kafka.enabled()) CheckWorker(config);
   RefuseUnusedKey(config);
+  Complete(startup.kafka);
   config.secrets = ReadSecrets(config.daemon);
   return config;
 }
 
 std::string KeepStartupSettings(const Config& running, Config& next) {
+  if (running.daemon.startup.kafka.enabled() != next.daemon.startup.kafka.enabled())
+    throw ConfigError("only a restart can turn --kafka on or off");
   std::vector<std::string_view> changed = Differences(running.daemon.startup, next.daemon.startup);
   next.daemon.startup = running.daemon.startup;
   next.ingest.endpoint = running.ingest.endpoint;

@@ -37,6 +37,7 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 std::string HintForUnknown(std::string_view key) {
   std::vector<std::string_view> known = {"source", "stream", "match"};
   for (const auto& row : DaemonSettingTable()) known.push_back(row.key);
+  for (const auto& row : KafkaSettingTable()) known.push_back(row.key);
   for (const auto& row : SourceSettingTable()) known.push_back(row.key);
   for (const auto& row : ForecastSettings()) known.push_back(row.key);
   const auto distance = [key](std::string_view other) { return EditDistance(key.substr(0, 64), other); };
@@ -85,6 +86,7 @@ class FileParser {
     ForEachKey(root, "", [this](std::string_view key, const toml::node& node) {
       if (key == "source" || key == "stream") return IsListOfSections(key, node);
       return Take(DaemonSettingTable(), key, node, file_.top.daemon) ||
+             Take(KafkaSettingTable(), key, node, file_.top.daemon) ||
              Take(SourceSettingTable(), key, node, file_.top.source) ||
              Take(ForecastSettings(), key, node, file_.top.stream);
     });

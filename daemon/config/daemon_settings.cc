@@ -133,6 +133,7 @@ std::vector<std::string_view> Differences(const StartupSettings& a, const Startu
   compare("--state-dir", &StartupSettings::state_dir);
   compare("--no-state", &StartupSettings::no_state);
   compare("--save-interval", &StartupSettings::save_interval);
+  compare("the Kafka settings", &StartupSettings::kafka);
   compare("--threads", &StartupSettings::threads);
   compare("--training-cores", &StartupSettings::training_cores);
   compare("--lockstep", &StartupSettings::lockstep);

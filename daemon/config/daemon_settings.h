@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/address.h"
+#include "config/kafka_settings.h"
 #include "config/metrics_settings.h"
 #include "config/mqtt_settings.h"
 #include "config/setting.h"
@@ -30,6 +31,7 @@ struct StartupSettings {
   std::filesystem::path state_dir;
   bool no_state = false;
   std::chrono::milliseconds save_interval{500};
+  KafkaSettings kafka;
 
   std::optional<int> threads;
   std::optional<double> training_cores;

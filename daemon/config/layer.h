@@ -19,6 +19,8 @@ struct Layer {
 
 // Adds every setting of takensd to `command`. Parsing fills `layer`.
 void AddDaemonFlags(CLI::App& command, Layer& layer);
+// Only those that `takens bridge` has a use for.
+void AddBridgeFlags(CLI::App& command, Layer& layer);
 // Only those that say how a source is read.
 void AddSourceFlags(CLI::App& command, Layer& layer);
 

@@ -75,6 +75,7 @@ HttpResponse Api::Answer(const HttpRequest& request, const std::stop_token& stop
   if (path == "/api/v1/overview") return ShowOverview(backend_);
   if (path == "/api/v1/history") return ShowHistory(backend_, query);
   if (path == "/api/v1/attractor") return ShowAttractor(backend_, query);
+  if (path == "/api/v1/daemon") return ShowDaemon(query);
   if (path == "/api/v1/streams" || path == "/api/v1/streams/") return ListStreams(query, stop);
   if (Consume(path, "/api/v1/streams/")) return ShowStream(path, query);
   if (path == "/metrics") return ShowMetrics(stop);
@@ -96,6 +97,13 @@ std::optional<HttpResponse> Api::Refusal(const HttpRequest& request, std::string
   }
   if (request.method != "GET" && request.method != "HEAD") return HttpError(405, "the API is read-only");
   return std::nullopt;
+}
+
+HttpResponse Api::ShowDaemon(std::string_view query) {
+  v1::DaemonStatus status;
+  backend_.DescribeDaemon(status);
+  if (WantsProtobuf(query)) return {200, status.SerializeAsString(), kProtobufType};
+  return {200, ToJson(status)};
 }
 
 HttpResponse Api::ListStreams(std::string_view query, const std::stop_token& stop) {

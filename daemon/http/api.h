@@ -56,6 +56,7 @@ class Api {
 
  private:
   std::optional<HttpResponse> Refusal(const HttpRequest& request, std::string_view path);
+  HttpResponse ShowDaemon(std::string_view query);
   HttpResponse ListStreams(std::string_view query, const std::stop_token& stop);
   HttpResponse ShowStream(std::string_view encoded_name, std::string_view query);
   // Of every stream, if the name is empty.

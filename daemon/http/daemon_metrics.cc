@@ -28,6 +28,7 @@ constexpr CounterMetric kCounterMetrics[] = {
      "Incoming messages lost, wholly or in part."},
     {"overflow_dropped_messages", "dropped_messages_total", R"(cause="overflow")"},
     {"over_limit_inputs", "dropped_messages_total", R"(cause="stream_limit")"},
+    {"expired_dropped_messages", "dropped_messages_total", R"(cause="expired")"},
     {"refused_clients", "refused_clients_total", "", "Connections refused for their CURVE key."},
     {"evicted_streams", "evicted_streams_total", "", "Idle streams removed at the stream limit."},
     {"damaged_streams", "damaged_streams_total", "", "Streams that lost their saved models or history."},
@@ -50,6 +51,9 @@ constexpr CounterMetric kCounterMetrics[] = {
     {"mqtt_dropped_forecasts", "mqtt_dropped_total", R"(kind="forecast")",
      "Output that the broker did not take in time."},
     {"mqtt_dropped_events", "mqtt_dropped_total", R"(kind="event")"},
+    {"kafka_published", "kafka_published_total", "", "Forecasts and events that Kafka has confirmed."},
+    {"kafka_unconfirmed", "kafka_unconfirmed", "", "Forecasts and events that wait for Kafka."},
+    {"kafka_dropped_outputs", "kafka_dropped_total", "", "Forecasts and events too large for their topic."},
 };
 
 // Those of a part that is off, such as the store, are left out.
@@ -105,6 +109,27 @@ std::string SourceMetrics(const v1::DaemonStatus& status) {
   return connected.text() + messages.text() + malformed.text();
 }
 
+std::string KafkaMetrics(const v1::DaemonStatus& status) {
+  if (!status.has_kafka()) return {};
+  const v1::KafkaStatus& kafka = status.kafka();
+  MetricFamily serving("kafka_partition_serving", "Whether an owned partition's streams have been restored.");
+  MetricFamily streams("kafka_partition_streams", "Streams in an owned partition.");
+  MetricFamily lag("kafka_lag_records", "Records of an owned partition that wait to be read.");
+  for (const v1::KafkaStatus::Partition& partition : kafka.partitions()) {
+    const std::string label = Label("partition", std::to_string(partition.partition()));
+    serving.Add(label, partition.serving());
+    streams.Add(label, partition.streams());
+    if (partition.has_lag()) lag.Add(label, partition.lag());
+  }
+  return MetricFamily("kafka_topic_partitions", "Partitions of the input topic.")
+             .Add("", kafka.topic_partitions())
+             .text() +
+         MetricFamily("kafka_owned_partitions", "Those that this worker owns.")
+             .Add("", kafka.partitions_size())
+             .text() +
+         serving.text() + streams.text() + lag.text();
+}
+
 }  // namespace
 
 std::string DaemonMetrics(const v1::DaemonStatus& status, const EngineCounters& engine) {
@@ -118,7 +143,7 @@ std::string DaemonMetrics(const v1::DaemonStatus& status, const EngineCounters& 
              .Add("", status.problems_size())
              .text() +
          CounterMetrics(status) + DroppedSampleMetrics(status, engine) + LatencyMetrics(engine) +
-         SourceMetrics(status);
+         SourceMetrics(status) + KafkaMetrics(status);
 }
 
 }  // namespace takens

@@ -7,6 +7,7 @@
 
 #include "numerics/level.h"
 #include "service/logging.h"
+#include "service/signals.h"
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
 #include "transport/wall_clock.h"
@@ -25,7 +26,7 @@ EngineOptions MakeEngineOptions(const StartupSettings& startup) {
 }
 
 std::optional<StoreOptions> MakeStoreOptions(const StartupSettings& startup) {
-  if (startup.no_state) return std::nullopt;
+  if (startup.no_state || startup.kafka.enabled()) return std::nullopt;
   return StoreOptions{.directory = startup.state_dir, .interval = startup.save_interval};
 }
 
@@ -36,18 +37,18 @@ ApiAccess MakeApiAccess(const Config& config) {
           .any_address = address && !IsLoopback(address->host)};
 }
 
-std::string OrOff(const std::string& text) { return text.empty() ? "off" : Printable(text); }
-
 }  // namespace
 
 Daemon::Daemon(Config config)
     : config_(std::move(config)),
       start_time_ns_(WallTimeNs()),
-      context_(MakeZeromqOptions(config_)),
-      output_(context_, config_),
+      sockets_(config_),
+      output_(sockets_.context(), config_),
+      kafka_ledger_(config_.daemon.startup.kafka.checkpoint_interval),
       saved_(MakeEngineOptions(config_.daemon.startup), MakeSettingsForName(config_), output_,
-             MakeStoreOptions(config_.daemon.startup)),
-      sources_(context_, engine()),
+             MakeStoreOptions(config_.daemon.startup),
+             config_.daemon.startup.kafka.enabled() ? &kafka_ledger_ : nullptr),
+      sources_(sockets_.context(), {.submit = std::bind_front(&Engine::Submit, &engine())}),
       api_(*this) {
   api_.SetAccess(MakeApiAccess(config_));
   api_.SetMetrics(config_.daemon.metrics);
@@ -56,7 +57,8 @@ Daemon::Daemon(Config config)
   }
 }
 
-// The waits here, the engine's half second and the publisher's linger leave time to save within two seconds.
+// Takes in what has already arrived, and saves it all. The waits here, the engine's half second and the
+// publisher's linger leave time to save within two seconds.
 Daemon::~Daemon() {
   if (!receiver_) return;
   receiver_->Finish(750ms);
@@ -67,25 +69,49 @@ Daemon::~Daemon() {
 
 bool Daemon::Start(const std::function<bool()>& interrupted) {
   if (!saved_.Restore(interrupted)) return false;
+  if (config_.daemon.startup.kafka.enabled() && !ConnectToKafka(interrupted)) return false;
   output_.Configure(config_);
   receiver_.emplace(sources_.Configure(config_), MakeHooks());
   progress_at_ = std::chrono::steady_clock::now();
   if (http_) http_->Start();
 
-  const StartupSettings& startup = config_.daemon.startup;
-  if (config_.daemon.open) spdlog::warn("--open: whoever can reach an unprotected address may use it");
-  spdlog::info("ready: takensd {} ({}), ingest {}, publish {}, http {}, {} subscriptions, state {}",
-               TAKENS_VERSION, numerics::InstructionLevel(), OrOff(sources_.ingest_endpoint()),
-               OrOff(output_.endpoint()), OrOff(http_ ? http_->address().ToString() : ""),
-               config_.subscriptions.size(), OrOff(startup.no_state ? "" : startup.state_dir.string()));
+  AnnounceReady(fmt::format("takensd {} ({})", TAKENS_VERSION, numerics::InstructionLevel()), config_,
+                sources_.ingest_endpoint(), output_.endpoint(), http_ ? http_->address().ToString() : "");
+  if (kafka_) kafka_->Join();
   return true;
+}
+
+bool Daemon::ConnectToKafka(const std::function<bool()>& interrupted) {
+  const KafkaSettings& settings = config_.daemon.startup.kafka;
+  try {
+    kafka_.emplace(KafkaContext{settings, MakeThrottledLog()}, kafka_ledger_, engine(),
+                   Patience([&] { return !interrupted(); }), std::bind_front(&Daemon::Fail, this));
+  } catch (const GaveUp&) {
+    return false;
+  }
+  output_.WriteTo(kafka_->results());
+  PartitionInlet* inlet = kafka_->inlet().get();
+  sources_.ReplaceIngest(
+      kafka_->inlet(), "kafka:" + settings.input_topic,
+      {std::bind_front(&PartitionInlet::Submit, inlet), std::bind_front(&PartitionInlet::Objection, inlet)});
+  return true;
+}
+
+void Daemon::Fail(const std::string& cause) {
+  std::call_once(failed_, [&] { failure_ = cause; });
+  Signals::AskToStop();
+}
+
+void Daemon::Stop() {
+  if (kafka_) kafka_->Leave();
+  if (!failure_.empty()) throw std::runtime_error(failure_);
 }
 
 void Daemon::Reload(Config config) {
   const std::string ignored = KeepStartupSettings(config_, config);
   receiver_->SetRoutes(sources_.Configure(config));
   engine().Reconfigure(MakeSettingsForName(config));
-  if (config.secrets.curve_clients) context_.AllowClients(*config.secrets.curve_clients);
+  sockets_.Configure(config);
   api_.SetAccess(MakeApiAccess(config));
   api_.SetMetrics(config.daemon.metrics);
   output_.Configure(config);
@@ -109,29 +135,17 @@ void Daemon::DescribeDaemon(v1::DaemonStatus& status) {
   status.set_start_time_ns(start_time_ns_);
   output_.Describe(status);
   sources_.Describe(status);
+  if (kafka_) kafka_->Describe(status);
 
   const auto count = [&status](const char* name, uint64_t value) {
     (*status.mutable_counters())[name] = value;
   };
-  count("refused_clients", refused_clients_);
+  count("refused_clients", sockets_.refused_clients());
   engine().counters().ForEach(count);
   if (const std::optional<StoreStatus> store = saved_.store_status()) {
     store->ForEach(count);
     if (!store->error.empty()) status.add_problems("state is not being saved: " + Printable(store->error));
   }
-}
-
-ZeromqOptions Daemon::MakeZeromqOptions(const Config& config) {
-  return {.max_message_bytes = static_cast<size_t>(config.daemon.startup.max_message_mib) << 20,
-          .secret_key = config.secrets.curve_secret_key,
-          .allowed_clients = config.secrets.curve_clients,
-          .on_unknown_key = [this](const std::string& address, const std::string& key) {
-            ++refused_clients_;
-            if (const auto more = key_log_.Admit()) {
-              spdlog::warn("refused a client at {}: its key {} is not in --curve-clients{}", Quoted(address),
-                           key, *more);
-            }
-          }};
 }
 
 SettingsForName Daemon::MakeSettingsForName(const Config& config) {
@@ -152,7 +166,7 @@ Receiver::Hooks Daemon::MakeHooks() {
   };
   // Time passes only while input is being read, so that a backlog does not make streams look stale.
   const auto tick = [this] {
-    engine().Tick(WallTimeNs());
+    if (!kafka_) engine().Tick(WallTimeNs());  // Kafka's inlet tells the time itself.
     output_.Tick();
     receiver_ticked_ = true;
   };

@@ -7,10 +7,10 @@
 
 namespace takens {
 
-Feed::Feed(SourceSettings settings, bool connected, Engine& engine, FeedTotals& totals)
+Feed::Feed(SourceSettings settings, bool connected, Destination destination, FeedTotals& totals)
     : settings_(std::move(settings)),
       label_(Printable(settings_.endpoint)),
-      engine_(engine),
+      destination_(std::move(destination)),
       totals_(totals),
       decoder_(settings_.payload),
       connected_(connected) {}
@@ -31,13 +31,20 @@ std::string_view Feed::OnMessage(const Delivery& message) {
       continue;
     }
     input.samples.arrival_ns = message.arrival_ns;
-    if (const Admission admission = engine_.Submit(input); admission != Admission::kAccepted) {
-      NoteRefusal(admission, input.stream);
-    }
+    Submit(input);
   }
   if (!error_.empty() && !wanted && settings_.LeavesOutTopic(message.topic)) error_.clear();
   if (error_.empty()) CountMessage();
   return error_;
+}
+
+void Feed::Submit(const Input& input) {
+  if (std::string objection = destination_.objection ? destination_.objection(input, settings_.payload) : "";
+      !objection.empty()) {
+    if (error_.empty()) error_ = std::move(objection);
+  } else if (const Admission admission = destination_.submit(input); admission != Admission::kAccepted) {
+    NoteRefusal(admission, input.stream);
+  }
 }
 
 void Feed::NoteRefusal(Admission admission, std::string_view stream) {

@@ -2,11 +2,12 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <string>
 
 #include "config/source_settings.h"
-#include "engine/engine.h"
+#include "engine/admission.h"
 #include "service/log_throttle.h"
 #include "transport/inlet.h"
 #include "wire/decoder.h"
@@ -26,10 +27,17 @@ struct FeedTotals {
   std::atomic<uint64_t> overflow_dropped_messages = 0;
 };
 
-// Takes one source's messages to the engine: decodes, filters, counts and reports them.
+// Where decoded inputs go: to the engine, or into Kafka.
+struct Destination {
+  std::function<Admission(const Input&)> submit;
+  // Optional. It is asked just before, and says why the input is malformed, or nothing.
+  std::function<std::string(const Input&, const PayloadOptions&)> objection;
+};
+
+// Takes one source's messages to their destination: decodes, filters, counts and reports them.
 class Feed final : public InletListener {
  public:
-  Feed(SourceSettings settings, bool connected, Engine& engine, FeedTotals& totals);
+  Feed(SourceSettings settings, bool connected, Destination destination, FeedTotals& totals);
 
   std::string_view OnMessage(const Delivery& message) override;
   void OnMalformed(std::string_view cause, std::string_view peer) override;
@@ -43,12 +51,13 @@ class Feed final : public InletListener {
   void Describe(v1::SourceStatus& status) const;
 
  private:
+  void Submit(const Input& input);
   void CountMessage();
   void NoteRefusal(Admission admission, std::string_view stream);
 
   const SourceSettings settings_;
   const std::string label_;
-  Engine& engine_;
+  const Destination destination_;
   FeedTotals& totals_;
   Decoder decoder_;
   std::string error_;  // With the message in hand.

@@ -9,6 +9,7 @@
 
 #include <cstdlib>
 
+#include "service/log_throttle.h"
 #include "text/printable.h"
 
 namespace takens {
@@ -22,11 +23,19 @@ bool StandardErrorIsJournal() {
          fmt::format("{}:{}", status.st_dev, status.st_ino) == journal;
 }
 
+spdlog::level::level_enum ToSpdlog(LogLevel level) {
+  constexpr spdlog::level::level_enum kLevels[] = {spdlog::level::debug, spdlog::level::info,
+                                                   spdlog::level::warn, spdlog::level::err};
+  return kLevels[static_cast<int>(level)];
+}
+
+std::string OrOff(const std::string& text) { return text.empty() ? "off" : Printable(text); }
+
 }  // namespace
 
-void StartLogging() {
-  spdlog::set_default_logger(StandardErrorIsJournal() ? spdlog::systemd_logger_mt("takensd")
-                                                      : spdlog::stderr_logger_mt("takensd"));
+void StartLogging(const std::string& program) {
+  spdlog::set_default_logger(StandardErrorIsJournal() ? spdlog::systemd_logger_mt(program)
+                                                      : spdlog::stderr_logger_mt(program));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l: %v", spdlog::pattern_time_type::utc);
   // Left alone, protobuf writes a line for every malformed message, as fast as they come.
   google::protobuf::SetLogHandler(
@@ -35,10 +44,25 @@ void StartLogging() {
       });
 }
 
-void SetLogLevel(LogLevel level) {
-  constexpr spdlog::level::level_enum kLevels[] = {spdlog::level::debug, spdlog::level::info,
-                                                   spdlog::level::warn, spdlog::level::err};
-  spdlog::set_level(kLevels[static_cast<int>(level)]);
+void SetLogLevel(LogLevel level) { spdlog::set_level(ToSpdlog(level)); }
+
+std::function<void(LogLevel, const std::string&)> MakeThrottledLog() {
+  return [throttle = std::make_shared<LogThrottle>()](LogLevel level, const std::string& line) {
+    if (const auto more = level == LogLevel::kWarning ? throttle->Admit() : "")
+      spdlog::log(ToSpdlog(level), "{}{}", line, *more);
+  };
+}
+
+void AnnounceReady(const std::string& program, const Config& config, const std::string& ingest,
+                   const std::string& publish, const std::string& http) {
+  const StartupSettings& startup = config.daemon.startup;
+  const std::string state =
+      startup.kafka.enabled()
+          ? fmt::format("kafka {}, group {}", Printable(startup.kafka.brokers), startup.kafka.group)
+          : "state " + OrOff(startup.no_state ? "" : startup.state_dir.string());
+  if (config.daemon.open) spdlog::warn("--open: whoever can reach an unprotected address may use it");
+  spdlog::info("ready: {}, ingest {}, publish {}, http {}, {} subscriptions, {}", program, OrOff(ingest),
+               OrOff(publish), OrOff(http), config.subscriptions.size(), state);
 }
 
 }  // namespace takens

@@ -1,13 +1,23 @@
 #pragma once
 
-#include "config/daemon_settings.h"
+#include <functional>
+#include <string>
+
+#include "config/config.h"
 
 namespace takens {
 
 // Sends spdlog's and protobuf's logs to standard error or, where that is systemd's journal, straight there
 // with their priorities.
-void StartLogging();
+void StartLogging(const std::string& program);
 
 void SetLogLevel(LogLevel level);
+
+// A log for any thread, whose warnings are throttled together.
+std::function<void(LogLevel, const std::string&)> MakeThrottledLog();
+
+// The line that says where the program can be reached. An empty address is off.
+void AnnounceReady(const std::string& program, const Config& config, const std::string& ingest,
+                   const std::string& publish, const std::string& http);
 
 }  // namespace takens

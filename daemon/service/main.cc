@@ -23,6 +23,8 @@ Examples:
       Take one field from each JSON message, and warn before it passes 95.
   takensd --subscribe 'mqtt://broker/home/+/temperature' --mqtt-publish mqtt://broker
       Forecast MQTT thermometers, and publish JSON on takens/forecast/NAME.
+  takensd --kafka broker:9092
+      Be one of any number of workers that share the topic takens.samples. `takens bridge` feeds it.
   takensd --config /etc/takens/takensd.toml --check-config
       Check a file. Each flag is a key in it, with _ for -, and flags override its top level.
 
@@ -36,7 +38,7 @@ int Fail(int status, std::string_view cause) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  CLI::App app("Forecasts sensor streams online: samples in and forecasts out, over ZeroMQ or MQTT.",
+  CLI::App app("Forecasts sensor streams online: samples in and forecasts out, over ZeroMQ, MQTT or Kafka.",
                "takensd");
   app.footer(kExamples);
   app.get_formatter()->column_width(30);
@@ -57,7 +59,7 @@ int main(int argc, char** argv) {
       fmt::print("The settings are valid: {} subscriptions, {} stream sections.\n",
                  config.subscriptions.size(), config.streams.section_count());
     } else {
-      takens::Serve(load);
+      takens::Serve(takens::Role::kDaemon, load);
     }
     return 0;
   } catch (const CLI::Success& request) {

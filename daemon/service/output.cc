@@ -34,19 +34,30 @@ Output::Output(ZeromqContext& context, const Config& config) {
 }
 
 void Output::OnForecast(std::string_view stream, const Forecast& forecast) {
-  if (!publisher_ && !mqtt_.enabled()) return;
+  if (!enabled()) return;
   const auto [topic, payload] = ThreadEncoder().Encode(stream, forecast);
-  if (publisher_) publisher_->Send(topic, payload);
-  if (mqtt_.enabled()) mqtt_.Send(OutputKind::kForecast, payload);
+  Send(OutputKind::kForecast, stream, topic, payload);
 }
 
 void Output::OnEvent(std::string_view stream, const Event& event) {
   if (spdlog::should_log(spdlog::level::debug)) spdlog::debug("stream {}: {}", Quoted(stream), event.detail);
   events_.Add(stream, event, WallTimeNs());
-  if (!publisher_ && !mqtt_.enabled()) return;
+  if (!enabled()) return;
   const auto [topic, payload] = ThreadEncoder().Encode(stream, event, WallTimeNs());
-  if (publisher_) publisher_->Send(topic, payload);
-  if (mqtt_.enabled()) mqtt_.Send(OutputKind::kEvent, payload);
+  Send(OutputKind::kEvent, stream, topic, payload);
+}
+
+void Output::Relay(OutputKind kind, std::string_view stream, std::string_view message) {
+  std::string topic;
+  MakeTopic(kind == OutputKind::kForecast ? kForecastTopic : kEventTopic, stream, topic);
+  Send(kind, stream, topic, message);
+}
+
+void Output::Send(OutputKind kind, std::string_view stream, std::string_view topic,
+                  std::string_view message) {
+  if (publisher_) publisher_->Send(topic, message);
+  if (mqtt_.enabled()) mqtt_.Send(kind, message);
+  if (kafka_ != nullptr) kafka_->Send(kind, stream, message);
 }
 
 void Output::OnBackfill(std::string_view stream, const BackfillReport& report) {

@@ -6,6 +6,7 @@
 #include "config/config.h"
 #include "engine/sink.h"
 #include "http/event_log.h"
+#include "kafka/result_writer.h"
 #include "mqtt/publisher.h"
 #include "service/log_throttle.h"
 #include "zeromq/publisher.h"
@@ -16,7 +17,7 @@ namespace v1 {
 class DaemonStatus;
 }
 
-// Carries the engine's results to the publish socket, the broker and the log, on the thread that made them.
+// Carries the engine's results to the publish socket, the brokers and the log, on the thread that made them.
 class Output final : public Sink {
  public:
   Output(ZeromqContext& context, const Config& config);
@@ -30,7 +31,13 @@ class Output final : public Sink {
     if (publisher_) publisher_->Release();
   }
 
-  // Starts, moves or stops the output to a broker.
+  // Publishes a serialised Forecast or Event that another process has made.
+  void Relay(OutputKind kind, std::string_view stream, std::string_view message);
+
+  // Call it before there is any output.
+  void WriteTo(ResultWriter& kafka) { kafka_ = &kafka; }
+  bool enabled() const { return publisher_ || kafka_ != nullptr || mqtt_.enabled(); }
+  // Starts, moves or stops the output to an MQTT broker.
   void Configure(const Config& config) { mqtt_.Configure(config.mqtt_output); }
   // Any thread may call this.
   void Describe(v1::DaemonStatus& status) const;
@@ -41,9 +48,11 @@ class Output final : public Sink {
   const EventLog& events() const { return events_; }
 
  private:
+  void Send(OutputKind kind, std::string_view stream, std::string_view topic, std::string_view message);
   void LogChange(const MqttPublisher::Status& status);
 
   std::optional<Publisher> publisher_;
+  ResultWriter* kafka_ = nullptr;
   EventLog events_;
   LogThrottle backfill_log_;
   LogThrottle loss_log_;

@@ -21,11 +21,11 @@ std::unique_ptr<Store> OpenStore(const std::optional<StoreOptions>& options) {
 }  // namespace
 
 SavedEngine::SavedEngine(const EngineOptions& options, SettingsForName settings, Sink& sink,
-                         const std::optional<StoreOptions>& store_options)
+                         const std::optional<StoreOptions>& store_options, Recorder* other_recorder)
     : lockstep_(options.lockstep),
       settings_(std::move(settings)),
       store_(OpenStore(store_options)),
-      engine_(options, settings_, sink, store_.get()) {}
+      engine_(options, settings_, sink, store_ ? store_.get() : other_recorder) {}
 
 SavedEngine::~SavedEngine() {
   engine_.Stop();

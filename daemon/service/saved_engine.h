@@ -16,8 +16,9 @@ class Store;
 class SavedEngine {
  public:
   // Locks and opens the state directory. Throws std::runtime_error with one line that names the cause.
+  // Without one, the engine has `other_recorder`, which may be null.
   SavedEngine(const EngineOptions& options, SettingsForName settings, Sink& sink,
-              const std::optional<StoreOptions>& store_options);
+              const std::optional<StoreOptions>& store_options, Recorder* other_recorder);
   // Stops the engine, and saves what is left. Nothing may still be submitting.
   ~SavedEngine();
 

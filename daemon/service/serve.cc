@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
+#include "service/bridge.h"
 #include "service/daemon.h"
 #include "service/heap.h"
 #include "service/logging.h"
@@ -21,10 +22,15 @@ void RaiseDescriptorLimit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void TryReload(Daemon& daemon, const std::function<Config()>& load) {
+std::unique_ptr<Service> MakeService(Role role, Config config) {
+  if (role == Role::kBridge) return std::make_unique<Bridge>(std::move(config));
+  return std::make_unique<Daemon>(std::move(config));
+}
+
+void TryReload(Service& service, const std::function<Config()>& load) {
   sd_notify(0, "RELOADING=1");
   try {
-    daemon.Reload(load());
+    service.Reload(load());
     spdlog::info("reloaded the settings");
     sd_notify(0, "READY=1\nSTATUS=Forecasting");
   } catch (const std::exception& error) {
@@ -36,11 +42,11 @@ void TryReload(Daemon& daemon, const std::function<Config()>& load) {
 
 }  // namespace
 
-void Serve(const std::function<Config()>& load) {
+void Serve(Role role, const std::function<Config()>& load) {
   const Signals signals;
   Heap heap;
   Config config = load();
-  StartLogging();
+  StartLogging(role == Role::kBridge ? "takens-bridge" : "takensd");
   SetLogLevel(config.daemon.log_level);
   RaiseDescriptorLimit();
 
@@ -50,17 +56,18 @@ void Serve(const std::function<Config()>& load) {
   const std::chrono::microseconds check_interval(watched ? std::min(watchdog_us / 4, kLongestCheckUs)
                                                          : kLongestCheckUs);
 
-  Daemon daemon(std::move(config));
-  if (!daemon.Start(Signals::StopPending)) return;
+  const std::unique_ptr<Service> service = MakeService(role, std::move(config));
+  if (!service->Start(Signals::StopPending)) return;
   sd_notify(0, "READY=1\nSTATUS=Forecasting");
   for (auto request = Signals::Request::kNone; request != Signals::Request::kStop;
        request = signals.Wait(check_interval)) {
     heap.Tidy();
-    if (request == Signals::Request::kReload) TryReload(daemon, load);
-    if (daemon.MadeProgress() && watched) sd_notify(0, "WATCHDOG=1");
+    if (request == Signals::Request::kReload) TryReload(*service, load);
+    if (service->MadeProgress() && watched) sd_notify(0, "WATCHDOG=1");
   }
   sd_notify(0, "STOPPING=1\nSTATUS=Saving");
   spdlog::info("stopping");
+  service->Stop();
 }
 
 }  // namespace takens

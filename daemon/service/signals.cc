@@ -35,6 +35,8 @@ Signals::Request Signals::Wait(std::chrono::microseconds timeout) const {
   return signal < 0 ? Request::kNone : signal == SIGHUP ? Request::kReload : Request::kStop;
 }
 
+void Signals::AskToStop() { kill(getpid(), SIGTERM); }
+
 bool Signals::StopPending() {
   sigset_t pending;
   sigpending(&pending);

@@ -16,6 +16,8 @@ class Signals {
   Request Wait(std::chrono::microseconds timeout) const;
   // Leaves the signal pending.
   static bool StopPending();
+  // Any thread may call this.
+  static void AskToStop();
 
  private:
   sigset_t set_;

@@ -8,11 +8,17 @@
 
 namespace takens {
 
+void Sources::ReplaceIngest(std::shared_ptr<Inlet> inlet, std::string name, Destination destination) {
+  ingest_ = std::move(inlet);
+  ingest_name_ = std::move(name);
+  destination_ = std::move(destination);
+}
+
 std::vector<Receiver::Route> Sources::Configure(const Config& config) {
   if (config.mqtt_output) own_topics_.Add(config.mqtt_output->broker.url.topic);
   std::vector<Source> old = sources_;
   std::vector<Source> next;
-  if (!config.ingest.endpoint.empty()) next.push_back(Ingest(config.ingest));
+  if (ingest_ || !config.ingest.endpoint.empty()) next.push_back(Ingest(config.ingest));
   for (const SourceSettings& settings : config.subscriptions) next.push_back(Subscribe(settings, old));
 
   std::vector<Receiver::Route> routes;
@@ -24,10 +30,15 @@ std::vector<Receiver::Route> Sources::Configure(const Config& config) {
 }
 
 Sources::Source Sources::Ingest(SourceSettings settings) {
-  if (!ingest_) ingest_ = std::make_shared<IngestSocket>(context_, settings.endpoint);
-  settings.endpoint = ingest_->endpoint();
+  if (!ingest_) {
+    const auto socket = std::make_shared<IngestSocket>(context_, settings.endpoint);
+    ingest_name_ = ingest_endpoint_ = socket->endpoint();
+    ingest_ = socket;
+  }
+  settings.endpoint = ingest_name_;
   if (!sources_.empty() && sources_.front().feed->settings() == settings) return sources_.front();
-  return {{}, ingest_, std::make_shared<Feed>(std::move(settings), true, engine_, totals_)};
+  const bool connected = sources_.empty() || sources_.front().feed->connected();
+  return {{}, ingest_, std::make_shared<Feed>(std::move(settings), connected, destination_, totals_)};
 }
 
 Sources::Source Sources::Subscribe(const SourceSettings& settings, std::vector<Source>& old) {
@@ -42,7 +53,8 @@ Sources::Source Sources::Subscribe(const SourceSettings& settings, std::vector<S
     source.inlet = std::make_shared<Subscription>(context_, std::get<SubscriptionOptions>(connection));
   }
   if (!source.feed || source.feed->settings() != settings) {
-    source.feed = std::make_shared<Feed>(settings, source.feed && source.feed->connected(), engine_, totals_);
+    source.feed =
+        std::make_shared<Feed>(settings, source.feed && source.feed->connected(), destination_, totals_);
   }
   return source;
 }

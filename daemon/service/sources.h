@@ -21,14 +21,18 @@ class DaemonStatus;
 // The ingest socket and the subscriptions, each with its feed.
 class Sources {
  public:
-  Sources(ZeromqContext& context, Engine& engine) : context_(context), engine_(engine) {}
+  Sources(ZeromqContext& context, Destination destination)
+      : context_(context), destination_(std::move(destination)) {}
+
+  // Reads this in place of the ingest socket. Call it before Configure.
+  void ReplaceIngest(std::shared_ptr<Inlet> inlet, std::string name, Destination destination);
 
   // Opens what is new and keeps what is not, and returns the routes for the receiver. If it throws
   // std::runtime_error, nothing has changed.
   std::vector<Receiver::Route> Configure(const Config& config);
 
   // As bound. Empty if the socket is off.
-  std::string ingest_endpoint() const { return ingest_ ? ingest_->endpoint() : ""; }
+  std::string ingest_endpoint() const { return ingest_endpoint_; }
   // Any thread may call this, once configured.
   void Describe(v1::DaemonStatus& status) const;
 
@@ -47,10 +51,12 @@ class Sources {
   Source Subscribe(const SourceSettings& settings, std::vector<Source>& old);
 
   ZeromqContext& context_;
-  Engine& engine_;
+  Destination destination_;
   FeedTotals totals_;
   OwnTopics own_topics_;
-  std::shared_ptr<IngestSocket> ingest_;
+  std::shared_ptr<Inlet> ingest_;
+  std::string ingest_name_;
+  std::string ingest_endpoint_;
   mutable std::mutex mutex_;  // For changing `sources_`, and for reading it on other threads.
   std::vector<Source> sources_;
 };

@@ -14,10 +14,13 @@ struct Delivery {
   std::string_view topic;  // Empty if it has none.
   std::string_view payload;
   int64_t arrival_ns = 0;
-  bool retained = false;  // A broker had kept it, for who knows how long.
+  bool retained = false;           // A broker had kept it, for who knows how long.
+  std::optional<int64_t> sent_ns;  // If a broker has dated it.
 
   // For samples that have no time.
-  std::optional<int64_t> stamp_ns() const { return retained ? std::nullopt : std::optional(arrival_ns); }
+  std::optional<int64_t> stamp_ns() const {
+    return retained ? std::nullopt : std::optional(sent_ns.value_or(arrival_ns));
+  }
 };
 
 // Takes what an inlet reads. Its texts are safe for a log.

@@ -7,7 +7,7 @@ namespace takens {
 
 struct Encoder::Buffers {
   Frames Write(std::string_view kind, std::string_view stream, const google::protobuf::MessageLite& message) {
-    topic.assign(kind).append(stream).push_back('\0');
+    MakeTopic(kind, stream, topic);
     payload.resize(message.ByteSizeLong());
     message.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(payload.data()));
     return {topic, payload};
@@ -24,13 +24,13 @@ Encoder::~Encoder() = default;
 Encoder::Frames Encoder::Encode(std::string_view stream, const Forecast& forecast) {
   buffers_->forecast.Clear();
   ToMessage(stream, forecast, buffers_->forecast);
-  return buffers_->Write("forecast/", stream, buffers_->forecast);
+  return buffers_->Write(kForecastTopic, stream, buffers_->forecast);
 }
 
 Encoder::Frames Encoder::Encode(std::string_view stream, const Event& event, int64_t now_ns) {
   v1::Event message;
   ToMessage(stream, event, now_ns, message);
-  return buffers_->Write("event/", stream, message);
+  return buffers_->Write(kEventTopic, stream, message);
 }
 
 }  // namespace takens

@@ -10,6 +10,13 @@
 
 namespace takens {
 
+inline constexpr std::string_view kForecastTopic = "forecast/";
+inline constexpr std::string_view kEventTopic = "event/";
+
+inline void MakeTopic(std::string_view kind, std::string_view stream, std::string& topic) {
+  topic.assign(kind).append(stream).push_back('\0');
+}
+
 // Writes what the daemon publishes. Once warm, it allocates nothing for a forecast. One for each thread.
 class Encoder {
  public:

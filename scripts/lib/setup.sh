@@ -10,7 +10,7 @@ build_packages=(
   ccache cmake dpkg-dev file g++ ninja-build pkg-config python3 tzdata
   cppzmq-dev "libboost$boost-dev" "libboost-json$boost-dev" libcctz-dev libcli11-dev libcsv-dev libeigen3-dev
   libcurl4-openssl-dev libfmt-dev libprotobuf-dev libspdlog-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev libxxhash-dev
-  libjs-dygraphs libmosquitto-dev libzmq3-dev protobuf-compiler
+  libjs-dygraphs libmosquitto-dev librdkafka-dev libzmq3-dev protobuf-compiler
 )
 test_packages=(
   fish git libgmock-dev libgtest-dev man-db mosquitto mosquitto-clients openssl
@@ -53,6 +53,18 @@ install_promtool() {
   (cd "$scratch" && apt-get download -qq prometheus >&2)
   dpkg-deb --fsys-tarfile "$scratch"/*.deb | tar -x -C .venv --strip-components=2 ./usr/bin/promtool
   rm -r "$scratch"
+}
+
+kafka_jars=$root/build/kafka-broker
+
+install_kafka() {
+  install_packages maven  # It brings Java.
+  cmp -s tests/kafka/pom.xml "$kafka_jars/pom.xml" && return
+  echo "Fetching Apache Kafka into $kafka_jars" >&2
+  rm -rf "$kafka_jars"
+  mvn --batch-mode --quiet --file tests/kafka/pom.xml -DoutputDirectory="$kafka_jars" \
+    org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies >&2
+  cp tests/kafka/pom.xml "$kafka_jars/"
 }
 
 # One job for each core, but no more than one for each 1.5 GiB of available memory.

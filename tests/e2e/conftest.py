@@ -22,10 +22,8 @@ def start_daemon(context, tmp_path):
     """
     daemons = []
 
-    def start(*arguments, folder=tmp_path, wait=True, **options):
-        daemons.append(
-            Daemon(context, folder, tmp_path / f"takensd-{len(daemons)}.log", arguments, **options)
-        )
+    def start(*arguments, folder=tmp_path, wait=True, kind=Daemon, **options):
+        daemons.append(kind(context, folder, tmp_path / f"takensd-{len(daemons)}.log", arguments, **options))
         return daemons[-1].wait_until_ready() if wait else daemons[-1]
 
     yield start
@@ -58,6 +56,24 @@ def start_broker(tmp_path):
 @pytest.fixture
 def broker(start_broker):
     return start_broker()
+
+
+@pytest.fixture(scope="session")
+def kafka_broker(tmp_path_factory):
+    from harness.kafka_broker import KafkaBroker
+
+    broker = KafkaBroker(tmp_path_factory.mktemp("kafka"))
+    yield broker
+    broker.kill()
+
+
+@pytest.fixture
+def cluster(kafka_broker, start_daemon):
+    from harness.kafka_cluster import Cluster
+
+    cluster = Cluster(kafka_broker, start_daemon)
+    yield cluster
+    cluster.close()
 
 
 @pytest.fixture

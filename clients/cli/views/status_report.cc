@@ -47,6 +47,16 @@ std::string LastValue(const v1::StreamStatus& status) {
   return status.has_last_value() ? fmt::format("{:.8g}", status.last_value()) : "-";
 }
 
+void AddKafkaFacts(const v1::KafkaStatus& kafka, TextTable& facts) {
+  facts.Add({"Kafka", fmt::format("owns {} of {} in the group {}", kafka.partitions_size(),
+                                  Counted(kafka.topic_partitions(), "partition"), kafka.group())});
+  for (const v1::KafkaStatus::Partition& partition : kafka.partitions()) {
+    const std::string lag = partition.has_lag() ? ", lag " + Grouped(partition.lag()) : "";
+    facts.Add({fmt::format("Partition {}", partition.partition()),
+               partition.serving() ? Counted(partition.streams(), "stream") + lag : "restoring"});
+  }
+}
+
 std::string DaemonFacts(const v1::DaemonStatus& daemon) {
   const auto now =
       std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now().time_since_epoch());
@@ -75,6 +85,7 @@ std::string DaemonFacts(const v1::DaemonStatus& daemon) {
                           source.last_error());
     facts.Add({"Source", line});
   }
+  if (daemon.has_kafka()) AddKafkaFacts(daemon.kafka(), facts);
   for (const std::string& problem : daemon.problems()) facts.Add({"PROBLEM", problem});
   return facts.Take();
 }

@@ -35,6 +35,13 @@ Api::Api(const std::string& address, std::string token, std::chrono::millisecond
   if (url_.ends_with('/')) url_.pop_back();
 }
 
+v1::DaemonStatus Api::Daemon() const {
+  v1::DaemonStatus status;
+  if (!status.ParseFromString(Get("/api/v1/daemon").value_or("")) || status.version().empty())
+    throw Error(url_ + " is not the API of a takensd");
+  return status;
+}
+
 v1::StreamList Api::Streams() const {
   v1::StreamList list;
   if (!list.ParseFromString(Get("/api/v1/streams").value_or("")) || !list.has_daemon())

@@ -7,12 +7,16 @@ import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import zmq
 
 from .bench import TAKENSD, Bench, require, wait_until
 from .signals import FIRST_TIME_NS, STEP_NS, Signal
+
+D = TypeVar("D", bound="Daemon")
+
+FREE_SOCKETS = ["--ingest", "tcp://127.0.0.1:*", "--publish", "tcp://127.0.0.1:*"]
 
 
 class Daemon:
@@ -22,14 +26,16 @@ class Daemon:
         folder = bench.folder()
         self.state = state or folder / "state"
         self.log = folder / "log"
-        ports = ["--ingest", "tcp://127.0.0.1:*", "--publish", "tcp://127.0.0.1:*", "--http", "127.0.0.1:0"]
         self.started = time.monotonic()
         with self.log.open("wb") as log:
-            command = [TAKENSD, *ports, "--state-dir", self.state, *bench.flags, *flags]
+            command = [*self.command(bench), *flags]
             self.process = subprocess.Popen([str(word) for word in command], stderr=log)
         self._push: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.PUSH)
 
-    def __enter__(self) -> "Daemon":
+    def command(self, bench: Bench) -> list[object]:
+        return [TAKENSD, *FREE_SOCKETS, "--http", "127.0.0.1:0", "--state-dir", self.state, *bench.flags]
+
+    def __enter__(self: D) -> D:
         def ready() -> re.Match[str] | None:
             require(self.process.poll() is None, f"takensd exited: {self.log.read_text()}")
             return re.search(r"ready: .*, ingest (\S+), publish (\S+), http (\S+), ", self.log.read_text())

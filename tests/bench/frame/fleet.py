@@ -53,8 +53,11 @@ class Fleet:
             daemon.wait_until_trained(count * HISTORY_STEPS)
             self._bench.note(f"{daemon.cpu_seconds('takens-train') / count:.2f} CPU s for each")
 
+    def readings(self, index: int) -> signals.Signal:
+        return np.asarray(self._readings[index % len(self._readings)])
+
     def history(self, index: int) -> signals.Signal:
-        return np.asarray(self._readings[index % len(self._readings), :HISTORY_STEPS])
+        return self.readings(index)[:HISTORY_STEPS]
 
     def state(self, streams: int) -> Path:
         """A state directory of this many streams: the trained ones' records, repeated under other names."""

@@ -3,30 +3,11 @@
 #include <fmt/core.h>
 
 #include <cstdio>
-#include <map>
 
-#include "engine/snapshot.h"
-#include "store/records.h"
-#include "store/state_file.h"
+#include "saved_streams.h"
 
 namespace takens {
 namespace {
-
-std::vector<Snapshot> ReadSensors(const char* path) {
-  std::map<std::string, Snapshot> by_name;
-  StateFile(path).ReadCheckpoints([&](CheckpointRow row) {
-    if (!Unseal(row.series, row.stream, row.position) || !Unseal(row.models, row.stream, row.position)) {
-      throw std::runtime_error("a record is damaged");
-    }
-    by_name[std::string(row.stream)] = {{}, row.position, std::string(row.series), std::string(row.models)};
-    return true;
-  });
-  std::vector<Snapshot> sensors;
-  sensors.reserve(by_name.size());
-  for (auto& [name, snapshot] : by_name) sensors.push_back(std::move(snapshot));
-  if (sensors.empty()) throw std::runtime_error("there are no streams to copy");
-  return sensors;
-}
 
 void WriteCopies(const std::vector<Snapshot>& sensors, const char* path, size_t count) {
   constexpr size_t kPerCommit = 200;
@@ -49,7 +30,7 @@ void WriteCopies(const std::vector<Snapshot>& sensors, const char* path, size_t 
 
 int main(int argc, char** argv) try {
   if (argc != 4) throw std::invalid_argument("usage: multiply FROM.db TO.db COUNT");
-  takens::WriteCopies(takens::ReadSensors(argv[1]), argv[2], std::stoul(argv[3]));
+  takens::WriteCopies(takens::bench::ReadSavedStreams(argv[1]), argv[2], std::stoul(argv[3]));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "multiply: %s\n", error.what());
   return 1;

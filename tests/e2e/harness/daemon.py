@@ -14,6 +14,7 @@ from .protocol import batch, pb
 
 # PUB does not say when a subscription has arrived, so a subscriber feeds this stream until it hears of it.
 SYNC_STREAM = "_sync"
+FREE_SOCKETS = ["--ingest", "tcp://127.0.0.1:*", "--publish", "tcp://127.0.0.1:*"]
 READY_LINE = re.compile(r"ready: .*, ingest (\S+), publish (\S+), http (\S+), ")
 
 
@@ -55,13 +56,14 @@ class Daemon:
         self.socket_options = {}  # For the sockets made from now on, such as CURVE keys.
         self.headers = {}  # For every HTTP request.
         self._push = None
-        any_port = "tcp://127.0.0.1:*"
-        defaults = ["--ingest", any_port, "--publish", any_port, "--http", "127.0.0.1:0"]
-        command = [program, *defaults, "--state-dir", self.state_dir, *map(str, arguments)]
+        command = [program, *self.default_arguments(), *map(str, arguments)]
         with open(log_path, "wb") as log:
             self.process = subprocess.Popen(
                 command, stderr=log, env=os.environ | (env or {}), **popen_options
             )
+
+    def default_arguments(self):
+        return [*FREE_SOCKETS, "--http", "127.0.0.1:0", "--state-dir", self.state_dir]
 
     def wait_until_ready(self):
         """Sets `ingest`, `publish` and `http`."""
@@ -125,7 +127,9 @@ class Daemon:
         return {status.stream: status for status in self._list().streams if status.stream != SYNC_STREAM}
 
     def daemon_status(self):
-        return self._list().daemon
+        code, body = self.request("/api/v1/daemon")
+        assert code == 200, body
+        return json_format.Parse(body, pb.DaemonStatus())
 
     def counter(self, name):
         counters = self.daemon_status().counters

@@ -42,6 +42,41 @@ TEST_F(ConfigTest, TheDefaultsAreOnLoopbackAndSaveState) {
   EXPECT_EQ(config.streams.For("a").settings, StreamSettings());
 }
 
+TEST_F(ConfigTest, AKafkaWorkerLeavesTheSocketsToTheBridgeAndNamesItsTopics) {
+  const Config config = Load("kafka = ['a', '[::1]:19092']\nkafka_group = 'plant'", "--kafka-input in");
+  const StartupSettings& startup = config.daemon.startup;
+  EXPECT_EQ(startup.kafka.brokers, "a:9092,[::1]:19092");
+  EXPECT_EQ(startup.kafka.input_topic, "in");
+  EXPECT_EQ(startup.kafka.state_topic, "plant.state");
+  EXPECT_FALSE(startup.ingest || startup.publish);
+  EXPECT_TRUE(LoadConfig(folder_ / "a.toml", {}, Role::kBridge).daemon.startup.ingest);
+
+  Config without = Load("");
+  EXPECT_THROW(KeepStartupSettings(config, without), ConfigError);
+  for (const char* flag :
+       {"--ingest ipc://a", "--subscribe ipc://a", "--sample-rate 5", "--state-dir a", "--no-state"}) {
+    EXPECT_THAT([&] { Load("kafka = 'a'", flag); },
+                ThrowsMessage<ConfigError>(HasSubstr("does not go with --kafka")));
+  }
+}
+
+TEST_F(ConfigTest, KafkaPropertiesAreCheckedWithoutRepeatingTheirValues) {
+  const std::string toml = "kafka = 'a'\nkafka_properties = 'p'\n";
+  Write("p", "sasl.password = se=cret\r\nlinger.ms=1\n");
+  EXPECT_EQ(Load(toml, "--kafka-property linger.ms=2").daemon.startup.kafka.properties,
+            (KafkaProperties{{"sasl.password", "se=cret"}, {"linger.ms", "2"}}));
+
+  for (const auto& [line, cause] : {std::pair("secret", "p:2: expected PROPERTY=VALUE"),
+                                    {"sasl.pasword=secret", "has no property \"sasl.pasword\""},
+                                    {"security.protocol=secret", "does not take that value"},
+                                    {"sasl.jaas.config=secret", "set sasl.username and sasl.password"},
+                                    {"transactional.id=secret", "Takens sets"}}) {
+    Write("p", std::string("# A comment.\n") + line);
+    EXPECT_THAT([&] { Load(toml); },
+                ThrowsMessage<ConfigError>(AllOf(HasSubstr(cause), Not(HasSubstr("secret")))));
+  }
+}
+
 TEST(DefaultStateDirectory, IsSystemdsOrElseTheUsers) {
   const auto check = [] {
     clearenv();

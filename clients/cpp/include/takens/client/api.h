@@ -8,6 +8,7 @@
 #include "takens/client/connection.h"
 
 namespace takens::v1 {
+class DaemonStatus;
 class StreamList;
 class StreamStatus;
 }  // namespace takens::v1
@@ -22,6 +23,7 @@ class Api {
   explicit Api(const std::string& address = kDefaultApiAddress, std::string token = "",
                std::chrono::milliseconds connect_timeout = ConnectOptions().timeout);
 
+  v1::DaemonStatus Daemon() const;
   v1::StreamList Streams() const;
   // With its latest forecast. Empty if the daemon has no such stream.
   std::optional<v1::StreamStatus> Stream(std::string_view name) const;

@@ -84,7 +84,7 @@ class BackfillReport(_message.Message):
     def __init__(self, id: _Optional[int] = ..., kept: _Optional[int] = ..., too_old: _Optional[int] = ..., overlapping: _Optional[int] = ..., unusable: _Optional[int] = ..., refusal: _Optional[str] = ...) -> None: ...
 
 class DaemonStatus(_message.Message):
-    __slots__ = ["counters", "ingest_endpoint", "instruction_level", "problems", "publish_endpoint", "sources", "start_time_ns", "version"]
+    __slots__ = ["counters", "ingest_endpoint", "instruction_level", "kafka", "problems", "publish_endpoint", "sources", "start_time_ns", "version"]
     class CountersEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -95,6 +95,7 @@ class DaemonStatus(_message.Message):
     COUNTERS_FIELD_NUMBER: _ClassVar[int]
     INGEST_ENDPOINT_FIELD_NUMBER: _ClassVar[int]
     INSTRUCTION_LEVEL_FIELD_NUMBER: _ClassVar[int]
+    KAFKA_FIELD_NUMBER: _ClassVar[int]
     PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     PUBLISH_ENDPOINT_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
@@ -103,12 +104,13 @@ class DaemonStatus(_message.Message):
     counters: _containers.ScalarMap[str, int]
     ingest_endpoint: str
     instruction_level: str
+    kafka: KafkaStatus
     problems: _containers.RepeatedScalarFieldContainer[str]
     publish_endpoint: str
     sources: _containers.RepeatedCompositeFieldContainer[SourceStatus]
     start_time_ns: int
     version: str
-    def __init__(self, version: _Optional[str] = ..., instruction_level: _Optional[str] = ..., start_time_ns: _Optional[int] = ..., ingest_endpoint: _Optional[str] = ..., publish_endpoint: _Optional[str] = ..., sources: _Optional[_Iterable[_Union[SourceStatus, _Mapping]]] = ..., counters: _Optional[_Mapping[str, int]] = ..., problems: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, version: _Optional[str] = ..., instruction_level: _Optional[str] = ..., start_time_ns: _Optional[int] = ..., ingest_endpoint: _Optional[str] = ..., publish_endpoint: _Optional[str] = ..., sources: _Optional[_Iterable[_Union[SourceStatus, _Mapping]]] = ..., counters: _Optional[_Mapping[str, int]] = ..., problems: _Optional[_Iterable[str]] = ..., kafka: _Optional[_Union[KafkaStatus, _Mapping]] = ...) -> None: ...
 
 class Event(_message.Message):
     __slots__ = ["alarm", "detail", "ended", "expected", "kind", "origin", "stream", "time_ns", "value"]
@@ -180,6 +182,29 @@ class Interval(_message.Message):
     lower: _containers.RepeatedScalarFieldContainer[float]
     upper: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, level: _Optional[float] = ..., lower: _Optional[_Iterable[float]] = ..., upper: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class KafkaStatus(_message.Message):
+    __slots__ = ["group", "partitions", "topic_partitions"]
+    class Partition(_message.Message):
+        __slots__ = ["lag", "offset", "partition", "serving", "streams"]
+        LAG_FIELD_NUMBER: _ClassVar[int]
+        OFFSET_FIELD_NUMBER: _ClassVar[int]
+        PARTITION_FIELD_NUMBER: _ClassVar[int]
+        SERVING_FIELD_NUMBER: _ClassVar[int]
+        STREAMS_FIELD_NUMBER: _ClassVar[int]
+        lag: int
+        offset: int
+        partition: int
+        serving: bool
+        streams: int
+        def __init__(self, partition: _Optional[int] = ..., serving: bool = ..., streams: _Optional[int] = ..., offset: _Optional[int] = ..., lag: _Optional[int] = ...) -> None: ...
+    GROUP_FIELD_NUMBER: _ClassVar[int]
+    PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    TOPIC_PARTITIONS_FIELD_NUMBER: _ClassVar[int]
+    group: str
+    partitions: _containers.RepeatedCompositeFieldContainer[KafkaStatus.Partition]
+    topic_partitions: int
+    def __init__(self, group: _Optional[str] = ..., topic_partitions: _Optional[int] = ..., partitions: _Optional[_Iterable[_Union[KafkaStatus.Partition, _Mapping]]] = ...) -> None: ...
 
 class SampleBatch(_message.Message):
     __slots__ = ["streams"]

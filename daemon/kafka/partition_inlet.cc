@@ -1,0 +1,179 @@
+#include "kafka/partition_inlet.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "kafka/position.h"
+#include "text/duration.h"
+#include "text/printable.h"
+#include "transport/wall_clock.h"
+
+namespace takens {
+
+PartitionInlet::PartitionInlet(const KafkaContext& context, Engine& engine, CheckpointLedger& ledger,
+                               const KafkaProducer& output)
+    : context_(context),
+      engine_(engine),
+      ledger_(ledger),
+      output_(output),
+      reader_(context, {{"auto.offset.reset", "error"}, {"enable.partition.eof", "true"}}) {}
+
+void PartitionInlet::Expect(int partition) {
+  const std::scoped_lock lock(mutex_);
+  cursors_[partition] = {};
+}
+
+void PartitionInlet::Open(int partition, int64_t offset, int64_t published_offset) {
+  const std::scoped_lock lock(mutex_);
+  reader_.Add(context_.settings.input_topic, {{partition, offset}});
+  Cursor& cursor = cursors_[partition];
+  cursor.open = true;
+  cursor.next_offset = offset;
+  cursor.published_offset = published_offset;
+}
+
+void PartitionInlet::Close(int partition) {
+  const std::scoped_lock lock(mutex_);
+  Cursor& cursor = cursors_[partition];
+  if (std::exchange(cursor.open, false)) reader_.Remove(context_.settings.input_topic, partition);
+}
+
+void PartitionInlet::Forget(int partition) {
+  const std::scoped_lock lock(mutex_);
+  cursors_.erase(partition);
+}
+
+PartitionInlet::Progress PartitionInlet::ProgressOf(int partition) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = cursors_.find(partition);
+  return found == cursors_.end() ? Progress() : Progress(found->second);
+}
+
+void PartitionInlet::NoteEnds(const Offsets& ends, int64_t time_ns) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [partition, end_offset] : ends) {
+    const auto found = cursors_.find(partition);
+    if (found == cursors_.end() || !found->second.open) continue;
+    found->second.end_offset = end_offset;
+    if (!found->second.awaited) found->second.awaited = {end_offset, time_ns};
+  }
+}
+
+void PartitionInlet::NoteOutage(const std::string& cause) {
+  const std::scoped_lock lock(mutex_);
+  outage_ = cause;
+}
+
+Inlet::Burst PartitionInlet::Read(InletListener& listener) {
+  Burst burst{.more = false};
+  reader_.wakeup().Clear();
+  if (output_.congested()) return burst;  // The next tick comes back.
+
+  const std::scoped_lock lock(mutex_);
+  in_hand_.read_at = Clock::now();
+  for (; !burst.full(); ++burst.messages) {
+    const KafkaRecord record = reader_.Poll(/*timeout_ms=*/0);
+    if (!record) return burst;
+    const auto found = cursors_.find(record->partition);
+    Cursor* cursor = found != cursors_.end() && found->second.open ? &found->second : nullptr;
+    if (record->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      NoteError(*record, cursor);
+    } else if (cursor != nullptr && cursor->fault.empty() && record->offset >= cursor->next_offset) {
+      Deliver(*record, *cursor, listener);
+      cursor->next_offset = record->offset + 1;
+      burst.bytes += record->len;
+    }
+  }
+  burst.more = true;
+  return burst;
+}
+
+void PartitionInlet::NoteError(const rd_kafka_message_t& record, Cursor* cursor) {
+  if (record.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+    // The last offsets may be those of a transaction's control records.
+    if (cursor != nullptr && cursor->fault.empty())
+      cursor->next_offset = std::max(cursor->next_offset, record.offset);
+    return;
+  }
+  const std::string cause = fmt::format("cannot read {}: {}", context_.settings.input_topic,
+                                        Printable(rd_kafka_message_errstr(&record)));
+  // librdkafka has stopped, or will fail at the same place again. From anything else it recovers by itself.
+  const bool stuck = record.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
+                     record.err == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED;
+  if (cursor != nullptr && stuck) {
+    cursor->fault = cause;
+  } else {
+    context_.log(LogLevel::kWarning, cause);
+  }
+}
+
+void PartitionInlet::Deliver(const rd_kafka_message_t& record, const Cursor& cursor,
+                             InletListener& listener) {
+  in_hand_.partition = record.partition;
+  in_hand_.key = KeyOf(record);
+  in_hand_.next_position = PositionAt(record.offset);
+  in_hand_.published = record.offset < cursor.published_offset;
+
+  Delivery delivery{.topic = in_hand_.key, .payload = ValueOf(record), .arrival_ns = WallTimeNs()};
+  const int64_t sent_ms = rd_kafka_message_timestamp(&record, nullptr);
+  if (sent_ms > 0 && sent_ms < INT64_MAX / kMillisecondNs) delivery.sent_ns = sent_ms * kMillisecondNs;
+  // The former owner had it about when it was sent, unless its producer dates records by something else.
+  const int64_t age_ns = delivery.arrival_ns - delivery.sent_ns.value_or(0);
+  if (in_hand_.published && age_ns > 0 && age_ns < 2 * context_.settings.checkpoint_interval.count()) {
+    delivery.arrival_ns -= age_ns;
+  }
+
+  const std::string_view cause =
+      in_hand_.key.empty() ? "it has no key, which must be its stream's name" : listener.OnMessage(delivery);
+  if (!cause.empty())
+    listener.OnMalformed(cause, fmt::format("partition {} at offset {}", record.partition, record.offset));
+}
+
+// The key alone decides the partition, so a stream stays in one only if its name follows from the key.
+std::string PartitionInlet::Objection(const Input& input, const PayloadOptions& payload) {
+  const bool named_by_key = !payload.stream.empty() || !payload.fields.empty() || payload.channels > 1;
+  if (named_by_key ? input.stream.find(in_hand_.key) == std::string_view::npos
+                   : input.stream != in_hand_.key) {
+    return fmt::format("its key is {}, but it holds the stream {}", Quoted(in_hand_.key),
+                       Quoted(input.stream));
+  }
+  in_hand_.novelty =
+      ledger_.Judge(in_hand_.partition, {.stream = input.stream, .position = in_hand_.next_position});
+  if (in_hand_.novelty != CheckpointLedger::Novelty::kOtherPartition) return {};
+  return fmt::format(
+      "the stream {} lives in another partition: do all its producers use the same partitioner?",
+      Quoted(input.stream));
+}
+
+Admission PartitionInlet::Submit(Input input) {
+  using Novelty = CheckpointLedger::Novelty;
+  input.position = in_hand_.next_position++;
+  if (in_hand_.novelty == Novelty::kAlreadyApplied) return Admission::kAccepted;
+  // Only Submit applies the stream limit.
+  const bool silent = in_hand_.published && in_hand_.novelty == Novelty::kNewInput;
+  const Admission admission = silent ? CheckForm(input) : engine_.Submit(input);
+  if (admission != Admission::kAccepted) return admission;
+  if (silent) engine_.Replay(input);
+  ledger_.NoteInput(in_hand_.partition, input, in_hand_.read_at);
+  return admission;
+}
+
+void PartitionInlet::Tend(Clock::time_point /*now*/, InletListener& listener) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(reported_outage_, outage_) != outage_) {
+    outage_.empty() ? listener.OnConnected() : listener.OnDisconnected(outage_);
+  }
+
+  std::optional<int64_t> time_ns = WallTimeNs();
+  for (auto& [partition, cursor] : cursors_) {
+    if (cursor.awaited && cursor.next_offset >= cursor.awaited->end_offset) {
+      cursor.complete_until_ns = std::exchange(cursor.awaited, {})->time_ns;
+    }
+    time_ns = cursor.open ? std::min(time_ns, cursor.complete_until_ns) : std::nullopt;
+  }
+  if (time_ns) engine_.Tick(*time_ns);
+}
+
+}  // namespace takens

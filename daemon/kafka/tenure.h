@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "kafka/partition_inlet.h"
+#include "kafka/state_log.h"
+
+namespace takens {
+
+// What the partitions of one worker share.
+struct PartitionServices {
+  const KafkaContext& context;
+  const int partitions;  // Of the topic.
+  Engine& engine;
+  CheckpointLedger& ledger;
+  KafkaProducer& output;
+  PartitionInlet& inlet;
+  const std::function<void(const std::string& cause)> fail;  // Ends the worker.
+
+  void Log(int partition, LogLevel level, const std::string& line) const {
+    context.log(level, "partition " + std::to_string(partition) + ": " + line);
+  }
+
+  // Since the start.
+  std::atomic<uint64_t> commits = 0;
+  std::atomic<uint64_t> failed_commits = 0;
+  std::atomic<uint64_t> checkpoints = 0;
+  std::atomic<uint64_t> bytes_saved = 0;
+  std::atomic<uint64_t> damaged_records = 0;
+  std::atomic<uint64_t> expired_records = 0;
+};
+
+// One unbroken term as a partition's owner, during which its streams are in the engine. Each call throws
+// KafkaError or GaveUp, and then the term must end.
+class Tenure {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  Tenure(int partition, PartitionServices& services, const Patience& patience);
+  // Drops the streams, and writes nothing.
+  ~Tenure();
+
+  // Takes the state over, and opens the input at the marker.
+  void Restore();
+  // Commits the checkpoints that are due, and the marker.
+  void Save(bool everything);
+  // Closes the input, and saves everything.
+  void HandOver();
+
+ private:
+  void CheckMarker(const Marker& marker) const;
+  // Returns the offset after the last that a checkpoint includes.
+  int64_t ImportStreams(StateImage& image);
+  // Returns the bytes.
+  size_t Export(std::span<const std::string> streams);
+  // Every record before `applied_offset` must have been applied.
+  void Commit(int64_t applied_offset);
+  void AwaitApplied(std::span<const std::string> streams);
+  void Log(LogLevel level, const std::string& line) const { services_.Log(number_, level, line); }
+
+  const int number_;
+  PartitionServices& services_;
+  const Patience& patience_;
+  StateLog log_;
+  Marker marker_;                 // As last committed.
+  uint64_t output_failures_ = 0;  // Before this term.
+};
+
+}  // namespace takens

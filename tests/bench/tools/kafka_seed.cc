@@ -1,0 +1,43 @@
+// kafka_seed STATE.db BROKERS GROUP: makes a group's topics, and puts the streams of STATE.db in its state
+// topic.
+
+#include <cstdio>
+
+#include "kafka/state_log.h"
+#include "kafka/topics.h"
+#include "saved_streams.h"
+
+namespace takens {
+namespace {
+
+void Seed(const char* path, KafkaSettings settings) {
+  Complete(settings);
+  const KafkaContext context{settings, [](LogLevel, const std::string&) {}};
+  const Patience patience([] { return true; });
+  const int partitions = PrepareTopics(context, /*with_state=*/true, patience).input;
+
+  std::vector<StateBatch> batches(partitions);
+  for (Snapshot& snapshot : bench::ReadSavedStreams(path)) {
+    const std::string stream = snapshot.stream;
+    StateBatch& batch = batches[rd_kafka_msg_partitioner_murmur2(nullptr, stream.data(), stream.size(),
+                                                                 partitions, nullptr, nullptr)];
+    snapshot.position = 0;
+    batch.PutHead(stream, batch.PutChunks(std::move(snapshot)));
+  }
+  for (int partition = 0; partition < partitions; ++partition) {
+    StateLog log(context, partition, patience);
+    log.TakeOver();
+    log.Commit(batches[partition], std::nullopt);
+  }
+}
+
+}  // namespace
+}  // namespace takens
+
+int main(int argc, char** argv) try {
+  if (argc != 4) throw std::invalid_argument("usage: kafka_seed STATE.db BROKERS GROUP");
+  takens::Seed(argv[1], {.brokers = argv[2], .group = argv[3]});
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "kafka_seed: %s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kafka/state_records.h"
+
+namespace takens {
+
+inline void Replay(const StateBatch& batch, StateImage& image) {
+  for (const auto& [key, value] : batch.records()) image.Apply(key, value);
+}
+
+}  // namespace takens
