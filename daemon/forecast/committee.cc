@@ -62,7 +62,8 @@ void Committee::Examine(const Past& past, bool regular) {
   last_origin_step_ = steps_;
   // Uneven spacing keeps the origins out of step with any cycle. Longer forecasts are made more rarely, in
   // the pattern of a ruler's marks, so the cost of a step grows only as the logarithm of the horizon.
-  const size_t spacing = std::min<size_t>(1 + past.values.size() / 32, 8);
+  const bool settled = past.values.size() > 4096 && horizon_ <= 128;
+  const size_t spacing = settled ? 16 : std::min<size_t>(1 + past.values.size() / 32, 8);
   size_t leads = 8;
   if (regular) {
     next_origin_step_ =

@@ -20,8 +20,8 @@ void Transpose(const float* from, float* to, Eigen::Index rows, Eigen::Index col
   Eigen::Map<Eigen::MatrixXf> target(to, rows, columns);
   const Eigen::Index whole_rows = rows / kSide * kSide;
   const Eigen::Index whole_columns = columns / kSide * kSide;
-  for (Eigen::Index row = 0; row < whole_rows; row += kSide) {
-    for (Eigen::Index column = 0; column < whole_columns; column += kSide) {
+  for (Eigen::Index column = 0; column < whole_columns; column += kSide) {
+    for (Eigen::Index row = 0; row < whole_rows; row += kSide) {
       Eigen::Matrix<float, kSide, kSide> square = source.block<kSide, kSide>(column, row);
       square.transposeInPlace();
       target.block<kSide, kSide>(row, column) = square;
@@ -66,10 +66,16 @@ class Backpropagation {
       const size_t inputs = widths_[layer];
       const size_t outputs = widths_[layer + 1];
       offset -= (inputs + 1) * outputs;
-      Transpose(delta_.data(), by_example_.data(), outputs, count_);
       const float* input = activations_[layer].data();
-      kernel::Multiply<float>({input, count_, 1}, by_example_.data(), gradient + offset, inputs + 1, count_,
-                              outputs);
+      if (outputs == 1) {
+        const auto delta = Eigen::VectorXf::Map(delta_.data(), count_);
+        for (size_t i = 0; i <= inputs; ++i)
+          gradient[offset + i] = delta.dot(Eigen::VectorXf::Map(input + i * count_, count_));
+      } else {
+        Transpose(delta_.data(), by_example_.data(), outputs, count_);
+        kernel::Multiply<float>({input, count_, 1}, by_example_.data(), gradient + offset, inputs + 1, count_,
+                                outputs);
+      }
       if (layer == 0) break;
       float* earlier = earlier_delta_.data();
       kernel::Multiply<float>({parameters + offset, outputs, 1}, delta_.data(), earlier, inputs, outputs,
