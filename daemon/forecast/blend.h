@@ -43,6 +43,8 @@ class Blend {
   std::span<double> Block(std::vector<double>& all, size_t group) const;
   // Improves `weights` among the models in the mask, and leaves them summing to 1.
   void Minimise(size_t group, uint32_t mask, int sweeps, PerModel& weights) const;
+  // Drops each weight that is under its least share of the heaviest, and makes the rest sum to 1.
+  static void Prune(PerModel& weights, const PerModel& least);
   PerModel Served(size_t group, uint32_t mask, PerModel weights) const;
   PerModel WeightsAmong(size_t group, uint32_t mask) const;
   void UpdateServed();

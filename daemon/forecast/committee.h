@@ -1,21 +1,11 @@
 #pragma once
 
-#include <memory>
-
 #include "forecast/experience.h"
 #include "forecast/options.h"
-#include "models/autoregression.h"
+#include "forecast/roster.h"
 #include "models/notes.h"
 
 namespace takens {
-
-// The fitted models of one series: a place for each kind in the catalogue, empty until it is fitted.
-struct Roster {
-  std::array<std::shared_ptr<const Model>, kMostModels> models;
-  Autoregression sentinel;  // Predicts each next sample.
-
-  void Transfer(Archive& archive, std::span<const ModelKind> kinds);
-};
 
 // Serves forecasts from a roster, and judges its models at a bounded set of internal origins, chosen by
 // step count alone. The caller owns the history and shows it each slot once.

@@ -185,15 +185,6 @@ void Forecaster::Adopt(TrainingJob& job) {
   s.schedule(job.cost()).Finish(refit.helped());
 }
 
-void Forecaster::TrainNow() {
-  for (const JobCost cost : {JobCost::kCheap, JobCost::kCostly}) {
-    if (!JobDue(cost)) continue;
-    const std::unique_ptr<TrainingJob> job = TakeJob(cost);
-    job->Run([] { return true; });
-    Adopt(*job);
-  }
-}
-
 void Forecaster::Unlearn() { *this = Forecaster(state_->options, std::move(state_->history)); }
 
 const ForecastOptions& Forecaster::options() const { return state_->options; }

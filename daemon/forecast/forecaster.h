@@ -51,8 +51,6 @@ class Forecaster {
   std::unique_ptr<TrainingJob> TakeJob(JobCost cost);
   // Takes up a job that has run to its end. A job of another forecaster is ignored.
   void Adopt(TrainingJob& job);
-  // Runs and adopts every due job on this thread, as a backtest does after each step.
-  void TrainNow();
 
   const ForecastOptions& options() const;
   const History& history() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -32,7 +33,7 @@ class PathStore {
   void Write(std::span<const double> scales, std::vector<double>& out) const {
     out.resize(paths_.size());
     for (size_t first = 0; first < paths_.size(); first += horizon_) {
-      for (size_t lead = 0; lead < horizon_; ++lead) out[first + lead] = paths_[first + lead] * scales[lead];
+      std::transform(scales.begin(), scales.end(), &paths_[first], &out[first], std::multiplies());
     }
   }
 

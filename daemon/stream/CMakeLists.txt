@@ -8,6 +8,7 @@ takens_library(stream
     stream.cc
   PUBLIC takens_forecast
   PRIVATE takens_text fmt::fmt)
+target_compile_options(takens_stream PRIVATE -fopenmp-simd)
 
 # A sample crosses most of these files, and one unit lets the compiler inline along its way.
 set_target_properties(takens_stream PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "numerics/vectors.h"
 #include "stream/odds_correction.h"
 
 namespace takens {
@@ -11,31 +13,28 @@ namespace {
 constexpr size_t kFewestPaths = 8;
 constexpr size_t kSpreadPaths = 39;
 
-double QuantileOfSorted(std::span<const double> sorted, double probability) {
-  const auto count = static_cast<double>(sorted.size());
-  const double position = std::clamp(probability * (count + 1) - 1, 0.0, count - 1);
-  const auto below = static_cast<size_t>(position);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
-                   position - static_cast<double>(below));
-}
-
 // Quantiles of sums are not sums of quantiles, so a counter's forecast is read off its futures.
 void SummariseCounter(const SlotSeries& series, Prediction& out) {
   const Futures& futures = Futures::Of(series);
+  const size_t horizon = out.values.size();
   thread_local std::vector<double> sorted;
-  sorted.resize(futures.count());
-  for (size_t lead = 0; lead < out.values.size(); ++lead) {
-    for (size_t row = 0; row < sorted.size(); ++row) sorted[row] = futures.path(row)[lead];
-    std::ranges::sort(sorted);
-    const auto put = [&](std::vector<double>& curve, double probability) {
-      curve[lead] =
-          std::max(QuantileOfSorted(sorted, probability), lead == 0 ? series.level() : curve[lead - 1]);
-    };
-    put(out.values, 0.5);
-    for (Band& band : out.bands) {
-      put(band.lower, (1 - band.level) / 2);
-      put(band.upper, (1 + band.level) / 2);
+  sorted.assign(futures.all().begin(), futures.all().end());
+  numerics::SortColumns(sorted, horizon);
+  const auto put = [&](std::vector<double>& curve, double probability) {
+    const auto count = static_cast<double>(futures.count());
+    const double position = std::clamp(probability * (count + 1) - 1, 0.0, count - 1);
+    const auto below = static_cast<size_t>(position);
+    const size_t above = std::min(below + 1, futures.count() - 1);
+    for (size_t lead = 0; lead < horizon; ++lead) {
+      const double quantile = std::lerp(sorted[below * horizon + lead], sorted[above * horizon + lead],
+                                        position - static_cast<double>(below));
+      curve[lead] = std::max(quantile, lead == 0 ? series.level() : curve[lead - 1]);
     }
+  };
+  put(out.values, 0.5);
+  for (Band& band : out.bands) {
+    put(band.lower, (1 - band.level) / 2);
+    put(band.upper, (1 + band.level) / 2);
   }
 }
 
@@ -49,12 +48,13 @@ const Futures& Futures::Of(const SlotSeries& series) {
   futures.values_.resize(rows * futures.horizon_);
   if (rows < kFewestPaths) futures.SpreadOverBand();
 
-  for (size_t row = 0; row < futures.count(); ++row) {
-    double* path = &futures.values_[row * futures.horizon_];
-    for (size_t lead = 0; lead < futures.horizon_; ++lead) path[lead] += futures.centre_.values[lead];
-    if (!series.counter()) continue;
-    for (size_t lead = 0; lead < futures.horizon_; ++lead)
-      path[lead] += lead == 0 ? series.level() : path[lead - 1];
+  const size_t horizon = futures.horizon_;
+  const double* centre = futures.centre_.values.data();
+  for (size_t first = 0; first < futures.values_.size(); first += horizon) {
+    double* path = &futures.values_[first];
+#pragma omp simd
+    for (size_t lead = 0; lead < horizon; ++lead) path[lead] += centre[lead];
+    if (series.counter()) std::inclusive_scan(path, path + horizon, path, std::plus(), series.level());
   }
   return futures;
 }

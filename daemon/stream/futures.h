@@ -18,6 +18,8 @@ class Futures {
   // The forecast itself. For a counter, its increments.
   std::span<const double> centre() const { return centre_.values; }
   size_t count() const { return values_.size() / horizon_; }
+  // Every path, one after another.
+  std::span<const double> all() const { return values_; }
   std::span<const double> path(size_t row) const {
     return std::span(values_).subspan(row * horizon_, horizon_);
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "archive/archive.h"
+#include "numerics/vectors.h"
 #include "stream/runaway.h"
 
 namespace takens {
@@ -50,7 +51,10 @@ void LimitAlarm::Foresee(const SlotSeries& series, const Futures& futures) {
   const auto passes = [&](double value) { return IsPassedBy(value); };
   thread_local std::vector<int> steps;
   steps.clear();
-  for (size_t row = 0; row < futures.count(); ++row) {
+  // Most of the time no path comes near the limit.
+  const auto [lowest, highest] = numerics::Extremes(futures.all());
+  const size_t rows = passes(lowest) || passes(highest) ? futures.count() : 0;
+  for (size_t row = 0; row < rows; ++row) {
     const std::span<const double> path = futures.path(row);
     const auto crossing = std::ranges::find_if(path, passes);
     if (crossing != path.end()) steps.push_back(static_cast<int>(crossing - path.begin()) + 1);

@@ -28,16 +28,27 @@ Line FitLine(std::span<const double> values, double sign) {
   double sum = 0;
   double moment = 0;
   double squares = 0;
-  for (size_t i = 0; i < values.size(); ++i) {
-    const double y = sign * (values[i] - values.back());
+  const double* x = values.data();
+  const double last = values.back();
+#pragma omp simd simdlen(4) reduction(+ : sum, moment, squares)
+  for (int i = 0; i < static_cast<int>(values.size()); ++i) {
+    const double y = sign * (x[i] - last);
     sum += y;
-    moment += y * (static_cast<double>(i) - middle);
+    moment += y * (i - middle);
     squares += y * y;
   }
   const double spread = n * (n * n - 1) / 12;
   const double slope = moment / spread;
   const double scatter = std::sqrt(std::max(squares - sum * sum / n - slope * moment, 0.0) / (n - 2));
   return {sign * values.back() + sum / n + slope * middle, slope, scatter, scatter / std::sqrt(spread)};
+}
+
+// A quick look, which a straight climb passes by several times its scatter.
+bool Rises(std::span<const double> values, double sign) {
+  const auto rises = [&](size_t from, size_t to) { return sign * (values[to] - values[from]) > 0; };
+  const size_t last = values.size() - 1;
+  return (rises(0, last / 2) || rises(1, last / 2 + 1)) &&
+         (rises(last / 2 - 1, last - 1) || rises(last / 2, last));
 }
 
 bool IsLevellingOff(std::span<const double> climb, const Line& line, double sign) {
@@ -69,6 +80,7 @@ std::optional<Runaway> FindRunaway(const SlotSeries& series, double sign) {
   size_t best_length = 0;
   for (size_t length = kShortestClimb; length <= std::min(kLongestClimb, values.size() / 2);
        length += length / 2) {
+    if (!Rises(values.last(length), sign)) continue;
     const Line line = FitLine(values.last(length), sign);
     const double rise = line.slope * static_cast<double>(length);
     const bool straight = rise > kStraightness * line.scatter && rise > kNovelty / 2 * screen.range();

@@ -44,7 +44,7 @@ TEST_P(EachMethod, HistoryInBulkEarnsItsWeightsAndBandsOnAHeldBackTail) {
   const std::vector<double> values = Beats(1008);
   Forecaster forecaster = Make();
   for (const double value : std::span(values).first(1000)) forecaster.Append(value, Slot::kObserved);
-  forecaster.TrainNow();
+  RunJobs(forecaster);
   const Prediction prediction = PredictionOf(forecaster);
   EXPECT_GT(prediction.skilful_steps, 3);
   EXPECT_NEAR(prediction.values[2], values[1002], 0.4);
@@ -75,7 +75,7 @@ TEST(Forecaster, GivenRefitsFallOnEachMultiple) {
   for (const double value : Beats(350)) {
     forecaster.Append(value, Slot::kObserved);
     if (forecaster.JobDue(JobCost::kCheap)) due.push_back(forecaster.history().end());
-    forecaster.TrainNow();
+    RunJobs(forecaster);
   }
   EXPECT_THAT(due, testing::ElementsAre(100, 200, 300));
 }

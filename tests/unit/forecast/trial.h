@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "forecast/forecaster.h"
+#include "unit/run_jobs.h"
 #include "unit/signals.h"
 
 namespace takens {
@@ -16,7 +17,7 @@ inline Prediction PredictionOf(const Forecaster& forecaster) {
 inline void Feed(Forecaster& forecaster, std::span<const double> values) {
   for (const double value : values) {
     forecaster.Append(value, Slot::kObserved);
-    forecaster.TrainNow();
+    RunJobs(forecaster);
   }
 }
 

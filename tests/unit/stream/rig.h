@@ -9,6 +9,7 @@
 
 #include "stream/stream.h"
 #include "text/duration.h"
+#include "unit/run_jobs.h"
 #include "unit/signals.h"
 
 namespace takens {
@@ -49,14 +50,7 @@ struct Rig {
   void RunTimed(const Signal& signal, int64_t first, int64_t end) {
     for (int64_t step = first; step < end; ++step) Add(signal(step), Second(step));
   }
-  void RunJobs() {
-    for (JobCost cost : {JobCost::kCheap, JobCost::kCostly}) {
-      if (!stream.JobDue(cost)) continue;
-      const auto job = stream.TakeJob(cost);
-      job->Run([] { return true; });
-      stream.Adopt(*job);
-    }
-  }
+  void RunJobs() { takens::RunJobs(stream); }
 
   Forecast Predict() const {
     Forecast forecast;
