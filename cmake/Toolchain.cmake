@@ -22,8 +22,7 @@ if(CCACHE)
 endif()
 
 if(TAKENS_SANITIZE)
-  add_compile_options(-fsanitize=${TAKENS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
-  add_link_options(-fsanitize=${TAKENS_SANITIZE})
+  include(cmake/Sanitizers.cmake)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -6,6 +6,9 @@ add_library(takens_client STATIC src/api.cc src/link.cc src/sender.cc src/subscr
 add_library(takens::client ALIAS takens_client)
 target_include_directories(takens_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(takens_client PUBLIC takens_proto PRIVATE PkgConfig::takens_dependencies)
+if(TAKENS_SANITIZE)
+  target_link_options(takens_client INTERFACE -fsanitize=${TAKENS_SANITIZE})
+endif()
 target_compile_features(takens_client PUBLIC cxx_std_20)
 set_target_properties(takens_client PROPERTIES EXPORT_NAME client)
 

@@ -18,11 +18,13 @@ function(add_numerics target folder)
 endfunction()
 
 add_numerics(takens_numerics "")
+set_target_properties(takens_numerics PROPERTIES CHECKS heap)  # See scripts/suites/sanitize.sh.
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   set(TAKENS_LEVELS "x86-64-v3;x86-64-v4" CACHE STRING "Instruction levels to build beside the baseline")
   foreach(level IN LISTS TAKENS_LEVELS)
     # GCC 12 takes the undefined lanes in its own AVX-512 headers for a mistake; the baseline keeps the warning.
     add_numerics(takens_numerics_${level} glibc-hwcaps/${level} -march=${level} -Wno-maybe-uninitialized -Wno-uninitialized)
+    set_target_properties(takens_numerics_${level} PROPERTIES CHECKS none)
   endforeach()
 endif()
