@@ -33,6 +33,7 @@ void Backlog::Take(OrderBatch& batch) {
     if (!line.first) (IsLight(order) ? fresh_ : busy_).Push(*order.resident);
     (line.first ? line.last->next : line.first) = &order;
     line.last = &order;
+    ++line.length;
   }
 }
 
@@ -57,16 +58,20 @@ size_t Backlog::RunFreshTurns() {
 size_t Backlog::Serve(Resident& resident, bool light_only) {
   Resident::Line& line = resident.line;
   last_queued_ = line.first->batch->opened;
-  if (!line.catching_up_to && last_queued_ < late_before_) line.catching_up_to = line.last;
+  if (line.catching_up == 0 && last_queued_ < late_before_) line.catching_up = line.length;
 
   size_t weight = 0;
   while (!halted_ && weight < kTurnWeight && (!light_only || IsLight(*line.first))) {
     Order& order = *line.first;
-    if (line.catching_up_to == &order) line.catching_up_to = nullptr;
-    const bool superseded = line.catching_up_to != nullptr;
-    apply_(order, order.batch->InputOf(order), superseded);
+    if (line.catching_up > 0) --line.catching_up;
+    const bool superseded = line.catching_up > 0;
+    Input input = order.batch->InputOf(order);
+    // A stream that is being replayed stays exact unless its replay says otherwise.
+    input.samples.followers = order.kind == Order::Kind::kReplay ? order.followers : line.catching_up;
+    apply_(order, input, superseded);
     weight += order.weight - (superseded || order.kind == Order::Kind::kReplay ? kForecastWeight - 1 : 0);
     line.first = order.next;
+    --line.length;
     const bool more = line.first != nullptr;
     Retire(order);  // With its last order, a dropped stream may be gone.
     if (!more) return weight;

@@ -22,8 +22,9 @@ struct Order {
   std::unique_ptr<Snapshot> snapshot;  // For kImport.
 
   // Set as it is queued.
-  size_t weight = 0;  // The work, in units of one sample learned.
-  size_t bulk = 0;    // The room that it takes in the queue, in units of one sample.
+  size_t weight = 0;       // The work, in units of one sample learned.
+  size_t bulk = 0;         // The room that it takes in the queue, in units of one sample.
+  uint64_t followers = 0;  // As in Samples.
   OrderBatch* batch = nullptr;
   Order* next = nullptr;  // For the same stream.
 };

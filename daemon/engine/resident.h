@@ -26,7 +26,8 @@ struct Resident {
   struct Line {
     Order* first = nullptr;
     Order* last = nullptr;
-    const Order* catching_up_to = nullptr;
+    size_t length = 0;
+    size_t catching_up = 0;  // The first so many, of which only the last is not superseded.
     Resident* next_in_rank = nullptr;
   };
 

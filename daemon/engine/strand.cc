@@ -25,6 +25,7 @@ void Measure(Order& order, const Input& input) {
   const size_t samples = input.samples.values.size();
   order.weight = (whole_history ? kWholeHistoryWeight : Backlog::kForecastWeight) + samples;
   order.bulk = kOrderBulk + samples;
+  order.followers = input.samples.followers;
   if (order.snapshot) order.bulk += (order.snapshot->series.size() + order.snapshot->models.size()) / 16;
 }
 

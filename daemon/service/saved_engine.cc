@@ -7,7 +7,6 @@
 namespace takens {
 namespace {
 
-constexpr size_t kRecordsPerFlush = 16;
 constexpr std::chrono::milliseconds kRestorePoll{50};
 
 // Under lockstep the journal may hold minutes of training that was never done. New input queues behind it.
@@ -39,9 +38,7 @@ bool SavedEngine::Restore(const std::function<bool()>& interrupted) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start);
   };
 
-  size_t records = 0;
   const bool queued = store_->Restore(engine_, [&] {
-    if (++records % kRecordsPerFlush != 0) return true;
     if (!lockstep_) engine_.Flush();
     return !interrupted();
   });

@@ -11,7 +11,7 @@ constexpr size_t kNewCheckpointBytes = size_t{16} << 10;
 constexpr uint64_t kMaxUnsavedSamples = 65536;
 constexpr size_t kLeastJournalLimitBytes = size_t{4} << 20;
 constexpr size_t kQuickJournalBytes = size_t{64} << 20;  // About a second to replay.
-constexpr size_t kCheckpointsPerJournalLimit = 4;
+constexpr size_t kCheckpointsPerJournalLimit = 8;
 
 }  // namespace
 
@@ -31,27 +31,28 @@ Ledger::Account* Ledger::Find(std::string_view stream) {
   return found == accounts_.end() ? nullptr : &found->second;
 }
 
-void Ledger::NoteInput(const Input& input) {
+bool Ledger::NoteInput(const Input& input) {
   last_position_ = std::max(last_position_, input.position);
   auto found = accounts_.find(input.stream);
   if (found == accounts_.end()) {
-    if (!input.starts_stream()) return;
+    if (!input.starts_stream()) return false;
     found = accounts_.emplace(input.stream, Account{.born = input.position}).first;
   }
   Account& account = found->second;
-  if (input.position <= account.saved) return;
+  if (input.position <= account.saved) return false;
 
   if (input.kind == InputKind::kDrop) {
     if (account.saved > 0) NoteObsolete(input.stream);
     checkpoint_bytes_ -= account.checkpoint_bytes;
     accounts_.erase(found);
-    return;
+    return true;
   }
   if (!account.lags()) account.first_unsaved = input.position;
   account.last = input.position;
   account.unsaved_samples += input.samples.values.size();
   // What a stream was told to forget should not linger in its checkpoint.
   account.changed |= input.samples.reset && account.saved > 0;
+  return true;
 }
 
 void Ledger::NotePage(uint64_t position, size_t bytes) {

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <deque>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "engine/input.h"
+#include "store/name_map.h"
 
 namespace takens {
 
@@ -21,7 +21,8 @@ class Ledger {
  public:
   using Clock = std::chrono::steady_clock;
 
-  void NoteInput(const Input& input);
+  // Returns whether its stream needs it: it exists, and its checkpoint does not include it.
+  bool NoteInput(const Input& input);
   void NotePage(uint64_t position, size_t bytes);
   void NoteChange(std::string_view stream);
   // Inputs never reached the journal, so only checkpoints can save them.
@@ -76,14 +77,10 @@ class Ledger {
     size_t bytes = 0;
   };
 
-  struct NameHash : std::hash<std::string_view> {
-    using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's own name.
-  };
-
   Account* Find(std::string_view stream);
   uint64_t OverdueBefore() const;
 
-  std::unordered_map<std::string, Account, NameHash, std::equal_to<>> accounts_;
+  NameMap<Account> accounts_;
   std::deque<Page> pages_;
   std::vector<std::string> obsolete_;
   uint64_t last_position_ = 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "store/records.h"
+#include "store/replayer.h"
 #include "text/printable.h"
 
 namespace takens {
@@ -36,18 +37,19 @@ RestoreSummary QueueSavedState(StateFile& file, Engine& engine, Ledger& ledger,
   });
   if (!summary.finished) return summary;
 
+  Replayer replayer(engine, ledger, proceed);
   file.ReadJournal([&](uint64_t position, std::string_view page) {
     bool any = false;
     const bool whole = DecodeJournalPage(position, page, [&](const Input& input) {
       any = true;
-      ledger.NoteInput(input);
-      engine.Replay(input);
+      replayer.Add(input);
     });
     // Without one sound input, not even the page's position can be believed.
     if (any) ledger.NotePage(position, page.size());
     if (!whole) report_damage("a page of the saved journal is damaged, and some of its samples are lost");
-    return summary.finished = proceed();
+    return summary.finished = replayer.Pass(/*last=*/false);
   });
+  summary.finished = summary.finished && replayer.Pass(/*last=*/true);
 
   if (summary.damaged_records > kMaxWarnings) {
     warn(fmt::format("{} more saved records are damaged", summary.damaged_records - kMaxWarnings));

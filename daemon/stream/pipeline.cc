@@ -53,7 +53,7 @@ bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std
   call_.brings_samples = true;
   for (size_t i = 0; i < samples.values.size() && !call_.abandoned; ++i) {
     call_.samples_taken = i + 1;
-    call_.samples_left = samples.values.size() - call_.samples_taken;
+    call_.samples_left = samples.values.size() - call_.samples_taken + samples.followers;
     double value = Usable(samples.values[i]);
     ++counters_.samples;
     counters_.missing_values += std::isnan(value) ? 1 : 0;

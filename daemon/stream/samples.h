@@ -13,6 +13,8 @@ struct Samples {
   std::span<const int64_t> times_ns;  // Unix times, one for each value. Empty means consecutive steps.
   bool reset = false;                 // Forget the stream first.
   std::optional<int64_t> arrival_ns;  // On the clock that Stream::Tick is given. Without it, never stale.
+  // About this many more will come before a forecast is wanted. Outside lockstep they then cost as a batch.
+  uint64_t followers = 0;
 };
 
 // What became of the rows of a backfill. Each row is in exactly one count.

@@ -32,10 +32,12 @@ class BacklogTest : public testing::Test {
 
   std::map<std::string, std::shared_ptr<Resident>> residents;
   std::string log;
+  std::vector<uint64_t> followers;
   std::function<void()> inside;  // Runs in the next order.
   Backlog backlog{[this](Order& order, const Input& input, bool superseded) {
     if (inside) std::exchange(inside, {})();
     log += order.resident->name + std::to_string(input.position) + (superseded ? "- " : " ");
+    followers.push_back(input.samples.followers);
   }};
 };
 
@@ -67,6 +69,7 @@ TEST_F(BacklogTest, OnlyALateStreamSkipsToItsNewestOrder) {
   backlog.RunTurn();
   Queue("aa", 4s);
   EXPECT_EQ(RunAll(), "a1- a2- a3- c1 b1 b2 a4 a5 a6 ");
+  EXPECT_EQ(followers, std::vector<uint64_t>({3, 2, 1, 0, 0, 0, 0, 0, 0}));
 }
 
 TEST_F(BacklogTest, OtherStreamsLightOrdersRunInsideAHeavyOne) {

@@ -92,6 +92,31 @@ TEST_F(StoreTest, InputThatWasNeverAppliedIsNotLost) {
   EXPECT_EQ(Rig(directory, {}).StatusOf("a").origin, 11 * sine.size());
 }
 
+TEST_F(StoreTest, AJournalTooLongToReplayExactlyLosesNoSampleAndNoSkill) {
+  const std::vector<double> values = NoisySine(130'000);
+  {
+    Rig rig(directory, {});
+    SendValues(rig.engine, "a", std::span(values).first(400));
+    ASSERT_TRUE(FinishesTraining(rig.engine, "a"));
+  }
+  {
+    StateFile file(directory.database());
+    file.Write([&] {
+      for (size_t first = 400; first < values.size(); first += 100) {
+        InputBuffer page;
+        for (size_t i = first; i < first + 100; ++i) {
+          page.Add({.stream = "a", .samples = {{&values[i], 1}}, .position = i});
+        }
+        file.PutJournalPage(first, EncodeJournalPage(page).bytes);
+      }
+    });
+  }
+  Rig rig(directory, {});
+  EXPECT_EQ(rig.StatusOf("a").origin, values.size());
+  EXPECT_EQ(rig.StatusOf("a").sequence, 1 + values.size() - 400);
+  EXPECT_LT(SineError(rig.ForecastOf("a")), kTrainedSineError);
+}
+
 TEST_F(StoreTest, ChangedSettingsKeepTheHistoryAndALowerLimitKeepsTheStreams) {
   {
     Rig rig(directory);
