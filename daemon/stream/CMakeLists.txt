@@ -1,6 +1,7 @@
 takens_library(stream
   SOURCES
     cadence.cc grid_plan.cc opening.cc rate_watch.cc slot_clock.cc time_grid.cc time_grid_setup.cc
+    time_grid_strangers.cc
     glitch_screen.cc odometer.cc resample.cc slot_series.cc slot_series_setup.cc
     anomaly_detector.cc change_detector.cc error_tail.cc futures.cc limit_alarm.cc monitor.cc runaway.cc
     odds_correction.cc stale_watch.cc

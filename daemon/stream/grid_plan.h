@@ -17,12 +17,14 @@ struct GridRules {
       : step_ns(settings.step_ns),
         horizon_ns(settings.horizon.duration_ns),
         aggregate(settings.counter ? Aggregate::kLast : settings.aggregate),
-        hold(settings.hold) {}
+        hold(settings.hold),
+        counter(settings.counter) {}
 
   std::optional<int64_t> step_ns;
   int64_t horizon_ns;  // 0 unless the horizon is a duration.
   Aggregate aggregate;
   bool hold;
+  bool counter;
 
   bool operator==(const GridRules&) const = default;
 };

@@ -116,17 +116,17 @@ void SlotSeries::MendGap(double value, double expected) {
 
 LateFit SlotSeries::PlaceLate(uint64_t back, double reading, bool may_fill) {
   const History& past = history();
-  if (std::isnan(reading)) return LateFit::kRepeat;
+  if (std::isnan(reading)) return LateFit::kUseless;
   if (back >= past.size()) return LateFit::kConflict;
   const uint64_t index = past.end() - 1 - back;
   if (past.slots().rbegin()[back] == Slot::kObserved) {
-    return past.values().rbegin()[back] == reading ? LateFit::kRepeat : LateFit::kConflict;
+    return past.values().rbegin()[back] == reading ? LateFit::kSame : LateFit::kConflict;
   }
   if (!may_fill) return LateFit::kConflict;
   // The readings on either side have already told what a counter did in this slot.
   if (counter_) return LateFit::kPlaced;
   if (screen_.IsFarOut(reading) || std::ranges::count(late_, index, &GlitchScreen::Held::index) > 0) {
-    return LateFit::kRepeat;
+    return LateFit::kUseless;
   }
   if (late_.size() >= kMostLateWaiting) ApplyLate();
   late_.push_back({index, reading});

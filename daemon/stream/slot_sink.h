@@ -17,7 +17,8 @@ struct Regridding {
 
 enum class LateFit : uint8_t {
   kPlaced,    // Its slot was empty.
-  kRepeat,    // It tells nothing new.
+  kSame,      // Its slot holds this very value.
+  kUseless,   // It is missing or wild, or another late reading has just taken its slot.
   kConflict,  // Its slot holds another reading, or is no longer kept.
 };
 

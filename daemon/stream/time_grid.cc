@@ -2,9 +2,8 @@
 
 #include <utility>
 
-#include "text/duration.h"
-
-// The way of a sample once the grid exists. time_grid_setup.cc starts and changes the grid.
+// The way of a sample once the grid exists. time_grid_setup.cc starts and changes the grid, and
+// time_grid_strangers.cc judges the samples that lie far from the newest.
 
 namespace takens {
 namespace {
@@ -12,16 +11,6 @@ namespace {
 constexpr double kPatienceIntervals = 16;
 // The longest that is believed with no witness: of a sensor that reports only on change, or at a file's end.
 constexpr double kLongSilenceIntervals = 4096;
-// Samples in a row that it takes to believe in a gap, a wide gap, and a clock set back.
-constexpr size_t kGapWitnesses = 2;
-constexpr size_t kWideGapWitnesses = 3;
-constexpr size_t kSetBackWitnesses = 4;
-
-// Whether a clock that counts from power-on has started again.
-bool Restarted(int64_t newest_ns, int64_t time_ns) {
-  return time_ns >= 0 && time_ns < 365 * kDayNs && time_ns < newest_ns / 8;
-}
-
 }  // namespace
 
 double TimeGrid::PatienceNs() const { return kPatienceIntervals * rate_.cadence().interval_ns; }
@@ -101,8 +90,12 @@ void TimeGrid::CloseSlots(int64_t count, SlotSink& sink) {
 
 void TimeGrid::AddBehind(TimedValue sample, SlotSink& sink) {
   StreamCounters& counters = sink.counters();
-  if (sample.Repeats(newest_)) {
+  const int64_t slot = clock_->SlotOf(sample.time_ns);
+  // A resend runs on through the open slot, and ends with the newest sample.
+  const bool resending = SlotsHideSamples() && doubted_leap_ns().value_or(0) < 0;
+  if (sample.Repeats(newest_) || (resending && slot >= 1)) {
     ++counters.duplicates;
+    if (resending && sample.Repeats(newest_)) counters.duplicates += std::exchange(strangers_, {}).size();
     return;
   }
   if (sample.time_ns == newest_.time_ns) {
@@ -115,44 +108,23 @@ void TimeGrid::AddBehind(TimedValue sample, SlotSink& sink) {
     newest_ = sample;
     return Put(sample, /*newest=*/true, sink);
   }
-  const int64_t slot = clock_->SlotOf(sample.time_ns);
   if (slot >= 1) {
     ++counters.late;
     return Put(sample, /*newest=*/false, sink);
   }
 
-  const bool restarted =
-      Restarted(newest_.time_ns, strangers_.empty() ? sample.time_ns : strangers_[0].time_ns);
+  const bool restarted = ClockRestarted(sample);
   const bool far = restarted || Between(sample.time_ns, newest_.time_ns) > PatienceNs();
   // A backlog comes in a rush. Old stamps that come at leisure, and no others, are the sensor's present.
   const LateFit fit = sink.PlaceLate(-slot, sample.value, /*may_fill=*/!far || WaitedNs() <= PatienceNs());
+  const bool repeat = fit == LateFit::kUseless || (fit == LateFit::kSame && !SlotsHideSamples());
   if (fit == LateFit::kPlaced) {
     ++counters.late;
-  } else if (!far || (fit == LateFit::kRepeat && !restarted)) {
+  } else if (!far || (repeat && !restarted)) {
     ++counters.duplicates;
   } else {
     Doubt(sample, sink);
   }
-}
-
-void TimeGrid::Doubt(TimedValue sample, SlotSink& sink) {
-  const bool forward = sample.time_ns > newest_.time_ns;
-  if (!strangers_.empty()) {
-    const double after_ns = Between(strangers_.back().time_ns, sample.time_ns);
-    if (after_ns == 0) {
-      ++sink.counters().duplicates;
-      return;
-    }
-    const bool follows = forward == (strangers_[0].time_ns > newest_.time_ns) &&
-                         after_ns > (forward ? -PatienceNs() : 0) &&
-                         after_ns < kLongestGap * rate_.cadence().interval_ns;
-    if (!follows) DropStrangers(sink);
-  }
-  strangers_.push_back(sample);
-
-  const bool wide = *doubted_leap_ns() > kPatienceIntervals * PatienceNs();
-  if (strangers_.size() < (!forward ? kSetBackWitnesses : wide ? kWideGapWitnesses : kGapWitnesses)) return;
-  BelieveStrangers(sink);
 }
 
 void TimeGrid::Finish(SlotSink& sink) {
@@ -163,30 +135,12 @@ void TimeGrid::Finish(SlotSink& sink) {
   DropStrangers(sink);
 }
 
-void TimeGrid::BelieveStrangers(SlotSink& sink) {
-  const std::vector<TimedValue> believed = std::exchange(strangers_, {});
-  if (believed[0].time_ns < newest_.time_ns) Jump(believed[0].time_ns, sink);
-  Accept(believed[0], sink);
-  for (const TimedValue& witness : std::span(believed).subspan(1)) Add(witness, sink);
-}
-
-void TimeGrid::DropStrangers(SlotSink& sink) {
-  if (strangers_.empty()) return;
-  sink.counters().stray_times += strangers_.size();
-  strangers_.clear();
-}
-
 // Moves the clock so that `time_ns` falls in the next slot.
 void TimeGrid::Jump(int64_t time_ns, SlotSink& sink) {
   clock_ = SlotClock(clock_->plan(), rate_.cadence(), time_ns);
   if (const double gathered = gatherer_.Take(rules_.aggregate); !std::isnan(gathered)) sink.Close(gathered);
   sink.NoteClockJump(Between(newest_.time_ns, time_ns));
   newest_.time_ns = time_ns;
-}
-
-std::optional<double> TimeGrid::doubted_leap_ns() const {
-  if (strangers_.empty()) return std::nullopt;
-  return Between(newest_.time_ns, strangers_[0].time_ns);
 }
 
 }  // namespace takens

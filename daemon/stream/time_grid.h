@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "stream/gatherer.h"
@@ -64,7 +65,11 @@ class TimeGrid {
   void Accept(TimedValue sample, SlotSink& sink);
   void Put(TimedValue sample, bool newest, SlotSink& sink);
   void AddBehind(TimedValue sample, SlotSink& sink);
+  bool ClockRestarted(TimedValue sample) const;
+  bool SlotsHideSamples() const;
   void Doubt(TimedValue sample, SlotSink& sink);
+  void WeighResend(SlotSink& sink);
+  bool LatestSlotIsKnown(std::span<const TimedValue> samples, SlotSink& sink) const;
   void BelieveStrangers(SlotSink& sink);
   void DropStrangers(SlotSink& sink);
   void Jump(int64_t time_ns, SlotSink& sink);
@@ -79,6 +84,7 @@ class TimeGrid {
   Gatherer gatherer_;
   TimedValue newest_;
   std::vector<TimedValue> strangers_;
+  std::optional<int64_t> strangers_arrival_ns_;  // Of the first. It is not saved.
   std::optional<int64_t> arrival_ns_;
   std::optional<int64_t> newest_arrival_ns_;
   uint64_t accepted_ = 0;

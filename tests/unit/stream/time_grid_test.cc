@@ -129,6 +129,72 @@ TEST(TimeGrid, ABacklogFillsItsGapAndAResendChangesNothing) {
   ExpectReadingsInTheirSlots(rig);
 }
 
+// Under these, the history holds aggregates or increments instead of the samples.
+std::vector<StreamSettings> SettingsThatHideSamples() {
+  return {{.step_ns = 10 * kSecondNs},
+          {.step_ns = 30 * kSecondNs, .aggregate = Aggregate::kMax},
+          {.counter = true},
+          {.step_ns = 10 * kSecondNs, .counter = true}};
+}
+
+double Rising(int64_t step) { return static_cast<double>(step) + 0.4 * std::sin(step); }
+
+TEST(TimeGrid, AResendChangesNothingInGatheredSlotsOrACounter) {
+  for (const StreamSettings& settings : SettingsThatHideSamples()) {
+    Rig once = Untrained(settings);
+    once.RunTimed(Rising, 0, 1000);
+    Rig twice = Untrained(settings);
+    for (auto [first, end] : {std::pair{0, 900}, {0, 900}, {333, 1000}}) twice.RunTimed(Rising, first, end);
+    EXPECT_EQ(twice.counters().clock_jumps + twice.counters().stray_times, 0);
+    EXPECT_EQ(twice.stream.origin(), once.stream.origin());
+    const auto slots = [](const Rig& rig) {
+      return std::vector(rig.stream.history().values().begin(), rig.stream.history().values().end());
+    };
+    EXPECT_EQ(slots(twice), slots(once));
+  }
+}
+
+TEST(TimeGrid, AResendOfUnevenOrCrowdedSamplesIsNoClockJump) {
+  for (const bool crowded : {false, true}) {
+    Rig rig = Untrained();
+    const auto send = [&] {
+      std::mt19937_64 random(1);
+      double second = 0;
+      for (int i = 0; i < 2000; ++i) {
+        second += crowded ? i % 5 == 0 : std::exponential_distribution()(random);
+        rig.Add(NoisyWave(i), Second(second));
+      }
+      return rig.stream.origin();
+    };
+    const uint64_t origin = send();
+    EXPECT_EQ(send(), origin);
+    EXPECT_EQ(rig.counters().clock_jumps, 0);
+  }
+}
+
+TEST(TimeGrid, AClockSetBackIsNotTakenForAResend) {
+  for (const StreamSettings& settings : SettingsThatHideSamples()) {
+    for (const bool live : {false, true}) {
+      Rig rig = Untrained(settings);
+      for (int i = 0; i < (live ? 904 : 1000); ++i) {
+        if (live) rig.arrival_ns = Second(i);
+        rig.Add(i, Second(i < 900 ? i : i - 600));
+      }
+      EXPECT_EQ(rig.counters().clock_jumps, 1);
+      EXPECT_EQ(rig.counters().duplicates + rig.counters().stray_times, 0);
+    }
+  }
+}
+
+TEST(TimeGrid, ABacklogOfGatheredSamplesIsNoClockJump) {
+  Rig rig = Untrained({.step_ns = 10 * kSecondNs});
+  for (auto [first, end] : {std::pair{0, 300}, {600, 700}, {300, 600}, {700, 711}}) {
+    rig.RunTimed(Rising, first, end);
+  }
+  EXPECT_EQ(rig.counters().clock_jumps, 0);
+  EXPECT_EQ(rig.Slots(Slot::kObserved), 71);
+}
+
 TEST(TimeGrid, AClockThatJumpsLosesNoReadingAndSaysSo) {
   const struct {
     int64_t start_ns;
