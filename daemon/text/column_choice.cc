@@ -59,29 +59,6 @@ size_t GuessValueColumn(const TableLayout& layout, const Places& taken) {
                                maybe_one ? ", or give --decimal , if these are decimal commas" : ""));
 }
 
-// A table with a row for each sensor and time would otherwise read as one series that jumps between them.
-void RefuseSeveralSensors(const Columns& columns, const ColumnChoice& choice) {
-  if (choice.time.empty()) return;
-  const size_t rows = columns[choice.time[0]].examples.size();
-  if (std::ranges::any_of(choice.time, [&](size_t c) { return columns[c].examples.size() != rows; })) return;
-  for (size_t c = 0; c < columns.size(); ++c) {
-    const std::vector<std::string>& labels = columns[c].examples;
-    const bool labelling = columns[c].kind == CellKind::kText || NamesLabel(columns[c].name);
-    if (!labelling || c == choice.value || labels.size() != rows || rows < 4 ||
-        std::ranges::count(labels, labels[0]) < 2)
-      continue;
-    size_t turns = 0;
-    for (size_t i = 1; i < rows; ++i) {
-      const auto same = [&](size_t t) { return columns[t].examples[i] == columns[t].examples[i - 1]; };
-      turns += labels[i] != labels[i - 1] && std::ranges::all_of(choice.time, same);
-    }
-    if (3 * turns < rows) continue;
-    throw TableError(
-        fmt::format("each time has rows for several values of column {}; choose one, as with --where {}",
-                    ListColumns(columns, {c}), Quoted(fmt::format("{}={}", c + 1, labels[0]))));
-  }
-}
-
 }  // namespace
 
 ColumnChoice ChooseColumns(const TableLayout& layout, const TableOptions& options) {
@@ -111,7 +88,6 @@ ColumnChoice ChooseColumns(const TableLayout& layout, const TableOptions& option
     time.push_back(*choice.where);
   }
   choice.value = value ? *value : GuessValueColumn(layout, /*taken=*/time);
-  if (!choice.where) RefuseSeveralSensors(columns, choice);
   return choice;
 }
 

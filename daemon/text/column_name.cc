@@ -72,6 +72,13 @@ bool NamesLabel(std::string_view name) {
                           words.front() == "unnamed"));
 }
 
+bool NamesSensor(std::string_view name) {
+  std::vector<std::string> words = WordsOf(name);
+  if (words.size() > 1 && IsOneOf(words.back(), {"id", "name"})) words.pop_back();
+  return words.size() == 1 && IsOneOf(words[0], {"sensor", "device", "entity", "topic", "station", "channel",
+                                                 "meter", "metric", "variable", "host", "node", "name"});
+}
+
 std::optional<int64_t> TimeUnitInName(std::string_view name) {
   const std::vector<std::string> words = WordsOf(name);
   if (words.empty()) return std::nullopt;

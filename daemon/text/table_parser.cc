@@ -12,6 +12,7 @@
 #include "text/number.h"
 #include "text/printable.h"
 #include "text/row_splitter.h"
+#include "text/sensor_check.h"
 #include "text/time_column.h"
 #include "text/value_column.h"
 
@@ -34,6 +35,7 @@ class TableParser::Body {
       : options_(options),
         layout_(std::move(layout)),
         choice_(ChooseColumns(layout_, options)),
+        sensors_(layout_, choice_),
         splitter_(layout_.separator, [this](const RowView& row) { OnRow(row); }),
         values_(layout_, options),
         clock_(options) {
@@ -95,7 +97,9 @@ class TableParser::Body {
       if (!options_.on_bad_row) throw TableError(problem);
       options_.on_bad_row(problem);
       if (!times_) values_.Add("");  // The row still took up a step.
+      return;
     }
+    sensors_.Note(row.cells, times_ ? times_->readings() : std::span<const ClockReading>());
   }
 
   void AddRow(std::span<const std::string_view> cells) {
@@ -130,6 +134,7 @@ class TableParser::Body {
   const TableOptions& options_;
   TableLayout layout_;
   ColumnChoice choice_;
+  SensorCheck sensors_;
   RowSplitter splitter_;
   ValueColumn values_;
   std::optional<TimeColumn> times_;

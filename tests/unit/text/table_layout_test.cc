@@ -103,6 +103,24 @@ TEST(TableLayout, SeveralSensorsInOneTableAreNotMixed) {
   EXPECT_EQ(ParseTable(Saved("time,sensor,v\n", "@,pump,%\n@,pump,&\n")).values.size(), 6);
 }
 
+TEST(TableLayout, SensorsWithTimesOfTheirOwnAreNotMixed) {
+  // Longer than the head from which the layout is worked out.
+  const auto rows = [](const std::string& sensor, int first_second, int step) {
+    std::string text;
+    for (int i = 0; i < 600; ++i) text += sensor + ",7," + std::to_string(first_second + i * step) + '\n';
+    return text;
+  };
+  const std::string header = "entity_id,state,time\n";
+  const auto refusal = Refusal("entity_id", "--where \"1=a\"");
+  EXPECT_THAT(ReadTable(header + rows("a", 0, 10) + rows("b", 3, 10)), refusal);
+  EXPECT_THAT(ReadTable(header + rows("a", 6000, -10) + rows("b", 6003, -10)), refusal);
+  EXPECT_THAT(ReadTable(header + "a,7,1\nb,9,2\nb,8,5\na,6,7\n"), refusal);
+  EXPECT_THAT(ReadTable("entity_id,state\na,7\nb,9\na,6\nb,8\n"), refusal);
+  // One sensor has replaced another, and the logger has repeated its heading.
+  EXPECT_EQ(ParseTable(header + rows("a", 0, 10) + header + rows("b", 6000, 10)).values.size(), 1200);
+  EXPECT_EQ(ParseTable("status,v,time\nok,7,1\nlow,9,2\nok,8,5\nok,6,7\n").values.size(), 4);
+}
+
 TEST(TableLayout, AFaultyRowIsNeverPassedOver) {
   EXPECT_THAT(ReadTable(Saved("time,v\n2024-01-31 21:00,about 5\n", "@,%\n")), Refusal("line 2", "about 5"));
   EXPECT_THAT(ReadTable(Saved("time,v\n2024-01-41 21:00,5\n", "@,%\n")), Refusal("line 2", "2024-01-41"));
