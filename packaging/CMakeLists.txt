@@ -13,7 +13,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC OPTIONAL)
 install(FILES debian/copyright TYPE DOC)
 # These are compiled in, and their licences ask that their notices go along.
-foreach(package libcli11-dev libeigen3-dev libjs-dygraphs)
+foreach(package cppzmq-dev libcli11-dev libeigen3-dev libjs-dygraphs)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices RENAME ${package} OPTIONAL)
 endforeach()
 
