@@ -4,7 +4,7 @@ add_executable(takens
   command.cc file_flags.cc main.cc
   commands/backtest.cc commands/forecast.cc
   console/chart.cc console/interrupt.cc console/output.cc console/progress.cc console/text_table.cc console/wording.cc
-  views/backtest_report.cc views/forecast_rows.cc views/phrases.cc
+  views/backtest_report.cc views/forecast_table.cc views/phrases.cc
   await_stream.cc daemon_flags.cc
   commands/bridge.cc commands/demo.cc commands/forget.cc commands/keygen.cc commands/probe.cc commands/send.cc
   commands/status.cc commands/watch.cc

@@ -36,20 +36,6 @@ std::optional<int64_t> ParseTime(std::string_view text, std::optional<int64_t> u
   return reading->has_offset ? reading->ns : zone.Resolve(reading->ns).earlier_ns;
 }
 
-std::optional<int64_t> EpochToTime(int64_t count, std::optional<int64_t> unit_ns) {
-  int64_t time_ns = 0;
-  if (__builtin_mul_overflow(count, unit_ns.value_or(GuessEpochUnit(static_cast<double>(count))), &time_ns))
-    return std::nullopt;
-  return time_ns;
-}
-
-std::optional<int64_t> EpochToTime(double count, std::optional<int64_t> unit_ns) {
-  // Through its shortest digits, 1700000000.1 gives the time that the sender wrote, not one 95 ns off.
-  std::string digits;
-  AppendNumber(digits, count);
-  return ParseScaled(digits, unit_ns.value_or(GuessEpochUnit(count)));
-}
-
 std::string FormatTime(int64_t time_ns) {
   std::string out;
   AppendTime(out, time_ns);

@@ -19,10 +19,6 @@ int64_t GuessEpochUnit(double count);
 std::optional<int64_t> ParseTime(std::string_view text, std::optional<int64_t> unit_ns = std::nullopt,
                                  const TimeZone& zone = {});
 
-// An epoch number that was already parsed, as from JSON. Empty if it is out of range.
-std::optional<int64_t> EpochToTime(int64_t count, std::optional<int64_t> unit_ns = std::nullopt);
-std::optional<int64_t> EpochToTime(double count, std::optional<int64_t> unit_ns = std::nullopt);
-
 // RFC 3339 in UTC, with 0, 3, 6 or 9 decimals as needed: "2024-02-01T13:00:00.250Z".
 std::string FormatTime(int64_t time_ns);
 void AppendTime(std::string& out, int64_t time_ns);

@@ -9,7 +9,7 @@
 #include "console/progress.h"
 #include "console/wording.h"
 #include "file_flags.h"
-#include "views/forecast_rows.h"
+#include "views/forecast_table.h"
 #include "views/phrases.h"
 #include "wire/forecast_rows.h"
 

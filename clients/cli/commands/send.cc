@@ -196,7 +196,7 @@ void AddSend(CLI::App& program) {
   command.Flag("--rate", "HZ", "Samples a second [as fast as the daemon takes them]",
                [flags](const std::string& word) { flags->rate = ToPositive(word); });
   command.Flag("--batch", "N",
-               "The most samples in a message, and so between forecasts [1000; with --rate, 1]",
+               "The most samples in a message, and so between forecasts [1000; with --rate, 1 ms' worth]",
                [flags](const std::string& word) { flags->batch = ToCount(word); });
   command.Switch("--backfill", "Put old data beneath the stream, raise no events, and report what was kept",
                  flags->backfill);

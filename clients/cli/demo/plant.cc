@@ -1,10 +1,10 @@
 #include "demo/plant.h"
 
-#include <chrono>
 #include <cmath>
 #include <numbers>
 
 #include "text/duration.h"
+#include "transport/wall_clock.h"
 
 namespace takens::cli {
 namespace {
@@ -49,13 +49,9 @@ constexpr PlantSensor kPlantSensors[] = {
      [](double) { return 8.0; }},  // Only noise, so there is no skill to claim.
 };
 
-int64_t PlantNowNs() {
-  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-}
-
 }  // namespace
 
-Plant::Plant() : start_ns_(PlantNowNs() / kSecondNs * kSecondNs), next_steps_(size(), -kPlantPastSteps) {}
+Plant::Plant() : start_ns_(WallTimeNs() / kSecondNs * kSecondNs), next_steps_(size(), -kPlantPastSteps) {}
 
 std::string Plant::Settings() {
   return "[[stream]]\nmatch = 'tank/level'\nalarm_above = 90\nmin = 0\nmax = 100\n";
@@ -64,7 +60,7 @@ std::string Plant::Settings() {
 size_t Plant::size() { return std::size(kPlantSensors); }
 
 void Plant::SendDue(client::Sender& sender) {
-  const int64_t now_ns = PlantNowNs();
+  const int64_t now_ns = WallTimeNs();
   for (size_t i = 0; i < size(); ++i) {
     const PlantSensor& sensor = kPlantSensors[i];
     std::vector<double> values;

@@ -20,7 +20,8 @@ std::string Verdict(const Findings& findings) {
   if (steps == 0) {
     return findings.series.values.size() < 500
                ? "No forecast has beaten a naive one yet, but the series is short: record more of it."
-               : "This series could not be forecast better than naively, by its last value, its mean or its "
+               : "This series could not be forecast better than naively, by its last value, its median or "
+                 "its "
                  "last cycle.";
   }
   return fmt::format("This series can be forecast for {} {} ahead.",

@@ -40,9 +40,9 @@ TEST(Timestamp, KnowsTheEdgesOfADay) {
 TEST(Timestamp, EpochNumbersAreExactInAnyUnit) {
   EXPECT_EQ(ParseTime("1706792400.000000001"), kFebruaryFirstNs + 1);
   EXPECT_EQ(ParseTime("1500", kMillisecondNs), 1500 * kMillisecondNs);
-  EXPECT_EQ(EpochToTime(1706792400.1), kFebruaryFirstNs + 100 * kMillisecondNs);
-  EXPECT_EQ(EpochToTime(int64_t{1706792400000}), kFebruaryFirstNs);
-  EXPECT_FALSE(EpochToTime(int64_t{1706792400000}, kSecondNs));
+  EXPECT_EQ(ParseTime("1706792400.1"), kFebruaryFirstNs + 100 * kMillisecondNs);
+  EXPECT_EQ(ParseTime("1706792400000"), kFebruaryFirstNs);
+  EXPECT_FALSE(ParseTime("1706792400000", kSecondNs));
 }
 
 TEST(Timestamp, FormatReadsBack) {

@@ -1,4 +1,4 @@
-#include "views/forecast_rows.h"
+#include "views/forecast_table.h"
 
 #include "console/text_table.h"
 #include "console/wording.h"
