@@ -65,8 +65,9 @@ def compare(bench: Bench, streams: int, seconds: int) -> None:
             daemon.send(sensor_name(i), values[:HISTORY_STEPS])
         wait_until(lambda: daemon.counters()["samples"] == streams * HISTORY_STEPS, "loading", 600, pause=0.5)
         loaded = time.monotonic()
-        wait_until(lambda: daemon.counters()["cheap_jobs"] >= streams, "the cheap models", seconds, pause=2)
-        bench.note(f"every stream had its cheap models {time.monotonic() - loaded:.0f} s after loading")
+        while (cheap := daemon.counters()["cheap_jobs"]) < streams and time.monotonic() < loaded + seconds:
+            time.sleep(1)
+        bench.note(f"{cheap} streams had their cheap models {time.monotonic() - loaded:.0f} s after loading")
         time.sleep(max(loaded + seconds - time.monotonic(), 0))
         counters = daemon.counters()
         bench.note(

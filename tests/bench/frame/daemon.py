@@ -83,7 +83,7 @@ class Daemon:
         return list(json.loads(self.get("/api/v1/streams"))["streams"])
 
     def counters(self) -> dict[str, int]:
-        counters = json.loads(self.get("/api/v1/streams"))["daemon"]["counters"]
+        counters = json.loads(self.get("/api/v1/daemon"))["counters"]
         return {name: int(count) for name, count in counters.items()}
 
     def wait_until_trained(self, samples: int, timeout: float = 1800) -> None:
