@@ -19,7 +19,8 @@ KafkaProperties ProducerDefaults() {
           {"message.timeout.ms", "0"},
           {"partitioner", "murmur2_random"},  // As Java's clients do.
           {"message.max.bytes", std::to_string(kMaxOutputRecordBytes)},
-          {"linger.ms", "10"}};
+          // Each request holds one partition, and costs as much as a forecast.
+          {"linger.ms", "20"}};
 }
 
 }  // namespace

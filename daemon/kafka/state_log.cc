@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::string_view kOwnerKey = "owner";
 constexpr int kStepMs = 100;
-constexpr int kOffsetTimeoutMs = 10'000;
+// Sending offsets cannot be resumed or cut short. This outlasts a cluster's election of new leaders.
+constexpr int kRequestTimeoutMs = 15'000;
 constexpr std::chrono::seconds kLongestStall{60};  // As long as a transaction may stay open.
 
 std::string MakeClaim() {
@@ -31,6 +32,7 @@ StateLog::StateLog(const KafkaContext& context, int partition, const Patience& p
       patience_(patience),
       client_(context, RD_KAFKA_PRODUCER,
               {{"transactional.id", fmt::format("{}-{}", context.settings.state_topic, partition)},
+               {"socket.timeout.ms", std::to_string(kRequestTimeoutMs)},
                {"retry.backoff.ms", "20"}}) {}
 
 StateImage StateLog::TakeOver() {
@@ -82,7 +84,7 @@ void StateLog::Commit(const StateBatch& batch, std::optional<int64_t> input_offs
         rd_kafka_consumer_group_metadata_new(settings.group.c_str()));
     const PartitionList offsets = MakePartitionList(settings.input_topic, {{partition_, *input_offset}});
     ThrowIfFailed(
-        rd_kafka_send_offsets_to_transaction(client_.get(), offsets.get(), group.get(), kOffsetTimeoutMs),
+        rd_kafka_send_offsets_to_transaction(client_.get(), offsets.get(), group.get(), kRequestTimeoutMs),
         what);
   }
   Finish(rd_kafka_commit_transaction, what);

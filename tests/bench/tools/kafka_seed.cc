@@ -2,6 +2,7 @@
 // topic.
 
 #include <cstdio>
+#include <future>
 
 #include "kafka/state_log.h"
 #include "kafka/topics.h"
@@ -24,11 +25,15 @@ void Seed(const char* path, KafkaSettings settings) {
     snapshot.position = 0;
     batch.PutHead(stream, batch.PutChunks(std::move(snapshot)));
   }
+  std::vector<std::future<void>> writes(partitions);
   for (int partition = 0; partition < partitions; ++partition) {
-    StateLog log(context, partition, patience);
-    log.TakeOver();
-    log.Commit(batches[partition], std::nullopt);
+    writes[partition] = std::async(std::launch::async, [&, partition] {
+      StateLog log(context, partition, patience);
+      log.TakeOver();
+      log.Commit(batches[partition], std::nullopt);
+    });
   }
+  for (std::future<void>& write : writes) write.get();
 }
 
 }  // namespace
