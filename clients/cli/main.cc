@@ -1,8 +1,9 @@
 #include "command.h"
 #include "commands/commands.h"
+#include "mqtt/abandoned_dials.h"
 
 int main(int argc, char** argv) {
-  return takens::cli::RunProgram(argc, argv, [](CLI::App& program) {
+  const int status = takens::cli::RunProgram(argc, argv, [](CLI::App& program) {
     takens::cli::AddDemo(program);
     takens::cli::AddSend(program);
     takens::cli::AddWatch(program);
@@ -15,4 +16,5 @@ int main(int argc, char** argv) {
     takens::cli::AddBridge(program);
     takens::cli::AddKeygen(program);
   });
+  return takens::FinishProcess(status);
 }

@@ -11,6 +11,7 @@
 #include <random>
 #include <thread>
 
+#include "mqtt/abandoned_dials.h"
 #include "text/printable.h"
 #include "transport/wall_clock.h"
 
@@ -123,19 +124,23 @@ void MqttSession::Dial() {
   // A ping goes out after one period, and its answer gets another. The library refuses less than 5 s.
   const int keepalive_s =
       std::max<int>(std::chrono::ceil<std::chrono::seconds>(broker_.timeout / 2).count(), 5);
-  std::thread([client = client_, address = broker_.url.address, keepalive_s] {
+  std::thread dial([client = client_, address = broker_.url.address, keepalive_s] {
     const int result =
         mosquitto_connect(client->handle.get(), address.host.c_str(), address.port, keepalive_s);
     std::string error = result == MOSQ_ERR_SUCCESS ? "" : client->Explain(result);
     const std::scoped_lock lock(client->dial_mutex);
     client->dial_error = std::move(error);
     client->dial_ended.notify_all();
-  }).detach();
+  });
 
   std::unique_lock lock(client_->dial_mutex);
   if (!client_->dial_ended.wait_for(lock, stop_, broker_.timeout,
-                                    [this] { return client_->dial_error.has_value(); }))
+                                    [this] { return client_->dial_error.has_value(); })) {
+    NoteAbandonedDial();
+    dial.detach();
     throw std::runtime_error("it cannot be reached");
+  }
+  dial.join();
   if (!client_->dial_error->empty()) throw std::runtime_error(*client_->dial_error);
 }
 

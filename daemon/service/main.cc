@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 #include "config/read_file.h"
+#include "mqtt/abandoned_dials.h"
 #include "numerics/level.h"
 #include "service/serve.h"
 #include "text/printable.h"
@@ -37,7 +38,7 @@ int Fail(int status, std::string_view cause) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+static int RunTakensd(int argc, char** argv) {
   CLI::App app("Forecasts sensor streams online: samples in and forecasts out, over ZeroMQ, MQTT or Kafka.",
                "takensd");
   app.footer(kExamples);
@@ -74,3 +75,5 @@ int main(int argc, char** argv) {
     return Fail(kFailed, error.what());
   }
 }
+
+int main(int argc, char** argv) { return takens::FinishProcess(RunTakensd(argc, argv)); }
