@@ -18,7 +18,8 @@ sanitize_address() {
 sanitize_thread() {
   cmake -S . -B build-tsan -G Ninja --log-level=WARNING -DTAKENS_TESTS=ON -DTAKENS_LEVELS=x86-64-v3 \
     -DTAKENS_SANITIZE=thread
-  cmake --build build-tsan --parallel "$(job_count)" --target daemon/numerics/all takensd takens engine_test store_test
+  cmake --build build-tsan --parallel "$(job_count)" \
+    --target daemon/numerics/all packaging/all takensd takens engine_test store_test
   export TSAN_OPTIONS="halt_on_error=1 suppressions=$root/tests/tsan.supp"
   build-tsan/tests/engine_test --gtest_brief=1
   build-tsan/tests/store_test --gtest_brief=1

@@ -70,7 +70,7 @@ def test_a_stream_is_charted_live_in_both_themes(start_daemon, page):
     daemon = start_daemon("--model", "ridge", "--lockstep", "--alarm-above", 25)
     values = lorenz(1500)
     daemon.send("rotor", values[:1400])
-    daemon.wait_for_samples("rotor", 1400)
+    daemon.wait_for("rotor", lambda status: status.origin == 1400)
     page.goto(f"http://{daemon.http}/")
 
     expect(page.get_by_text("Alarm above 25 is clear")).to_be_visible()

@@ -39,7 +39,7 @@ def test_protobuf_says_the_same_as_json(start_daemon):
     daemon = start_daemon("--lockstep", "--model", "ridge", "--alarm-above", 2)
     for name in ["a", "b?format=json"]:
         daemon.send(name, sine(100))
-        status = daemon.wait_for_samples(name, 100)
+        status = daemon.wait_for(name, lambda status: status.origin == 100)
         code, body = daemon.request(f"/api/v1/streams/{urllib.parse.quote(name)}?format=protobuf")
         assert (code, pb.StreamStatus.FromString(body)) == (200, status)
 

@@ -98,7 +98,7 @@ def test_streams_and_leads_are_chosen_and_reloaded(start_daemon, tmp_path):
     timed = send_timed(daemon, AWKWARD_NAME, sine(100))
     send_timed(daemon, "other", sine(100))
     daemon.send("a/untimed", sine(100))
-    daemon.wait_for_samples("a/untimed", 100)
+    daemon.wait_for("a/untimed", lambda status: status.origin == 100)
     assert not Scrape(daemon).label_values("forecast", "stream")
 
     config.write_text('metrics_streams = ["a*"]\nmetrics_leads = [2, "10m", 33, "1h"]')

@@ -109,7 +109,7 @@ def test_streams_are_chosen_by_pattern_and_come_in_order(start_daemon):
 def test_names_stay_text_and_untimed_points_stay_apart(daemon):
     name = '=a b,"c"\n\\'
     daemon.send(name, sine(20))
-    daemon.wait_for_samples(name, 20)
+    daemon.wait_for(name, lambda status: status.origin == 20)
     assert json.loads(get(daemon, ""))[0]["stream"] == name
     assert (
         next(csv.DictReader(io.StringIO(get(daemon, "?format=csv"))))["stream"] == "'" + r'=a b,"c"\n' + "\\"
