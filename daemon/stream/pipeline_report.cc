@@ -9,6 +9,21 @@
 // What a stream publishes, and what it says of itself.
 
 namespace takens {
+namespace {
+
+// In blocks of a fixed size, which the compiler vectorises. A list of all streams counts every history.
+uint64_t CountObserved(std::span<const Slot> slots) {
+  constexpr size_t kBlock = 128;
+  uint64_t count = 0;
+  for (; slots.size() >= kBlock; slots = slots.subspan(kBlock)) {
+    uint8_t in_block = 0;
+    for (size_t i = 0; i < kBlock; ++i) in_block += slots[i] == Slot::kObserved ? 1 : 0;
+    count += in_block;
+  }
+  return count + std::ranges::count(slots, Slot::kObserved);
+}
+
+}  // namespace
 
 std::optional<int64_t> Pipeline::TimeOf(int64_t step) const {
   if (!grid_.clock()) return std::nullopt;
@@ -42,20 +57,19 @@ void Pipeline::Predict(Forecast& out) const {
 StreamStatus Pipeline::status() const {
   const History& history = series_.history();
   const double share = static_cast<double>(series_.readings()) / static_cast<double>(ReadingsNeeded());
-  StreamStatus status{
-      .state = state(),
-      .progress = ready_ ? 1 : std::min(share, 0.99),
-      .notice = notice_,
-      .origin = origin(),
-      .horizon_steps = series_.horizon(),
-      .step_ns = grid_.step_ns(),
-      .last_time_ns = TimeOf(0),
-      .history_steps = history.size(),
-      .observed_steps = static_cast<uint64_t>(std::ranges::count(history.slots(), Slot::kObserved)),
-      .anomaly = monitor_.anomaly(),
-      .changing = monitor_.changing(),
-      .accuracy = series_.forecaster().accuracy(),
-      .counters = counters_};
+  StreamStatus status{.state = state(),
+                      .progress = ready_ ? 1 : std::min(share, 0.99),
+                      .notice = notice_,
+                      .origin = origin(),
+                      .horizon_steps = series_.horizon(),
+                      .step_ns = grid_.step_ns(),
+                      .last_time_ns = TimeOf(0),
+                      .history_steps = history.size(),
+                      .observed_steps = CountObserved(history.slots()),
+                      .anomaly = monitor_.anomaly(),
+                      .changing = monitor_.changing(),
+                      .accuracy = series_.forecaster().accuracy(),
+                      .counters = counters_};
   if (series_.readings() > 0) status.last_value = series_.level();
   monitor_.ReportAlarms(series_, status.alarms);
   for (Alarm& alarm : status.alarms) AddTimes(alarm);
