@@ -137,10 +137,10 @@ class DatabaseFuzzer {
     inputs.Add({.stream = "1", .samples = {std::array{1.0, 2.0}}, .position = 2});
     StateFile file(directory_ / "state.db");
     file.Write([&] {
-      for (auto& [stream, position, series, models] : snapshots) {
-        Seal(series, stream, position);
-        Seal(models, stream, position);
-        file.PutCheckpoint({stream, position, series, models});
+      for (Snapshot& saved : snapshots) {
+        Seal(saved.series, saved.stream, saved.position);
+        Seal(saved.models, saved.stream, saved.position);
+        file.PutCheckpoint({saved.stream, saved.position, saved.series, saved.models});
       }
       file.PutJournalPage(2, EncodeJournalPage(inputs).bytes);
     });
