@@ -26,6 +26,7 @@ uint32_t Committee::Ask(size_t model, const Past& past, Outlook out) const {
 
 const Panel& Committee::Consult(Past past, size_t leads, bool everyone) const {
   past.notes = &notes_;
+  past.regime_start = roster_.first_slot;
   thread_local Panel panel;
   thread_local std::vector<double> spreads;
   panel.leads = leads;

@@ -146,6 +146,7 @@ std::unique_ptr<TrainingJob> Forecaster::TakeJob(JobCost cost) {
                         .history = s.history,
                         .roster = s.committee.roster(),
                         .rehearse = !learning.retrain_every && schedule.Overtaken(s.steps, s.history.size()),
+                        .step = s.steps,
                         .new_steps = s.steps - s.fitted_steps[static_cast<size_t>(cost)],
                         .changed_steps = s.changed_step > 0 ? age : 0,
                         .cut = s.cut,
@@ -176,7 +177,14 @@ void Forecaster::Adopt(TrainingJob& job) {
   for (size_t m = 0; m < kinds.size(); ++m) {
     if (kinds[m].costly() == costly) roster.models[m] = refit.roster().models[m];
   }
-  if (!costly) roster.sentinel = refit.roster().sentinel;
+  if (!costly) {
+    roster.sentinel = refit.roster().sentinel;
+    roster.first_slot = refit.roster().first_slot;
+  }
+  if (const auto found = refit.found_change_step(); found && *found > s.changed_step) {
+    s.changed_step = *found;
+    s.schedule(JobCost::kCheap).Hasten(s.steps + (s.steps - *found));
+  }
   if (!costly && refit.cut() && !std::exchange(s.cut, true)) {
     s.committee.experience().Restart();
     s.benches = {};

@@ -1,5 +1,6 @@
 #include "forecast/refit_job.h"
 
+#include "forecast/regime.h"
 #include "models/cycles.h"
 #include "numerics/random.h"
 
@@ -13,28 +14,23 @@ void RefitJob::Run(const std::function<bool()>& caller_proceeds) {
 
   const Series series = whole.Tail(UsefulSteps(whole));
   cut_ = series.size() < whole.size();
+  roster_.first_slot = 0;
   if (order_.rehearse) Rehearse(series, proceed);
+  if (cut_) roster_.first_slot = order_.history.end() - series.size();
   uint32_t models = order_.models;
   for (size_t m = 0; experience_ && m < kMostModels; ++m) models &= experience_->Rests(m) ? ~(1U << m) : ~0U;
   Refit(series, models, order_.review, proceed);
   helped_ = proceed() && Helped(series);
 }
 
-// After a change, the older history is left out if a quick linear fit does much better without it.
-size_t RefitJob::UsefulSteps(const Series& whole) const {
-  // The onset is only roughly known, and the change itself belongs to neither side.
-  const size_t recent = order_.changed_steps - std::min<uint64_t>(order_.changed_steps / 4, 32);
-  if (recent < 48 || recent >= whole.size() || order_.options.learning.retrain_every) return whole.size();
-  const size_t split = whole.size() - recent / 4;
-  const size_t leads = std::min<size_t>(recent / 16, 16);
-  const std::vector<size_t> origins = whole.Origins(1, leads, split, 64);
-  const Series all = whole.Head(split);
-  const Series since = all.Tail(recent - recent / 4);
-  if (origins.empty() || since.observed() < 32) return whole.size();
-  const auto error = [&](const Series& series) {
-    return MeanError(Autoregression::Brief(series), whole, origins, leads);
-  };
-  return error(since) < (order_.cut ? 0.8 : 0.55) * error(all) ? recent : whole.size();
+size_t RefitJob::UsefulSteps(const Series& whole) {
+  if (order_.options.learning.retrain_every) return whole.size();
+  const size_t useful = StepsWorthLearning(whole, order_.changed_steps, order_.cut ? 0.8 : 0.55);
+  // History that came in bulk may hold a change that nobody was there to notice.
+  const std::optional<size_t> changed_steps = order_.rehearse ? FindChange(whole.Tail(useful)) : std::nullopt;
+  if (!changed_steps) return useful;
+  found_change_step_ = order_.step - std::min<uint64_t>(*changed_steps, order_.step - 1);
+  return StepsClearOf(*changed_steps);
 }
 
 void RefitJob::Refit(const Series& series, uint32_t models, bool review,

@@ -18,6 +18,7 @@ class RefitJob final : public TrainingJob {
     bool review = false;
     // Earn weights and bands on a held-back tail first, because the history arrived in bulk.
     bool rehearse = false;
+    uint64_t step = 0;
     uint64_t new_steps = 0;      // Since these models were last fitted.
     uint64_t changed_steps = 0;  // Since the dynamics seemed to change; 0 if they have not.
     bool cut = false;            // Earlier fits left out what came before that.
@@ -34,10 +35,12 @@ class RefitJob final : public TrainingJob {
   std::optional<Experience>& experience() { return experience_; }
   // Whether the history from before a change was left out.
   bool cut() const { return cut_; }
+  // The step of a change of dynamics that was found in history that came in bulk.
+  std::optional<uint64_t> found_change_step() const { return found_change_step_; }
   bool helped() const { return helped_; }
 
  private:
-  size_t UsefulSteps(const Series& whole) const;
+  size_t UsefulSteps(const Series& whole);
   void Refit(const Series& series, uint32_t models, bool review, const std::function<bool()>& proceed);
   void Rehearse(const Series& series, const std::function<bool()>& proceed);
   bool Helped(const Series& series) const;
@@ -45,6 +48,7 @@ class RefitJob final : public TrainingJob {
   Order order_;
   Roster roster_;
   std::optional<Experience> experience_;
+  std::optional<uint64_t> found_change_step_;
   bool cut_ = false;
   bool helped_ = true;
 };

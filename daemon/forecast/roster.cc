@@ -5,7 +5,7 @@
 namespace takens {
 
 void Roster::Transfer(Archive& archive, std::span<const ModelKind> kinds) {
-  archive(sentinel);
+  archive(sentinel, first_slot);
   for (size_t m = 0; m < kinds.size(); ++m) {
     bool fitted = models[m] != nullptr;
     archive(fitted);

@@ -12,6 +12,7 @@ namespace takens {
 struct Roster {
   std::array<std::shared_ptr<const Model>, kMostModels> models;
   Autoregression sentinel;  // Predicts each next sample.
+  uint64_t first_slot = 0;  // Of what the cheap models learned from, if they left older slots out.
 
   void Transfer(Archive& archive, std::span<const ModelKind> kinds);
 };

@@ -13,7 +13,7 @@ size_t DirectModel::Forecast(const Past& past, std::span<const double> /*memory*
   const size_t grain = std::bit_floor(std::clamp<size_t>(past.values.size() / 64, 1, 256));
   const std::span<const double> values = past.values.subspan(-past.first() & (grain - 1));
   const auto forecast = [&](std::span<const double> known, size_t done, Notes* notes, Outlook block) {
-    return ForecastBlock({known, {}, past.end + done, past.unbroken + done, notes}, block);
+    return ForecastBlock({known, {}, past.end + done, past.unbroken + done, notes, past.regime_start}, block);
   };
   thread_local Notes passing;
   passing.Clear();

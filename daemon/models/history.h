@@ -26,6 +26,7 @@ struct Past {
   uint64_t end = 0;     // The number of the next slot.
   size_t unbroken = 0;  // How many of the latest values are free of NaN.
   Notes* notes = nullptr;
+  uint64_t regime_start = 0;  // The slots before this one follow other dynamics.
 
   uint64_t first() const { return end - values.size(); }
 };

@@ -120,7 +120,10 @@ std::span<const double> LongWindow::Profile::Latest(const Past& past, size_t lea
   return std::span(values).subspan(first - note->first, count);
 }
 
-bool LongWindow::ViewLatest(const Past& past, size_t leads, View& view) const {
+bool LongWindow::ViewLatest(Past past, size_t leads, View& view) const {
+  // The model was fitted without the cycles of an earlier regime, and they would mislead it.
+  if (past.regime_start < past.end)
+    past.values = past.values.last(std::min<uint64_t>(past.values.size(), past.end - past.regime_start));
   if (std::min(past.unbroken, past.values.size()) < span()) return false;
   view.values = std::to_address(past.values.end());
   for (size_t i = 0; i < profiles(); ++i) {

@@ -38,7 +38,7 @@ class LongWindow {
   LongWindow Stretched(double factor) const;
 
   // Views at the end of `past`, valid until its notes change. False if any of it would be NaN.
-  bool ViewLatest(const Past& past, size_t leads, View& view) const;
+  bool ViewLatest(Past past, size_t leads, View& view) const;
 
   // The block means, newest first.
   void WriteBlocks(const View& view, double* out) const;

@@ -54,6 +54,22 @@ TEST_P(EachMethod, HistoryInBulkEarnsItsWeightsAndBandsOnAHeldBackTail) {
 INSTANTIATE_TEST_SUITE_P(Forecaster, EachMethod,
                          testing::Values(Method::kAuto, Method::kRidge, Method::kMlp));
 
+TEST(Forecaster, HistoryInBulkMayEndInANewRegime) {
+  for (const size_t since : {400, 1600}) {
+    const std::vector<double> values = Sampled(6032, [&](size_t t) {
+      return (t < 6000 - since ? Wave(t, 23.6) : 12 + Wave(t, 17.1)) + 0.02 * Noise(t);
+    });
+    Forecaster forecaster({}, History(8192));
+    for (const double value : std::span(values).first(6000)) forecaster.Append(value, Slot::kObserved);
+    RunJobs(forecaster);
+    const Prediction prediction = PredictionOf(forecaster);
+    for (size_t lead = 0; lead < 32; ++lead) {
+      EXPECT_NEAR(prediction.values[lead], values[6000 + lead], 0.1) << since;
+      EXPECT_LT(prediction.bands[0].upper[lead] - prediction.bands[0].lower[lead], 0.3) << since;
+    }
+  }
+}
+
 TEST(Forecaster, AJobSeesNothingThatArrivesAfterItWasTaken) {
   const auto forecast_after = [](double later) {
     Forecaster forecaster({}, History(1024));
