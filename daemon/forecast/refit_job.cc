@@ -18,7 +18,11 @@ void RefitJob::Run(const std::function<bool()>& caller_proceeds) {
   if (order_.rehearse) Rehearse(series, proceed);
   if (cut_) roster_.first_slot = order_.history.end() - series.size();
   uint32_t models = order_.models;
-  for (size_t m = 0; experience_ && m < kMostModels; ++m) models &= experience_->Rests(m) ? ~(1U << m) : ~0U;
+  // A slow model that rehearsed is fitted once more only if the forecast mostly rests on it.
+  const std::span<const ModelKind> kinds = Catalogue(order_.options.learning.method);
+  for (size_t m = 0; experience_ && m < kinds.size(); ++m) {
+    if (kinds[m].slow() && experience_->blend().MeanWeight(m) < 0.5) models &= ~(1U << m);
+  }
   Refit(series, models, order_.review, proceed);
   helped_ = proceed() && Helped(series);
 }

@@ -47,8 +47,8 @@ Fit ReservoirRidge::Train(const Lesson& lesson) {
   // The reservoir grows with the history for as long as size is what limits it.
   const int earlier_units = earlier ? earlier->shape_.units : 0;
   const int room = std::min<size_t>(series.observed() / 8, 1024);
-  best.shape_.units =
-      std::max(std::min(best.growing_ ? earlier_units * 5 / 4 : earlier_units, room) / 16 * 16, 288);
+  const int grown = best.growing_ ? std::max(earlier_units * 5 / 4, room / 2) : earlier_units;
+  best.shape_.units = std::max(std::min(grown, room) / 16 * 16, 288);
   const double loss = best.Learn(lesson, 16384, leads, true);
   if (!std::isfinite(loss)) return nullptr;
   best.growing_ = loss < least - 0.15;
