@@ -30,6 +30,12 @@ auto Retry(const Patience& patience, auto query) {
   }
 }
 
+// Before 2.6.1, librdkafka sends a SCRAM nonce that Kafka 4 takes for a wrong password.
+std::string LoginHint(std::string_view cause) {
+  if (rd_kafka_version() >= 0x02060100 || cause.find("SCRAM") == std::string_view::npos) return {};
+  return fmt::format("; with Kafka 4, SCRAM needs librdkafka 2.6.1, and this is {}", rd_kafka_version_str());
+}
+
 class TopicAdmin {
  public:
   TopicAdmin(const KafkaContext& context, const Patience& patience)
@@ -45,7 +51,8 @@ class TopicAdmin {
       rd_kafka_poll(client_.get(), 0);
       const std::string cause = client_.WhyUnreachable("nothing answers");
       if (client_.login_refused())
-        throw KafkaError(fmt::format("Kafka at {} refused the login: {}", brokers, cause));
+        throw KafkaError(
+            fmt::format("Kafka at {} refused the login: {}{}", brokers, cause, LoginHint(cause)));
       if (std::chrono::steady_clock::now() > deadline)
         throw KafkaError(fmt::format("cannot reach Kafka at {}: {}", brokers, cause));
       patience_.Check();
