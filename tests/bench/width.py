@@ -1,4 +1,4 @@
-"""Each feature through each interface, on small and large inputs. Try width:none to list the cases.
+"""Each feature through each interface, on small and large inputs. Cases: see tests/bench/width.py.
 
 Figures are processor time, so a busy machine spoils them little.
 """
