@@ -79,8 +79,4 @@ struct BacktestReport {
 // settings or options are wrong or do not suit the samples, and std::runtime_error if there is no reading.
 BacktestReport Backtest(const StreamSettings& settings, const Samples& samples,
                         const BacktestOptions& options = {});
-// The forecast that follows the last sample. Past four histories, only the latest is replayed with training.
-Forecast ForecastAfter(const StreamSettings& settings, const Samples& samples,
-                       const std::function<void(double share)>& on_progress = {});
-
 }  // namespace takens

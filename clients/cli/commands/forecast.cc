@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "analysis/backtest.h"
+#include "analysis/forecast_after.h"
 #include "commands/commands.h"
 #include "config/flags.h"
 #include "console/output.h"

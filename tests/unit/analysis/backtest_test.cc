@@ -1,4 +1,5 @@
 #include "analysis/backtest.h"
+#include "analysis/forecast_after.h"
 
 #include <gmock/gmock.h>
 

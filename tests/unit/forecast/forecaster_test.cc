@@ -44,7 +44,7 @@ TEST_P(EachMethod, HistoryInBulkEarnsItsWeightsAndBandsOnAHeldBackTail) {
   const std::vector<double> values = Beats(1008);
   Forecaster forecaster = Make();
   for (const double value : std::span(values).first(1000)) forecaster.Append(value, Slot::kObserved);
-  RunJobs(forecaster);
+  RunDueJobs(forecaster);
   const Prediction prediction = PredictionOf(forecaster);
   EXPECT_GT(prediction.skilful_steps, 3);
   EXPECT_NEAR(prediction.values[2], values[1002], 0.4);
@@ -61,7 +61,7 @@ TEST(Forecaster, HistoryInBulkMayEndInANewRegime) {
     });
     Forecaster forecaster({}, History(8192));
     for (const double value : std::span(values).first(6000)) forecaster.Append(value, Slot::kObserved);
-    RunJobs(forecaster);
+    RunDueJobs(forecaster);
     const Prediction prediction = PredictionOf(forecaster);
     for (size_t lead = 0; lead < 32; ++lead) {
       EXPECT_NEAR(prediction.values[lead], values[6000 + lead], 0.1) << since;
@@ -91,7 +91,7 @@ TEST(Forecaster, GivenRefitsFallOnEachMultiple) {
   for (const double value : Beats(350)) {
     forecaster.Append(value, Slot::kObserved);
     if (forecaster.JobDue(JobCost::kCheap)) due.push_back(forecaster.history().end());
-    RunJobs(forecaster);
+    RunDueJobs(forecaster);
   }
   EXPECT_THAT(due, testing::ElementsAre(100, 200, 300));
 }

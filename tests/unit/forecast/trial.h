@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "forecast/due_jobs.h"
 #include "forecast/forecaster.h"
-#include "unit/run_jobs.h"
 #include "unit/signals.h"
 
 namespace takens {
@@ -17,7 +17,7 @@ inline Prediction PredictionOf(const Forecaster& forecaster) {
 inline void Feed(Forecaster& forecaster, std::span<const double> values) {
   for (const double value : values) {
     forecaster.Append(value, Slot::kObserved);
-    RunJobs(forecaster);
+    RunDueJobs(forecaster);
   }
 }
 

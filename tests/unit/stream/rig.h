@@ -7,9 +7,9 @@
 #include <random>
 #include <vector>
 
+#include "forecast/due_jobs.h"
 #include "stream/stream.h"
 #include "text/duration.h"
-#include "unit/run_jobs.h"
 #include "unit/signals.h"
 
 namespace takens {
@@ -50,7 +50,7 @@ struct Rig {
   void RunTimed(const Signal& signal, int64_t first, int64_t end) {
     for (int64_t step = first; step < end; ++step) Add(signal(step), Second(step));
   }
-  void RunJobs() { takens::RunJobs(stream); }
+  void RunJobs() { RunDueJobs(stream); }
 
   Forecast Predict() const {
     Forecast forecast;

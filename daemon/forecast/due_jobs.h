@@ -4,9 +4,9 @@
 
 namespace takens {
 
-// Runs and adopts the due jobs of a Forecaster or a Stream.
+// Runs and adopts the due jobs of a Forecaster or a Stream, on this thread.
 template <class Learner>
-void RunJobs(Learner& learner) {
+void RunDueJobs(Learner& learner) {
   for (const JobCost cost : {JobCost::kCheap, JobCost::kCostly}) {
     if (!learner.JobDue(cost)) continue;
     const auto job = learner.TakeJob(cost);
