@@ -24,7 +24,8 @@ def tank_csv(reader):
 
 def test_getting_started(reader):
     reader.follow("getting-started.md", "Try a recording")
-    assert int(reader.sees(r"^ *all .* \+(\d+)%")[1]) > 80
+    # The tank's uniform noise alone makes an error of 0.25.
+    assert 0.23 < float(reader.sees(r"^ *all +([\d.]+) .* \+\d+%")[1]) < 0.28
     reader.follow("getting-started.md", "Run the daemon")
     reader.sees(r"^tank +(ready|warming up 99%) +2,016 ")
     reader.sees(r'^\{.*"stream":"tank","origin":"2017"')
