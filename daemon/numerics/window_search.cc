@@ -80,7 +80,7 @@ void FindDips(const float* distances, size_t count, size_t wanted, std::vector<D
   for (const float candidate : lowest) {
     uint32_t rank = 0;
 #pragma omp simd reduction(+ : rank)
-    for (size_t i = 0; i < kLanes; ++i) rank += lowest[i] <= candidate ? 1 : 0;
+    for (const float other : lowest) rank += other <= candidate ? 1 : 0;
     bar = std::min(bar, rank >= wanted ? candidate : bar);
   }
 

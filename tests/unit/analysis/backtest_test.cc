@@ -163,13 +163,13 @@ TEST(ForecastAfter, FollowsTheLastSample) {
 TEST(ForecastAfter, TrainsOnlyOnTheLatestHistoryOfALongSeries) {
   constexpr int64_t kSteps = 70'000;
   const std::vector<double> values = Tabulate(NoisyWave, kSteps);
-  std::vector<int64_t> times_ns;
-  for (int64_t step = 0; step < kSteps; ++step) times_ns.push_back(Second(step));
+  std::vector<int64_t> times_ns(kSteps);
+  for (int64_t step = 0; step < kSteps; ++step) times_ns[step] = Second(step);
   for (const Extent history : {Extent{.steps = 4000}, Extent{.duration_ns = 4000 * kSecondNs}}) {
     int reports = 0;  // One follows each part of the replay.
     const Forecast forecast =
         ForecastAfter(Ridge({.history = history}), {values, times_ns}, [&](double) { ++reports; });
-    EXPECT_NEAR(reports, 16384 / 256, 1);
+    EXPECT_NEAR(reports, 16384.0 / 256, 1);
     EXPECT_EQ(forecast.origin, kSteps);
     EXPECT_EQ(forecast.start_time_ns, Second(kSteps));
     EXPECT_EQ(forecast.state, StreamState::kReady);
