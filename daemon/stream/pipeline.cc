@@ -5,11 +5,6 @@
 #include <utility>
 
 namespace takens {
-namespace {
-
-constexpr size_t kSamplesPerProceed = 4096;
-
-}  // namespace
 
 Pipeline::Pipeline(StreamSettings settings, Training training)
     : settings_(std::move(settings)),
@@ -20,8 +15,8 @@ Pipeline::Pipeline(StreamSettings settings, Training training)
   monitor_.SetLimits(settings_, none);
 }
 
-void Pipeline::Begin(std::vector<Event>& events, const std::function<bool()>* proceed) {
-  call_ = {.events = &events, .proceed = proceed, .stamped = events.size(), .first_origin = origin()};
+void Pipeline::Begin(std::vector<Event>& events) {
+  call_ = {.events = &events, .stamped = events.size(), .first_origin = origin()};
 }
 
 bool Pipeline::End() {
@@ -45,15 +40,18 @@ bool Pipeline::ScreensSamples() const {
 }
 
 bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed) {
-  Begin(events, proceed ? &proceed : nullptr);
-  const uint64_t accepted = grid_.accepted();
+  if (!call_.brings_samples) {
+    call_ = {.brings_samples = true, .first_origin = origin(), .first_accepted = grid_.accepted()};
+  }
+  call_.events = &events;
+  call_.stamped = events.size();
+  call_.proceed = proceed ? &proceed : nullptr;
   const std::optional<int64_t> arrival_ns =
       training_ == Training::kByJobs ? samples.arrival_ns : std::nullopt;
   grid_.SetArrival(arrival_ns);
-  call_.brings_samples = true;
   for (size_t i = 0; i < samples.values.size() && !call_.abandoned; ++i) {
-    call_.samples_taken = i + 1;
-    call_.samples_left = samples.values.size() - call_.samples_taken + samples.followers;
+    ++call_.samples_taken;
+    call_.samples_left = samples.values.size() - i - 1 + samples.followers;
     double value = Usable(samples.values[i]);
     ++counters_.samples;
     counters_.missing_values += std::isnan(value) ? 1 : 0;
@@ -66,10 +64,9 @@ bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std
     } else {
       grid_.AddUntimed(value, *this);
     }
-    if ((i + 1) % kSamplesPerProceed == 0 && proceed && training_ == Training::kByJobs)
-      call_.abandoned = !proceed();
   }
-  if (arrival_ns && grid_.accepted() != accepted) monitor_.stale_watch().NoteArrival(*arrival_ns);
+  if (samples.partial) return false;
+  if (arrival_ns && grid_.accepted() != call_.first_accepted) monitor_.stale_watch().NoteArrival(*arrival_ns);
   return End();
 }
 

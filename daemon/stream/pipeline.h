@@ -39,6 +39,7 @@ class Pipeline final : private SlotSink {
   Training training() const { return training_; }
   const SlotSeries& series() const { return series_; }
   uint64_t origin() const { return series_.history().end(); }
+  uint64_t origin_before_input() const { return call_.brings_samples ? call_.first_origin : origin(); }
   std::optional<int64_t> step_ns() const { return grid_.step_ns(); }
   bool warmed_up() const { return warmed_up_; }
   void set_observer(StreamObserver* observer) { observer_ = observer; }
@@ -49,7 +50,7 @@ class Pipeline final : private SlotSink {
   void LoadModels(std::string_view bytes);
 
  private:
-  // What a call in progress was given.
+  // What a call in progress was given. The slices of one input are one call.
   struct Call {
     std::vector<Event>* events = nullptr;
     const std::function<bool()>* proceed = nullptr;
@@ -57,6 +58,7 @@ class Pipeline final : private SlotSink {
     bool abandoned = false;
     bool brings_samples = false;
     uint64_t first_origin = 0;
+    uint64_t first_accepted = 0;
     size_t samples_taken = 0;
     size_t samples_left = 0;
   };
@@ -69,7 +71,7 @@ class Pipeline final : private SlotSink {
   void NoteClockJump(double by_ns) override;
   StreamCounters& counters() override { return counters_; }
 
-  void Begin(std::vector<Event>& events, const std::function<bool()>* proceed = nullptr);
+  void Begin(std::vector<Event>& events);
   // Returns whether the origin has moved on.
   bool End();
   double Usable(double value) const;

@@ -15,6 +15,9 @@ struct Samples {
   std::optional<int64_t> arrival_ns;  // On the clock that Stream::Tick is given. Without it, never stale.
   // About this many more will come before a forecast is wanted. Outside lockstep they then cost as a batch.
   uint64_t followers = 0;
+  // The next Add goes on with the same input, and until then only const methods may be called. If `followers`
+  // counts the rest too, an input in slices gives exactly what it would give whole.
+  bool partial = false;
 };
 
 // What became of the rows of a backfill. Each row is in exactly one count.

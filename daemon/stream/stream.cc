@@ -49,7 +49,7 @@ bool Stream::CountForecast(bool advanced, uint64_t origin_before, std::optional<
 
 bool Stream::Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed) {
   if (samples.reset) Reset(events);
-  const uint64_t before = origin();
+  const uint64_t before = pipeline_->origin_before_input();
   return CountForecast(pipeline_->Add(samples, events, proceed), before, samples.arrival_ns);
 }
 

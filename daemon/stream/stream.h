@@ -36,9 +36,8 @@ class Stream {
   ~Stream();
 
   // Returns whether a forecast fell due, which `sequence` counts whether or not it is asked for.
-  // `proceed` is called by lockstep training, as TrainingJob::Run does, and otherwise every few thousand
-  // samples. It may call const methods. Once it returns false, Add returns promptly and the stream is fit
-  // only to be destroyed.
+  // Only lockstep training calls `proceed`, as TrainingJob::Run does. It may call const methods. Once it
+  // returns false, Add returns promptly and the stream is fit only to be destroyed.
   bool Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed = {});
   // No more samples will come, so none need wait for them to show the step or a gap. Returns as Add does.
   bool Finish(std::vector<Event>& events);

@@ -65,6 +65,33 @@ TEST(Stream, GivesTheSameForecastsAndEventsHoweverItsSamplesAreBatched) {
   }
 }
 
+TEST(Stream, AnInputInSlicesGivesExactlyWhatItGivesWhole) {
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937_64 random(seed);
+    const FaultySensor sensor = BadlyFaulty(seed + 200, 1200);
+    const size_t size = sensor.values.size();
+    Stream whole(VariedSettings(seed));
+    Stream sliced(VariedSettings(seed));
+    std::vector<Event> whole_events;
+    std::vector<Event> sliced_events;
+    Samples samples = SliceOf(sensor, 0, size);
+    samples.arrival_ns = kSecondNs;
+    ASSERT_TRUE(whole.Add(samples, whole_events));
+    for (size_t first = 0, end = 0; first < size; first = end) {
+      end = std::min<size_t>(first + 1 + random() % 200, size);
+      samples = SliceOf(sensor, first, end);
+      samples.arrival_ns = kSecondNs;
+      samples.followers = size - end;
+      samples.partial = end < size;
+      ASSERT_EQ(sliced.Add(samples, sliced_events), end == size);
+    }
+    EXPECT_EQ(sliced_events, whole_events);
+    EXPECT_EQ(sliced.SaveSeries(), whole.SaveSeries());
+    EXPECT_EQ(sliced.SaveModels(), whole.SaveModels());
+  }
+}
+
 TEST(Stream, DamagedModelsCostTheModelsAndNotTheHistory) {
   Rig rig(Ridge());
   rig.RunTimed(NoisyWave, 0, 400);
