@@ -34,10 +34,7 @@ class Cluster:
 
     def __init__(self, broker, start_daemon):
         self.broker = broker
-        self.group = f"group{next(GROUP_NUMBERS)}"
-        self.input, self.output, self.events, self.state = (
-            f"{self.group}.{name}" for name in ("samples", "forecasts", "events", "state")
-        )
+        self.rename(f"group{next(GROUP_NUMBERS)}")
         self.partition_count = 2
         self.producer = Producer(
             broker.client_properties() | {"enable.idempotence": True, "partitioner": "murmur2_random"}
@@ -46,6 +43,12 @@ class Cluster:
         self._start_daemon = start_daemon
         self._consumers = []
         self._forecast_consumer = None
+
+    def rename(self, group):
+        self.group = group
+        self.input, self.output, self.events, self.state = (
+            f"{group}.{name}" for name in ("samples", "forecasts", "events", "state")
+        )
 
     def flags(self):
         return [
