@@ -38,6 +38,7 @@ add_subdirectory(daemon/service)
 add_subdirectory(systemd)
 
 add_subdirectory(clients/cpp)
+add_subdirectory(clients/table)
 add_subdirectory(clients/cli)
 
 add_subdirectory(packaging)

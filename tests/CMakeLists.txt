@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(unit/text)
+add_subdirectory(unit/table)
 add_subdirectory(unit/archive)
 add_subdirectory(unit/numerics)
 add_subdirectory(unit/models)

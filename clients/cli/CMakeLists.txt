@@ -14,7 +14,7 @@ add_executable(takens
 set_target_properties(takens PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
 target_include_directories(takens PRIVATE .)
 target_link_libraries(takens PRIVATE takens::client takens_analysis takens_config takens_mqtt takens_service takens_numerics takens_zeromq
-  takens_web CLI11::CLI11 fmt::fmt)
+  takens_table takens_web CLI11::CLI11 fmt::fmt)
 # CLI11 is slow to optimise, and runs once. Not -O0, for the reason in daemon/service.
 set_source_files_properties(command.cc PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1 COMPILE_DEFINITIONS TAKENS_VERSION="${PROJECT_VERSION}")

@@ -7,11 +7,11 @@
 
 #include "console/output.h"
 #include "console/wording.h"
+#include "table/local_number.h"
+#include "table/row_splitter.h"
+#include "table/table_file.h"
 #include "text/ascii.h"
-#include "text/local_number.h"
 #include "text/printable.h"
-#include "text/row_splitter.h"
-#include "text/table_file.h"
 
 namespace takens::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "command.h"
-#include "text/table.h"
+#include "table/table.h"
 
 namespace takens::cli {
 

@@ -12,6 +12,6 @@ function(takens_fuzzer name)
 endfunction()
 
 takens_fuzzer(payload takens_wire)
-takens_fuzzer(table takens_text)
+takens_fuzzer(table takens_table)
 takens_fuzzer(state takens_store)
 takens_fuzzer(stream takens_stream)

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "fuzz_input.h"
-#include "text/table_parser.h"
+#include "table/table_parser.h"
 
 namespace takens {
 namespace {

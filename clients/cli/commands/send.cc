@@ -14,11 +14,11 @@
 #include "daemon_flags.h"
 #include "file_flags.h"
 #include "flag_values.h"
+#include "table/table_file.h"
 #include "takens/client/sender.h"
 #include "takens/v1/takens.pb.h"
 #include "text/number.h"
 #include "text/printable.h"
-#include "text/table_file.h"
 #include "text/timestamp.h"
 #include "views/messages.h"
 
