@@ -34,6 +34,7 @@ add_subdirectory(daemon/mqtt)
 add_subdirectory(daemon/kafka)
 add_subdirectory(clients/web)
 add_subdirectory(daemon/http)
+add_subdirectory(daemon/service_config)
 add_subdirectory(daemon/service)
 add_subdirectory(systemd)
 

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include "config/address.h"
-#include "config/secrets.h"
 #include "config/words.h"
+#include "service_config/secrets.h"
 #include "takens/v1/takens.pb.h"
 #include "text/duration.h"
+#include "zeromq/curve_keys.h"
 
 namespace takens::cli {
 namespace {

@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "config/metrics_settings.h"
 #include "engine/counters.h"
 #include "engine/report.h"
 #include "engine/survey.h"
 #include "http/exchange.h"
+#include "http/metrics_settings.h"
 #include "stream/event.h"
 
 namespace takens {

@@ -3,9 +3,9 @@
 #include <array>
 #include <string>
 
-#include "config/metrics_settings.h"
 #include "engine/survey.h"
 #include "http/exposition.h"
+#include "http/metrics_settings.h"
 
 namespace takens {
 

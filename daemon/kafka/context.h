@@ -6,7 +6,8 @@
 #include <string>
 #include <thread>
 
-#include "config/daemon_settings.h"
+#include "config/log_level.h"
+#include "kafka/settings.h"
 
 namespace takens {
 

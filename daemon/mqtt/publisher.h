@@ -8,8 +8,8 @@
 #include <string>
 #include <thread>
 
-#include "config/mqtt_settings.h"
 #include "mqtt/outbox.h"
+#include "mqtt/settings.h"
 #include "transport/wakeup.h"
 
 namespace takens {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "config/mqtt_settings.h"
+#include "mqtt/settings.h"
 #include "transport/inlet.h"
 #include "transport/wakeup.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "config/mqtt_settings.h"
+#include "mqtt/settings.h"
 #include "mqtt/topics.h"
 #include "transport/inlet.h"
 #include "transport/wakeup.h"

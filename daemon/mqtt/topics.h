@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "config/mqtt_settings.h"
+#include "mqtt/settings.h"
 #include "transport/output_kind.h"
 
 namespace takens {

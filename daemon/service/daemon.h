@@ -6,7 +6,6 @@
 #include <mutex>
 #include <optional>
 
-#include "config/config.h"
 #include "http/api.h"
 #include "http/server.h"
 #include "kafka/worker.h"
@@ -16,6 +15,7 @@
 #include "service/service.h"
 #include "service/sockets.h"
 #include "service/sources.h"
+#include "service_config/config.h"
 #include "transport/receiver.h"
 
 namespace takens {

@@ -6,9 +6,9 @@
 #include <mutex>
 #include <string>
 
-#include "config/source_settings.h"
 #include "engine/admission.h"
 #include "service/log_throttle.h"
+#include "service_config/source_settings.h"
 #include "transport/inlet.h"
 #include "wire/decoder.h"
 

@@ -2,11 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
-#include "config/config.h"
 #include "config/read_file.h"
 #include "mqtt/abandoned_dials.h"
 #include "numerics/level.h"
 #include "service/serve.h"
+#include "service_config/config.h"
 #include "text/printable.h"
 
 namespace {

@@ -3,12 +3,12 @@
 #include <optional>
 #include <string>
 
-#include "config/config.h"
 #include "engine/sink.h"
 #include "http/event_log.h"
 #include "kafka/result_writer.h"
 #include "mqtt/publisher.h"
 #include "service/log_throttle.h"
+#include "service_config/config.h"
 #include "zeromq/publisher.h"
 
 namespace takens {

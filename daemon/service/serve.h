@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "config/config.h"
+#include "service_config/config.h"
 
 namespace takens {
 

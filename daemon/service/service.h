@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "config/config.h"
+#include "service_config/config.h"
 
 namespace takens {
 

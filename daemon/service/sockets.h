@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "config/config.h"
 #include "service/log_throttle.h"
+#include "service_config/config.h"
 #include "zeromq/context.h"
 
 namespace takens {

@@ -42,8 +42,7 @@ Sources::Source Sources::Ingest(SourceSettings settings) {
 }
 
 Sources::Source Sources::Subscribe(const SourceSettings& settings, std::vector<Source>& old) {
-  const Connection connection =
-      settings.is_mqtt() ? Connection(settings.broker()) : SubscriptionOptions::Of(settings);
+  const Connection connection = settings.is_mqtt() ? Connection(settings.broker()) : settings.publisher();
   Source source{connection};
   if (const auto same = std::ranges::find(old, connection, &Source::connection); same != old.end()) {
     source = std::exchange(*same, {});

@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "config/config.h"
 #include "mqtt/topics.h"
 #include "service/feed.h"
+#include "service_config/config.h"
 #include "transport/receiver.h"
 #include "zeromq/subscription.h"
 

@@ -1,6 +1,6 @@
 pkg_check_modules(zmq REQUIRED IMPORTED_TARGET libzmq)
 
 takens_library(zeromq
-  SOURCES authenticator.cc context.cc link.cc publisher.cc socket_inlet.cc subscription.cc
+  SOURCES authenticator.cc context.cc curve_keys.cc link.cc publisher.cc socket_inlet.cc subscription.cc
   PUBLIC takens_config takens_transport
   PRIVATE PkgConfig::zmq Threads::Threads fmt::fmt)

@@ -5,13 +5,6 @@
 
 namespace takens {
 
-SubscriptionOptions SubscriptionOptions::Of(const SourceSettings& source) {
-  return {.endpoint = source.endpoint,
-          .prefixes = source.SocketPrefixes(),
-          .server_key = source.server_key,
-          .timeout = std::chrono::milliseconds(source.timeout_ns / kMillisecondNs)};
-}
-
 Subscription::Subscription(ZeromqContext& context, SubscriptionOptions options)
     : SocketInlet(context.max_message_bytes()),
       context_(context),

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "config/source_settings.h"
 #include "zeromq/socket_inlet.h"
 
 namespace takens {
@@ -18,7 +17,6 @@ struct SubscriptionOptions {
   std::string server_key;
   std::chrono::milliseconds timeout{0};
 
-  static SubscriptionOptions Of(const SourceSettings& source);
   bool operator==(const SubscriptionOptions&) const = default;
 };
 

@@ -4,13 +4,14 @@
 #include <memory>
 
 #include "commands/commands.h"
-#include "config/config.h"
-#include "config/config_file.h"
 #include "console/interrupt.h"
 #include "console/output.h"
 #include "flag_values.h"
 #include "mqtt/subscription.h"
+#include "service_config/config.h"
+#include "service_config/config_file.h"
 #include "views/probe_report.h"
+#include "zeromq/curve_keys.h"
 #include "zeromq/subscription.h"
 
 namespace takens::cli {
@@ -74,7 +75,7 @@ void RunProbe(const ProbeFlags& flags) {
   } else {
     const bool keyed = !source.server_key.empty() && !daemon.startup.curve_key.empty();
     ZeromqContext context({max_message_bytes, keyed ? ReadCurveKey(daemon.startup.curve_key) : ""});
-    Subscription subscription(context, SubscriptionOptions::Of(source));
+    Subscription subscription(context, source.publisher());
     ListenTo(subscription, flags, report);
   }
 

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "config/source_settings.h"
+#include "service_config/source_settings.h"
 #include "transport/inlet.h"
 #include "wire/decoder.h"
 

@@ -8,15 +8,14 @@
 #include <vector>
 
 #include "config/address.h"
-#include "config/kafka_settings.h"
-#include "config/metrics_settings.h"
-#include "config/mqtt_settings.h"
+#include "config/log_level.h"
 #include "config/setting.h"
 #include "engine/options.h"
+#include "http/metrics_settings.h"
+#include "kafka/settings.h"
+#include "mqtt/settings.h"
 
 namespace takens {
-
-enum class LogLevel : uint8_t { kDebug, kInfo, kWarning, kError };
 
 inline constexpr size_t kMaxSources = 1000;
 

@@ -1,4 +1,4 @@
-#include "config/daemon_settings.h"
+#include "service_config/daemon_settings.h"
 
 #include <fmt/format.h>
 #include <pwd.h>
@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "config/source_settings.h"
 #include "config/words.h"
+#include "service_config/source_settings.h"
 #include "text/duration.h"
 
 namespace takens {

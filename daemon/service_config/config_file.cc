@@ -1,4 +1,4 @@
-#include "config/config_file.h"
+#include "service_config/config_file.h"
 
 #include <fmt/format.h>
 #include <toml++/toml.h>
@@ -86,7 +86,7 @@ class FileParser {
     ForEachKey(root, "", [this](std::string_view key, const toml::node& node) {
       if (key == "source" || key == "stream") return IsListOfSections(key, node);
       return Take(DaemonSettingTable(), key, node, file_.top.daemon) ||
-             Take(KafkaSettingTable(), key, node, file_.top.daemon) ||
+             Take(KafkaSettingTable(), key, node, file_.top.kafka) ||
              Take(SourceSettingTable(), key, node, file_.top.source) ||
              Take(ForecastSettings(), key, node, file_.top.stream);
     });

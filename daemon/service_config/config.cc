@@ -1,10 +1,12 @@
-#include "config/config.h"
+#include "service_config/config.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
-#include "config/config_file.h"
+#include "service_config/config_file.h"
 
 namespace takens {
 namespace {
@@ -44,17 +46,6 @@ void RefuseUnusedKey(const Config& config) {
   }
 }
 
-DaemonSettings DefaultSettings(const ConfigFile& file, const Layer& flags, Role role) {
-  DaemonSettings chosen;
-  for (const Layer* layer : {&file.top, &flags}) ApplyAll(layer->daemon, chosen);
-  DaemonSettings defaults;
-  // A worker's sockets are the bridge's, which may well run on the same machine.
-  if (role == Role::kDaemon && chosen.startup.kafka.enabled()) {
-    defaults.startup.ingest = defaults.startup.publish = std::nullopt;
-  }
-  return defaults;
-}
-
 void FitToBridge(DaemonSettings& settings) {
   if (!settings.startup.kafka.enabled()) throw ConfigError("name the brokers with --kafka HOST:PORT");
   settings.startup.http.reset();
@@ -79,16 +70,21 @@ void CheckWorker(const Config& config) {
 
 Config LoadConfig(const std::filesystem::path& file, const Layer& flags, Role role) {
   ConfigFile parsed = file.empty() ? ConfigFile() : ReadConfigFile(file);
-  Config config{.daemon = DefaultSettings(parsed, flags, role)};
+  const std::array layers = {&std::as_const(parsed.top), &flags};
+  Config config;
+  StartupSettings& startup = config.daemon.startup;
+  for (const Layer* layer : layers) ApplyAll(layer->kafka, startup.kafka);
+  // A worker's sockets are off by default: they are the bridge's, which may well run on the same machine.
+  if (role == Role::kDaemon && startup.kafka.enabled()) startup.ingest = startup.publish = std::nullopt;
+
   SourceSettings source;
   StreamSettings stream;
-  for (const Layer* layer : {&std::as_const(parsed.top), &flags}) {
+  for (const Layer* layer : layers) {
     ApplyAll(layer->daemon, config.daemon);
     ApplyAll(layer->source, source);
     ApplyAll(layer->stream, stream);
   }
 
-  StartupSettings& startup = config.daemon.startup;
   if (role == Role::kBridge) FitToBridge(config.daemon);
   if (startup.state_dir.empty() && !startup.no_state && !startup.kafka.enabled())
     startup.state_dir = DefaultStateDirectory();

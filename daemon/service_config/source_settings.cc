@@ -1,15 +1,15 @@
-#include "config/source_settings.h"
+#include "service_config/source_settings.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "config/secrets.h"
 #include "config/words.h"
 #include "text/ascii.h"
 #include "text/printable.h"
 #include "text/time_zone.h"
 #include "wire/reading.h"
+#include "zeromq/curve_keys.h"
 
 namespace takens {
 namespace {

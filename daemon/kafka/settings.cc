@@ -1,4 +1,4 @@
-#include "config/kafka_settings.h"
+#include "kafka/settings.h"
 
 #include <fmt/format.h>
 #include <librdkafka/rdkafka.h>
@@ -8,7 +8,7 @@
 #include <set>
 #include <sstream>
 
-#include "config/daemon_settings.h"
+#include "config/address.h"
 #include "config/read_file.h"
 #include "config/words.h"
 #include "text/ascii.h"
@@ -110,36 +110,36 @@ std::chrono::nanoseconds ToCheckpointInterval(const std::string& word) {
   return std::chrono::nanoseconds(ToDurationWithin(word, kSecondNs, kDayNs));
 }
 
-constexpr Setting<DaemonSettings> kKafkaSettings[] = {
+constexpr Setting<KafkaSettings> kKafkaSettings[] = {
     {"kafka", Arity::kList, "HOST:PORT,...", "The Kafka brokers that hold samples, forecasts and state [off]",
-     [](auto& s, auto& w) { s.startup.kafka.brokers = ToBrokers(w); }},
+     [](auto& s, auto& w) { s.brokers = ToBrokers(w); }},
     {"kafka_group", Arity::kOne, "NAME", "The workers' consumer group, which names the topics too [takens]",
-     [](auto& s, auto& w) { s.startup.kafka.group = ToKafkaName(w[0]); }},
+     [](auto& s, auto& w) { s.group = ToKafkaName(w[0]); }},
     {"kafka_input", Arity::kOne, "TOPIC", "Samples, keyed by stream [GROUP.samples]",
-     [](auto& s, auto& w) { s.startup.kafka.input_topic = ToKafkaName(w[0]); }},
+     [](auto& s, auto& w) { s.input_topic = ToKafkaName(w[0]); }},
     {"kafka_forecasts", Arity::kOne, "TOPIC", "Forecasts [GROUP.forecasts]",
-     [](auto& s, auto& w) { s.startup.kafka.forecast_topic = ToKafkaName(w[0]); }},
+     [](auto& s, auto& w) { s.forecast_topic = ToKafkaName(w[0]); }},
     {"kafka_events", Arity::kOne, "TOPIC", "Events [GROUP.events]",
-     [](auto& s, auto& w) { s.startup.kafka.event_topic = ToKafkaName(w[0]); }},
+     [](auto& s, auto& w) { s.event_topic = ToKafkaName(w[0]); }},
     {"kafka_partitions", Arity::kOne, "N", "Of an input topic that has to be created: the most workers [12]",
-     [](auto& s, auto& w) { s.startup.kafka.partitions = ToCount(w[0], 1, 10'000); }},
+     [](auto& s, auto& w) { s.partitions = ToCount(w[0], 1, 10'000); }},
     {"kafka_properties", Arity::kPath, "FILE", "Lines of PROPERTY=VALUE for librdkafka, as for TLS and SASL",
-     [](auto& s, auto& w) { s.startup.kafka.properties_file = ToNonEmpty(w, "a path")[0]; }},
+     [](auto& s, auto& w) { s.properties_file = ToNonEmpty(w, "a path")[0]; }},
     {"kafka_property", Arity::kRepeated, "PROPERTY=VALUE", "One more, which is no secret; repeatable",
      [](auto& s, auto& w) {
-       for (const std::string& word : w) AddProperty(word, s.startup.kafka.properties);
+       for (const std::string& word : w) AddProperty(word, s.properties);
      }},
     {"kafka_output_format", Arity::kOne, "NAME", "Of forecasts and events: protobuf or json [protobuf]",
-     [](auto& s, auto& w) { s.startup.kafka.json_output = ToChoiceIndex(w[0], {"protobuf", "json"}) == 1; }},
+     [](auto& s, auto& w) { s.json_output = ToChoiceIndex(w[0], {"protobuf", "json"}) == 1; }},
     {"kafka_state", Arity::kOne, "TOPIC", "Checkpoints, compacted [GROUP.state]",
-     [](auto& s, auto& w) { s.startup.kafka.state_topic = ToKafkaName(w[0]); }},
+     [](auto& s, auto& w) { s.state_topic = ToKafkaName(w[0]); }},
     {"kafka_checkpoint_interval", Arity::kOne, "DURATION", "The most input that a takeover replays [5m]",
-     [](auto& s, auto& w) { s.startup.kafka.checkpoint_interval = ToCheckpointInterval(w[0]); }},
+     [](auto& s, auto& w) { s.checkpoint_interval = ToCheckpointInterval(w[0]); }},
 };
 
 }  // namespace
 
-SettingTable<DaemonSettings> KafkaSettingTable() { return kKafkaSettings; }
+SettingTable<KafkaSettings> KafkaSettingTable() { return kKafkaSettings; }
 
 void Complete(KafkaSettings& settings) {
   if (!settings.enabled()) return;

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "config/daemon_settings.h"
+#include "service_config/daemon_settings.h"
 
 namespace takens {
 
@@ -15,10 +15,7 @@ struct Secrets {
   std::string http_token;
 };
 
-bool IsCurveKey(const std::string& word);
-
 // These throw ConfigError, whose message never repeats a file's contents.
-std::string ReadCurveKey(const std::filesystem::path& path);
 std::string ReadToken(const std::filesystem::path& path);
 Secrets ReadSecrets(const DaemonSettings& settings);
 

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "config/daemon_settings.h"
 #include "config/setting.h"
-#include "config/source_settings.h"
+#include "service_config/daemon_settings.h"
+#include "service_config/source_settings.h"
 #include "stream/settings.h"
 
 namespace takens {
@@ -13,6 +13,7 @@ namespace takens {
 // What the command line sets, or the top level of the file.
 struct Layer {
   std::vector<Assignment<DaemonSettings>> daemon;
+  std::vector<Assignment<KafkaSettings>> kafka;
   std::vector<Assignment<SourceSettings>> source;
   std::vector<Assignment<StreamSettings>> stream;
 };

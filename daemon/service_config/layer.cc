@@ -1,4 +1,4 @@
-#include "config/layer.h"
+#include "service_config/layer.h"
 
 #include <algorithm>
 
@@ -28,7 +28,7 @@ void AddSourceFlags(CLI::App& command, Layer& layer) {
 }
 
 void AddBridgeFlags(CLI::App& command, Layer& layer) {
-  AddRecordedFlags(command, "Kafka settings", KafkaSettingTable(), layer.daemon,
+  AddRecordedFlags(command, "Kafka settings", KafkaSettingTable(), layer.kafka,
                    {"kafka", "kafka_group", "kafka_input", "kafka_forecasts", "kafka_events",
                     "kafka_partitions", "kafka_properties", "kafka_property"});
   AddRecordedFlags(command, "Sockets", DaemonSettingTable(), layer.daemon,
@@ -39,7 +39,7 @@ void AddBridgeFlags(CLI::App& command, Layer& layer) {
 
 void AddDaemonFlags(CLI::App& command, Layer& layer) {
   AddRecordedFlags(command, "Daemon settings", DaemonSettingTable(), layer.daemon);
-  AddRecordedFlags(command, "Kafka settings", KafkaSettingTable(), layer.daemon);
+  AddRecordedFlags(command, "Kafka settings", KafkaSettingTable(), layer.kafka);
   AddSourceFlags(command, layer);
   AddRecordedFlags(command, "Forecast settings", ForecastSettings(), layer.stream);
 }

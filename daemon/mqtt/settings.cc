@@ -1,4 +1,4 @@
-#include "config/mqtt_settings.h"
+#include "mqtt/settings.h"
 
 #include <fmt/format.h>
 #include <mosquitto.h>

@@ -1,4 +1,4 @@
-#include "config/source_settings.h"
+#include "service_config/source_settings.h"
 
 #include <gmock/gmock.h>
 

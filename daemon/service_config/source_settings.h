@@ -6,10 +6,11 @@
 #include <vector>
 
 #include "config/glob_set.h"
-#include "config/mqtt_settings.h"
 #include "config/setting.h"
+#include "mqtt/settings.h"
 #include "text/duration.h"
 #include "wire/payload_options.h"
+#include "zeromq/subscription.h"
 
 namespace takens {
 
@@ -25,6 +26,9 @@ struct SourceSettings {
 
   bool is_mqtt() const { return IsMqttUrl(endpoint); }
   MqttBroker broker() const { return {ToMqttFilter(endpoint), mqtt, std::chrono::nanoseconds(timeout_ns)}; }
+  SubscriptionOptions publisher() const {
+    return {endpoint, SocketPrefixes(), server_key, std::chrono::milliseconds(timeout_ns / kMillisecondNs)};
+  }
 
   // A pattern may fit the stream's name or, outside protobuf, the message's topic.
   bool Takes(std::string_view stream, std::string_view topic) const;

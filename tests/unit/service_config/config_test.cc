@@ -1,4 +1,4 @@
-#include "config/config.h"
+#include "service_config/config.h"
 
 #include <gmock/gmock.h>
 #include <unistd.h>

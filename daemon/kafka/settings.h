@@ -9,8 +9,6 @@
 
 namespace takens {
 
-struct DaemonSettings;
-
 // librdkafka's, by its own names. The values may be secrets.
 using KafkaProperties = std::map<std::string, std::string>;
 
@@ -31,7 +29,7 @@ struct KafkaSettings {
   bool operator==(const KafkaSettings&) const = default;
 };
 
-SettingTable<DaemonSettings> KafkaSettingTable();
+SettingTable<KafkaSettings> KafkaSettingTable();
 
 // Names the topics that have no name yet, and adds the file's properties beneath the others. Throws
 // ConfigError, whose message never repeats a property's value.

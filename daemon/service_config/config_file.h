@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "config/layer.h"
 #include "config/stream_rules.h"
+#include "service_config/layer.h"
 
 namespace takens {
 

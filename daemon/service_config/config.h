@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <vector>
 
-#include "config/daemon_settings.h"
-#include "config/layer.h"
-#include "config/secrets.h"
-#include "config/source_settings.h"
 #include "config/stream_rules.h"
+#include "service_config/daemon_settings.h"
+#include "service_config/layer.h"
+#include "service_config/secrets.h"
+#include "service_config/source_settings.h"
 
 namespace takens {
 
