@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "http/exposition.h"
+#include "http/metric_family.h"
 #include "takens/v1/takens.pb.h"
 
 namespace takens {

@@ -3,7 +3,8 @@
 #include <optional>
 #include <string_view>
 
-#include "http/api.h"
+#include "http/api_backend.h"
+#include "http/exchange.h"
 
 // The dashboard's files, and the routes that feed it.
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/survey.h"
-#include "http/exposition.h"
+#include "http/metric_family.h"
 #include "http/metrics_settings.h"
 
 namespace takens {

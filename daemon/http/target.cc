@@ -1,36 +1,24 @@
 #include "http/target.h"
 
-#include <algorithm>
-#include <charconv>
-#include <cstdint>
+#include <boost/url/pct_string_view.hpp>
+#include <ranges>
 
 #include "text/ascii.h"
 
 namespace takens {
 
-std::optional<std::string> PercentDecoded(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = text[i];
-    if (byte == '%') {
-      const std::string_view digits = text.substr(i + 1, 2);
-      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2)
-        return std::nullopt;
-      i += 2;
-    }
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
+std::optional<std::string> PercentDecoded(std::string_view text, bool plus_is_space) {
+  const auto encoded = boost::urls::make_pct_string_view(text);
+  return encoded ? std::optional(encoded->decode({plus_is_space})) : std::nullopt;
 }
 
+// Not parse_query, which refuses the brackets of a pattern and the unescaped UTF-8 that curl sends.
 std::optional<std::vector<std::string>> QueryPairs(std::string_view query) {
   std::vector<std::string> pairs;
-  for (; !query.empty(); Consume(query, "&")) {
-    std::string pair(ConsumeWhile(query, [](char c) { return c != '&'; }));
-    std::ranges::replace(pair, '+', ' ');
-    std::optional<std::string> decoded = PercentDecoded(pair);
-    if (!decoded) return std::nullopt;
-    if (!decoded->empty()) pairs.push_back(*std::move(decoded));
+  for (const auto part : std::views::split(query, '&')) {
+    std::optional<std::string> pair = PercentDecoded({part.begin(), part.end()}, /*plus_is_space=*/true);
+    if (!pair) return std::nullopt;
+    if (!pair->empty()) pairs.push_back(*std::move(pair));
   }
   return pairs;
 }

@@ -10,7 +10,7 @@
 namespace takens {
 
 // Empty if a % is not followed by two hexadecimal digits.
-std::optional<std::string> PercentDecoded(std::string_view text);
+std::optional<std::string> PercentDecoded(std::string_view text, bool plus_is_space = false);
 
 // The decoded parts of a query such as "a=1&b=2", in which + is a space. Absent if one is malformed.
 std::optional<std::vector<std::string>> QueryPairs(std::string_view query);

@@ -8,7 +8,8 @@ boost=$([ "$(cut -d. -f1 /etc/debian_version)" = 12 ] && echo 1.81 || true)
 
 build_packages=(
   ccache cmake dpkg-dev file g++ ninja-build pkg-config python3 tzdata
-  cppzmq-dev "libboost$boost-dev" "libboost-json$boost-dev" libcctz-dev libcli11-dev libcsv-dev libeigen3-dev
+  cppzmq-dev "libboost$boost-dev" "libboost-json$boost-dev" "libboost-url$boost-dev"
+  libcctz-dev libcli11-dev libcsv-dev libeigen3-dev
   libcurl4-openssl-dev libfmt-dev libprotobuf-dev libspdlog-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev libxxhash-dev
   libjs-dygraphs libmosquitto-dev librdkafka-dev libzmq3-dev protobuf-compiler
 )

@@ -6,7 +6,7 @@ import socket
 import urllib.parse
 
 import pytest
-from harness import TIMEOUT, batch, pb, sine
+from harness import TIMEOUT, batch, pb, sine, wait_until
 
 
 def connect(daemon):
@@ -98,6 +98,39 @@ def test_an_odd_request_is_answered_and_the_connection_closed(daemon, request_by
     answer = exchange(daemon, request_bytes)
     assert answer.split()[1] == code
     assert json.loads(answer.partition(b"\r\n\r\n")[2])["error"]
+
+
+def test_a_response_carries_only_its_own_headers(daemon):
+    refused = b"DELETE /healthz HTTP/1.0\r\nConnection: keep-alive\r\n\r\n"
+    first, second = exchange(daemon, refused + b"HEAD /healthz HTTP/1.0\r\n\r\n").split(b"HTTP/1.1 ")[1:]
+    assert b"\r\nConnection: keep-alive\r\nAllow: GET, HEAD\r\n\r\n" in first
+    assert second.decode().split("\r\n") == [
+        "200 OK",
+        "Content-Type: application/json",
+        "Content-Length: 15",
+        "Cache-Control: no-store",
+        "X-Content-Type-Options: nosniff",
+        "Connection: close",
+        "",
+        "",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("a+b", "streams/a+b"),
+        ("a b", "history?stream=a+b"),
+        ("a+b&c", "history?&stream=a%2Bb%26c&"),
+        ("température[1]", "streams/température[1]"),
+        ("température[1]", "history?stream=température[1]"),
+    ],
+)
+def test_a_name_needs_no_more_escapes_than_curl_gives_it(daemon, name, target):
+    daemon.send(name, sine(20))
+    wait_until(lambda: name in daemon.streams())
+    answer = exchange(daemon, f"GET /api/v1/{target} HTTP/1.0\r\n\r\n".encode())
+    assert f'"stream":"{name}"' in answer.decode()
 
 
 def test_idle_connections_are_bounded_and_lock_nobody_out(daemon):

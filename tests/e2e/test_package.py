@@ -30,7 +30,8 @@ def test_the_package_has_its_files_and_dependencies(tmp_path):
     assert (root / "DEBIAN/conffiles").read_text() == "/etc/takens/takensd.toml\n"
     assert output_of(root / "usr/bin/takensd", "--version") == run_takensd("--version").stdout
     depends = output_of("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in ("libzmq5", "libprotobuf", "libsqlite3", "libcurl4", "tzdata"))
+    needed = ("libzmq5", "libprotobuf", "libsqlite3", "libcurl4", "libboost-url", "tzdata")
+    assert all(name in depends for name in needed)
     assert "-dev" not in depends
 
 
