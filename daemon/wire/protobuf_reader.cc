@@ -1,5 +1,4 @@
 #include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/wire_format_lite.h>
 
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
@@ -8,23 +7,43 @@
 namespace takens {
 namespace {
 
+using google::protobuf::io::CodedInputStream;
+
+// From the encoding's specification: a tag is a field's number, and then its wire type in three bits.
+enum WireType : uint8_t { kVarint, kFixed64, kLengthDelimited, kStartGroup, kEndGroup, kFixed32 };
+constexpr int kWireTypeBits = 3;
+constexpr uint32_t MakeTag(uint32_t field, WireType type) { return field << kWireTypeBits | type; }
+
+// protobuf has no public way to pass over one field.
+bool SkipField(CodedInputStream& input, uint32_t tag) {
+  const uint32_t field = tag >> kWireTypeBits;
+  if (field == 0) return false;
+  if (uint64_t value = 0; tag == MakeTag(field, kVarint)) return input.ReadVarint64(&value);
+  if (tag == MakeTag(field, kFixed64)) return input.Skip(sizeof(uint64_t));
+  if (tag == MakeTag(field, kFixed32)) return input.Skip(sizeof(uint32_t));
+  if (int size = 0; tag == MakeTag(field, kLengthDelimited))
+    return input.ReadVarintSizeAsInt(&size) && input.Skip(size);
+  if (tag != MakeTag(field, kStartGroup) || !input.IncrementRecursionDepth()) return false;
+  while ((tag = input.ReadTag()) != MakeTag(field, kEndGroup)) {
+    if (!SkipField(input, tag)) return false;
+  }
+  input.DecrementRecursionDepth();
+  return true;
+}
+
 // Parses one Samples at a time, where parsing the whole SampleBatch would lose every stream to one bad name,
 // and would take forty times a message's size in memory for one made of empty Samples.
 class ProtobufReader final : public PayloadReader {
  public:
   void Read(std::string_view /*topic*/, std::string_view payload, DecodedBatch& batch) override {
-    using Wire = google::protobuf::internal::WireFormatLite;
-    constexpr uint32_t kSamplesTag =
-        Wire::MakeTag(v1::SampleBatch::kStreamsFieldNumber, Wire::WIRETYPE_LENGTH_DELIMITED);
-
-    google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(payload.data()),
-                                                 static_cast<int>(payload.size()));
+    CodedInputStream input(reinterpret_cast<const uint8_t*>(payload.data()),
+                           static_cast<int>(payload.size()));
     bool found = false;
     while (static_cast<size_t>(input.CurrentPosition()) < payload.size()) {
       const uint32_t tag = input.ReadTag();
       int size = 0;
-      if (tag != kSamplesTag) {
-        if (!Wire::SkipField(&input, tag)) Refuse(payload);
+      if (tag != MakeTag(v1::SampleBatch::kStreamsFieldNumber, kLengthDelimited)) {
+        if (!SkipField(input, tag)) Refuse(payload);
         continue;
       }
       if (!input.ReadVarintSizeAsInt(&size) || !input.Skip(size)) Refuse(payload);

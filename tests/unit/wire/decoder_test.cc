@@ -71,6 +71,23 @@ TEST(Protobuf, CarriesResetAndBackfill) {
   EXPECT_EQ(batch[1].backfill_id, 9U);
 }
 
+TEST(Protobuf, AgreesWithTheLibraryOnWhichUnknownFieldsAreWellFormed) {
+  // Field 2 in each of the eight wire types, the two ends of a group in field 3, and a field numbered 0.
+  constexpr std::string_view kBytes = "\x10\x11\x12\x13\x14\x15\x16\x17\x1b\x1c\x01";
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (int trial = 0; trial < 20'000; ++trial) {
+    std::string payload = Batch("a", {1});
+    for (size_t size = random() % 10; size > 0; --size) payload += kBytes[random() % kBytes.size()];
+    const bool parses = v1::SampleBatch().ParseFromString(payload);
+    ASSERT_EQ(Decoded({}, "", payload) == "a: 1", parses) << Quoted(payload);
+    accepted += parses;
+  }
+  EXPECT_GT(accepted, 2000);
+  const std::string deep_groups = std::string(1'000'000, '\x13') + std::string(1'000'000, '\x14');
+  EXPECT_THAT(Decoded({}, "", Batch("a", {1}) + deep_groups), IsRefusedFor("not a SampleBatch"));
+}
+
 TEST(Protobuf, SkipsFieldsOfALaterVersion) {
   EXPECT_EQ(Decoded({}, "", "\x10\x05" + Batch("a", {1}) + "\x1a\x02hi"), "a: 1");
 }
