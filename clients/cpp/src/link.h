@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
 #include <string>
+#include <zmq.hpp>
 
+#include "connection_monitor.h"
 #include "takens/client/connection.h"
 
 namespace takens::client {
@@ -11,40 +11,31 @@ namespace takens::client {
 // A connecting ZeroMQ socket that, unlike a bare one, knows whether anything is at the other end.
 class Link {
  public:
-  explicit Link(int socket_type);
+  explicit Link(zmq::socket_type type);
 
   // Returns once the handshake is done, or throws Error with the reason why not.
   void Connect(const std::string& endpoint, const ConnectOptions& options);
-  void SetOption(int option, int value);
-  void SetOption(int option, std::string_view value);
 
-  // Takes in the socket's news, without waiting.
-  void Update();
-  bool connected() const { return connected_; }
-  bool ever_broke() const { return ever_broke_; }
+  // Takes in the socket's events, without waiting.
+  void Update() { monitor_.Update(); }
+  bool connected() const { return monitor_.connected(); }
+  bool ever_broke() const { return monitor_.disconnections() > failed_attempts_; }
 
   // Lets the queued messages out and closes. Returns whether the peer has read them all.
   bool Drain();
+  bool closed() const { return !socket_; }
 
-  void* socket() { return socket_.get(); }
+  zmq::socket_t& socket() { return socket_; }
   const std::string& endpoint() const { return endpoint_; }
 
  private:
-  struct ContextCloser {
-    void operator()(void* context) const;
-  };
-  struct SocketCloser {
-    void operator()(void* socket) const;
-  };
+  void UseKeys(const CurveKeys& keys);
 
-  std::unique_ptr<void, ContextCloser> context_;
-  std::unique_ptr<void, SocketCloser> monitor_;
-  std::unique_ptr<void, SocketCloser> socket_;
+  zmq::context_t context_;
+  zmq::socket_t socket_;
+  ConnectionMonitor monitor_{context_, socket_};
   std::string endpoint_;
-  int descriptor_ = -1;  // Of the latest connection.
-  bool connected_ = false;
-  bool ever_broke_ = false;
-  bool key_refused_ = false;
+  int failed_attempts_ = 0;  // Disconnections before the first handshake, which lost no message.
 };
 
 }  // namespace takens::client

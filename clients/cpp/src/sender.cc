@@ -1,12 +1,10 @@
 #include "takens/client/sender.h"
 
-#include <zmq.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <random>
 
 #include "link.h"
+#include "socket_io.h"
 #include "takens/v1/takens.pb.h"
 
 namespace takens::client {
@@ -14,6 +12,7 @@ namespace {
 
 constexpr size_t kLongestNameBytes = 255;
 constexpr size_t kMostSamplesInMessage = 50'000;  // Under 1 MiB, the lowest limit that a daemon can set.
+constexpr int kConnectionCheckMs = 100;  // How often a blocked send looks whether the connection has broken.
 
 void CheckTimes(std::span<const double> values, std::span<const int64_t> times_ns) {
   if (!times_ns.empty() && times_ns.size() != values.size())
@@ -35,13 +34,13 @@ void CheckStreamName(std::string_view name) {
 }
 
 struct Sender::State {
-  Link link{ZMQ_PUSH};
+  Link link{zmq::socket_type::push};
   v1::SampleBatch batch;
   std::string checked_name;
   std::string bytes;
 
   v1::Samples& Begin(std::string_view stream) {
-    if (link.socket() == nullptr) throw std::logic_error("the Sender is closed");
+    if (link.closed()) throw std::logic_error("the Sender is closed");
     if (stream.empty() || stream != checked_name) CheckStreamName(stream);
     checked_name = stream;
     batch.Clear();
@@ -63,8 +62,7 @@ struct Sender::State {
   void Transmit() {
     batch.SerializeToString(&bytes);
     for (link.Update(); !link.ever_broke(); link.Update()) {
-      if (zmq_send(link.socket(), bytes.data(), bytes.size(), 0) >= 0) return;
-      if (zmq_errno() != EAGAIN && zmq_errno() != EINTR) break;
+      if (UnlessInterrupted([&] { return link.socket().send(zmq::buffer(bytes)); })) return;
     }
     ReportLoss();
   }
@@ -77,9 +75,8 @@ struct Sender::State {
 
 Sender::Sender(const std::string& endpoint, const ConnectOptions& options)
     : state_(std::make_unique<State>()) {
-  // Queue only on a live connection, and look up from waiting now and then to see whether it still is one.
-  state_->link.SetOption(ZMQ_IMMEDIATE, 1);
-  state_->link.SetOption(ZMQ_SNDTIMEO, 100);
+  state_->link.socket().set(zmq::sockopt::immediate, true);  // Queue only on a live connection.
+  state_->link.socket().set(zmq::sockopt::sndtimeo, kConnectionCheckMs);
   state_->link.Connect(endpoint, options);
 }
 
@@ -112,7 +109,7 @@ void Sender::Forget(std::string_view stream) {
 }
 
 void Sender::Close() {
-  if (state_->link.socket() != nullptr && !state_->link.Drain()) state_->ReportLoss();
+  if (!state_->link.closed() && !state_->link.Drain()) state_->ReportLoss();
 }
 
 }  // namespace takens::client

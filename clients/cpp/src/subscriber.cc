@@ -1,11 +1,10 @@
 #include "takens/client/subscriber.h"
 
-#include <zmq.h>
-
 #include <unordered_map>
 #include <utility>
 
 #include "link.h"
+#include "socket_io.h"
 #include "takens/v1/takens.pb.h"
 
 namespace takens::client {
@@ -15,30 +14,14 @@ constexpr std::string_view kForecastTopic = "forecast/";
 constexpr std::string_view kEventTopic = "event/";
 constexpr size_t kMostTrackedStreams = 1'000'000;
 
-class Frame {
- public:
-  Frame() { zmq_msg_init(&message_); }
-  Frame(const Frame&) = delete;
-  Frame& operator=(const Frame&) = delete;
-  ~Frame() { zmq_msg_close(&message_); }
-
-  bool Receive(void* socket) { return zmq_msg_recv(&message_, socket, ZMQ_DONTWAIT) >= 0; }
-  bool more() const { return zmq_msg_more(&message_) != 0; }
-  std::string_view bytes() {
-    return {static_cast<const char*>(zmq_msg_data(&message_)), zmq_msg_size(&message_)};
-  }
-  bool Parse(google::protobuf::Message& out) {
-    return out.ParseFromArray(bytes().data(), static_cast<int>(bytes().size()));
-  }
-
- private:
-  zmq_msg_t message_;
-};
+bool Parse(const zmq::message_t& frame, google::protobuf::Message& out) {
+  return out.ParseFromArray(frame.data(), static_cast<int>(frame.size()));
+}
 
 }  // namespace
 
 struct Subscriber::State {
-  Link link{ZMQ_SUB};
+  Link link{zmq::socket_type::sub};
   Subscription subscription;
   bool was_connected = true;
   v1::Forecast forecast;
@@ -52,13 +35,13 @@ struct Subscriber::State {
   }
 
   bool HandleWaiting() {
-    Frame topic;
-    Frame payload;
-    if (!topic.Receive(link.socket())) return false;
-    const bool whole = topic.more() && payload.Receive(link.socket()) && !payload.more();
-    if (whole && topic.bytes().starts_with(kForecastTopic) && payload.Parse(forecast)) {
+    zmq::message_t topic;
+    zmq::message_t payload;
+    if (!TakeFrame(link.socket(), topic)) return false;
+    const bool whole = topic.more() && TakeFrame(link.socket(), payload) && !payload.more();
+    if (whole && topic.to_string_view().starts_with(kForecastTopic) && Parse(payload, forecast)) {
       subscription.on_forecast(forecast, Missed());
-    } else if (whole && topic.bytes().starts_with(kEventTopic) && payload.Parse(event)) {
+    } else if (whole && topic.to_string_view().starts_with(kEventTopic) && Parse(payload, event)) {
       subscription.on_event(event);
     } else {
       throw Error(link.endpoint() + " publishes something other than forecasts and events");
@@ -71,8 +54,9 @@ Subscriber::Subscriber(Subscription subscription, const std::string& endpoint, c
     : state_(std::make_unique<State>()) {
   // The zero byte ends a name, so that temp1 does not bring temp10.
   const std::string name = subscription.stream.empty() ? "" : subscription.stream + '\0';
-  if (subscription.on_forecast) state_->link.SetOption(ZMQ_SUBSCRIBE, std::string(kForecastTopic) + name);
-  if (subscription.on_event) state_->link.SetOption(ZMQ_SUBSCRIBE, std::string(kEventTopic) + name);
+  zmq::socket_t& socket = state_->link.socket();
+  if (subscription.on_forecast) socket.set(zmq::sockopt::subscribe, std::string(kForecastTopic) + name);
+  if (subscription.on_event) socket.set(zmq::sockopt::subscribe, std::string(kEventTopic) + name);
   state_->subscription = std::move(subscription);
   state_->link.Connect(endpoint, options);
 }
@@ -87,8 +71,7 @@ bool Subscriber::Receive(std::chrono::milliseconds timeout) {
       state.subscription.on_connection) {
     state.subscription.on_connection(state.link.connected());
   }
-  zmq_pollitem_t wanted{state.link.socket(), 0, ZMQ_POLLIN, 0};
-  return zmq_poll(&wanted, 1, timeout.count()) > 0 && state.HandleWaiting();
+  return AwaitFrame(state.link.socket(), timeout) && state.HandleWaiting();
 }
 
 }  // namespace takens::client
