@@ -1,3 +1,4 @@
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_file(DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs REQUIRED)
 
 # Defines `name`, as declared in assets.h, to be the text of the files.
@@ -20,6 +21,6 @@ takens_embed(kReportPage report/page.html)
 takens_embed(kReportScript report/analysis.js report/backtest.js report/main.js)
 
 takens_library(web
-  SOURCES chart_data.cc json_object.cc report_page.cc
-  PUBLIC takens_analysis takens_web_assets takens_wire
+  SOURCES chart_data.cc json_text.cc report_page.cc
+  PUBLIC takens_analysis takens_web_assets takens_wire Boost::json
   PRIVATE takens_proto fmt::fmt)

@@ -6,9 +6,10 @@
 
 namespace takens {
 
-std::string ReportPage(std::string_view json) {
-  return fmt::format(fmt::runtime(kReportPage), fmt::arg("style", kWebStyle), fmt::arg("data", json),
-                     fmt::arg("charts", kChartsScript), fmt::arg("script", kReportScript));
+std::string ReportPage(const json::value& data) {
+  return fmt::format(fmt::runtime(kReportPage), fmt::arg("style", kWebStyle),
+                     fmt::arg("data", JsonText(data)), fmt::arg("charts", kChartsScript),
+                     fmt::arg("script", kReportScript));
 }
 
 }  // namespace takens

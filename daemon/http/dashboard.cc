@@ -10,8 +10,6 @@
 #include "text/printable.h"
 #include "web/assets.h"
 #include "web/chart_data.h"
-#include "web/json_object.h"
-#include "wire/json.h"
 
 namespace takens {
 namespace {
@@ -19,28 +17,27 @@ namespace {
 constexpr int64_t kMostHistorySteps = 16384;
 constexpr size_t kAttractorSteps = 3000;
 
-// Over all leads.
-std::optional<double> HorizonSkill(const Accuracy& accuracy) {
+// Over all leads. NaN if the naive forecast made no error.
+double HorizonSkill(const Accuracy& accuracy) {
   const double naive_error = std::reduce(accuracy.naive_error.begin(), accuracy.naive_error.end());
-  if (naive_error <= 0) return std::nullopt;
+  if (naive_error <= 0) return NAN;
   return std::trunc(1000 * (1 - std::reduce(accuracy.error.begin(), accuracy.error.end()) / naive_error)) /
          1000;
 }
 
-std::string OverviewRow(const StreamReport& report) {
+json::object OverviewRow(const StreamReport& report) {
   constexpr std::string_view kStates[] = {"warming up", "ready", "stale"};
   const StreamStatus& status = report.status;
   const auto any = [&](AlarmState state) {
     return std::ranges::count(status.alarms, state, &Alarm::state) > 0;
   };
-  JsonObject row;
-  row.Text("stream", report.stream)
-      .Text("state", kStates[static_cast<size_t>(status.state)])
-      .Number("skill", HorizonSkill(status.accuracy));
+  json::object row = {{"stream", report.stream},
+                      {"state", kStates[static_cast<size_t>(status.state)]},
+                      {"skill", HorizonSkill(status.accuracy)}};
   if (!status.alarms.empty())
-    row.Text("alarm", any(AlarmState::kFiring) ? "firing" : any(AlarmState::kUnknown) ? "unknown" : "clear");
-  if (status.anomaly) row.Bool("anomaly", true);
-  return row.json();
+    row["alarm"] = any(AlarmState::kFiring) ? "firing" : any(AlarmState::kUnknown) ? "unknown" : "clear";
+  if (status.anomaly) row["anomaly"] = true;
+  return row;
 }
 
 // A counter's history holds increments. They are taken off its latest reading, back to the first long gap.
@@ -54,12 +51,12 @@ std::vector<double> CounterReadings(const Gridded& increments, double latest) {
 }
 
 HttpResponse WithHistory(ApiBackend& backend, std::string_view query, size_t steps,
-                         const std::function<std::string(const StreamReport&)>& answer) {
+                         const std::function<json::value(const StreamReport&)>& answer) {
   const std::optional<std::string> name = QueryValue(query, "stream");
   if (!name) return HttpError(400, "give ?stream=NAME, percent-encoded");
   const std::optional<StreamReport> report = backend.ReportWithHistory(*name, steps);
   if (!report) return HttpError(404, "there is no stream named " + Quoted(*name));
-  return {200, answer(*report)};
+  return {200, JsonText(answer(*report))};
 }
 
 }  // namespace
@@ -77,9 +74,9 @@ std::optional<HttpResponse> DashboardFile(std::string_view path) {
 HttpResponse ShowOverview(ApiBackend& backend) {
   v1::DaemonStatus daemon;
   backend.DescribeDaemon(daemon);
-  std::vector<std::string> rows;
+  json::array rows;
   for (const StreamReport& report : backend.ReportAll()) rows.push_back(OverviewRow(report));
-  return {200, JsonObject().Json("daemon", ToJson(daemon)).List("streams", rows).json()};
+  return {200, JsonText({{"daemon", MessageJson(daemon)}, {"streams", std::move(rows)}})};
 }
 
 HttpResponse ShowHistory(ApiBackend& backend, std::string_view query) {
@@ -92,12 +89,10 @@ HttpResponse ShowHistory(ApiBackend& backend, std::string_view query) {
     const std::vector<double> readings = report.history.increments
                                              ? CounterReadings(series, status.last_value.value_or(NAN))
                                              : series.Readings();
-    return JsonObject()
-        .Json("status", StatusJson(report))
-        .Number("skill", HorizonSkill(status.accuracy))
-        .Json("history", HistoryJson(series, readings))
-        .List("events", EventsJson(report.stream, backend.RecentEvents(report.stream)))
-        .json();
+    return json::value{{"status", StatusJson(report)},
+                       {"skill", HorizonSkill(status.accuracy)},
+                       {"history", HistoryJson(series, readings)},
+                       {"events", EventsJson(report.stream, backend.RecentEvents(report.stream))}};
   });
 }
 

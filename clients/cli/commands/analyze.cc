@@ -48,7 +48,7 @@ void RunAnalyze(const AnalyzeFlags& flags) {
     findings.trial = TryForecasting(findings.series, findings.diagnosis, flags.horizon, options,
                                     [&](double share) { progress.Update(share); });
   }
-  Print(flags.json ? FindingsJson(findings) + '\n' : DescribeFindings(findings));
+  Print(flags.json ? JsonText(FindingsJson(findings)) + '\n' : DescribeFindings(findings));
   if (!page.wanted()) return;
   const Series series(findings.series.values, findings.series.slots);
   page.Write(FindingsPage(findings, RunFree(series, kMostTrainingSteps, FreeRunSteps(findings), options)),

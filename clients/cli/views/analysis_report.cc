@@ -93,28 +93,24 @@ Facts FactsOf(const Findings& findings) {
   return facts;
 }
 
-std::string DivergenceJson(const Divergence& divergence) {
-  JsonObject json;
-  json.Numbers("steps", divergence.steps).Numbers("log_distances", divergence.log_distances);
+json::object DivergenceJson(const Divergence& divergence) {
+  json::object curve = {{"steps", json::value_from(divergence.steps)},
+                        {"log_distances", json::value_from(divergence.log_distances)}};
   if (const auto& line = divergence.line) {
-    json.Json("line", JsonObject()
-                          .Number("first_step", line->first_step)
-                          .Number("last_step", line->last_step)
-                          .Number("intercept", line->intercept)
-                          .Number("exponent", line->exponent)
-                          .json());
+    curve["line"] = {{"first_step", line->first_step},
+                     {"last_step", line->last_step},
+                     {"intercept", line->intercept},
+                     {"exponent", line->exponent}};
   }
-  return json.json();
+  return curve;
 }
 
-std::string TrialJson(const std::optional<FreeRuns::Trial>& trial) {
-  if (!trial) return "null";
-  return JsonObject()
-      .Numbers("one_step", trial->one_step)
-      .Number("one_step_error", trial->one_step_error)
-      .Numbers("free_run", trial->free_run)
-      .Number("valid_steps", trial->valid_steps)
-      .json();
+json::value TrialJson(const std::optional<FreeRuns::Trial>& trial) {
+  if (!trial) return nullptr;
+  return {{"one_step", json::value_from(trial->one_step)},
+          {"one_step_error", trial->one_step_error},
+          {"free_run", json::value_from(trial->free_run)},
+          {"valid_steps", trial->valid_steps}};
 }
 
 }  // namespace
@@ -123,47 +119,43 @@ std::string DescribeFindings(const Findings& findings) {
   return FactsTable(FactsOf(findings)) + "\n" + Verdict(findings) + "\n";
 }
 
-std::string FindingsJson(const Findings& findings) {
+json::value FindingsJson(const Findings& findings) {
   const Diagnosis& diagnosis = findings.diagnosis;
   const double step_seconds =
       findings.series.step_ns ? static_cast<double>(*findings.series.step_ns) / kSecondNs : NAN;
   const double exponent = diagnosis.divergence.line ? diagnosis.divergence.line->exponent : NAN;
   const MutualInformation& information = diagnosis.information;
-  return JsonObject()
-      .Number("steps", findings.series.values.size())
-      .Number("step_seconds", step_seconds)
-      .Number("delay", information.settled ? information.delay : NAN)
-      .Number("dimension", diagnosis.neighbours.dimension)
-      .Numbers("singular_values", diagnosis.attractor.singular_values)
-      .Number("dominant_singular_values", diagnosis.attractor.dominant)
-      .Number("wings", diagnosis.attractor.wings > 0 ? diagnosis.attractor.wings : NAN)
-      .Numbers("cycles", std::vector<double>(diagnosis.cycles.begin(), diagnosis.cycles.end()))
-      .Number("noise", diagnosis.neighbours.noise * diagnosis.standard.scale)
-      .Number("lyapunov_per_step", exponent)
-      .Number("lyapunov_per_second", exponent / step_seconds)
-      .Number("skilful_steps", findings.trial ? findings.trial->accuracy.skilful_steps : NAN)
-      .Number("horizon_steps", findings.trial ? findings.trial->horizon_steps : NAN)
-      .Json("mutual_information",
-            JsonObject().Numbers("lags", information.lags).Numbers("bits", information.bits).json())
-      .Numbers("false_neighbours", diagnosis.neighbours.shares)
-      .Json("divergence", DivergenceJson(diagnosis.divergence))
-      .json();
+  return {{"steps", findings.series.values.size()},
+          {"step_seconds", step_seconds},
+          {"delay", information.settled ? information.delay : NAN},
+          {"dimension", json::value_from(diagnosis.neighbours.dimension)},
+          {"singular_values", json::value_from(diagnosis.attractor.singular_values)},
+          {"dominant_singular_values", diagnosis.attractor.dominant},
+          {"wings", diagnosis.attractor.wings > 0 ? diagnosis.attractor.wings : NAN},
+          {"cycles", json::value_from(diagnosis.cycles)},
+          {"noise", diagnosis.neighbours.noise * diagnosis.standard.scale},
+          {"lyapunov_per_step", exponent},
+          {"lyapunov_per_second", exponent / step_seconds},
+          {"skilful_steps", findings.trial ? findings.trial->accuracy.skilful_steps : NAN},
+          {"horizon_steps", findings.trial ? findings.trial->horizon_steps : NAN},
+          {"mutual_information",
+           {{"lags", json::value_from(information.lags)}, {"bits", json::value_from(information.bits)}}},
+          {"false_neighbours", json::value_from(diagnosis.neighbours.shares)},
+          {"divergence", DivergenceJson(diagnosis.divergence)}};
 }
 
 std::string FindingsPage(const Findings& findings, const FreeRuns& runs) {
-  JsonObject page = PageHeading(findings.title, Verdict(findings), FactsOf(findings));
-  page.Json("history", HistoryJson(findings.series, findings.series.Readings()))
-      .Json("analysis", FindingsJson(findings))
-      .Json("attractor", AttractorJson(findings.diagnosis.attractor))
-      .Json("runs", JsonObject()
-                        .Number("origin", runs.origin)
-                        .Number("training_steps", runs.training_steps)
-                        .Json("ridge", TrialJson(runs.ridge))
-                        .Json("mlp", TrialJson(runs.mlp))
-                        .Numbers("mlp_loss", runs.mlp_loss)
-                        .json());
-  if (findings.trial) page.Json("status", StatusJson({.status = *findings.trial}));
-  return ReportPage(page.json());
+  json::object page = PageHeading(findings.title, Verdict(findings), FactsOf(findings));
+  page["history"] = HistoryJson(findings.series, findings.series.Readings());
+  page["analysis"] = FindingsJson(findings);
+  page["attractor"] = AttractorJson(findings.diagnosis.attractor);
+  page["runs"] = {{"origin", runs.origin},
+                  {"training_steps", runs.training_steps},
+                  {"ridge", TrialJson(runs.ridge)},
+                  {"mlp", TrialJson(runs.mlp)},
+                  {"mlp_loss", json::value_from(runs.mlp_loss)}};
+  if (findings.trial) page["status"] = StatusJson({.status = *findings.trial});
+  return ReportPage(std::move(page));
 }
 
 }  // namespace takens::cli

@@ -5,6 +5,7 @@
 
 #include "analysis/diagnosis.h"
 #include "analysis/free_runs.h"
+#include "web/json_text.h"
 
 namespace takens::cli {
 
@@ -21,7 +22,7 @@ struct Findings {
 };
 
 std::string DescribeFindings(const Findings& findings);
-std::string FindingsJson(const Findings& findings);
+json::value FindingsJson(const Findings& findings);
 std::string FindingsPage(const Findings& findings, const FreeRuns& runs);
 
 }  // namespace takens::cli

@@ -138,30 +138,25 @@ std::string BacktestPage(std::string_view title, const BacktestReport& report, s
                 "The mean absolute error is {}, against {} for the best naive forecast: a skill of {}.",
                 Brief(overall.error), Brief(overall.naive_error), Skill(overall.error, overall.naive_error));
 
-  std::vector<double> errors;
-  std::vector<double> naive_errors;
+  json::array errors;
+  json::array naive_errors;
   for (const ErrorScore& score : report.by_lead) {
     errors.push_back(score.outcomes > 0 ? score.error : NAN);
     naive_errors.push_back(score.outcomes > 0 ? score.naive_error : NAN);
   }
-  std::vector<std::string> forecasts;
+  const auto coverage = std::span(overall.coverage).first(overall.outcomes > 0 ? levels.size() : 0);
+  json::array forecasts;
   std::ranges::transform(report.examples, std::back_inserter(forecasts), ForecastJson);
-  const std::string scores =
-      JsonObject()
-          .Numbers("error", errors)
-          .Numbers("naive_error", naive_errors)
-          .Numbers("coverage", std::span(overall.coverage).first(overall.outcomes > 0 ? levels.size() : 0))
-          .json();
-  return ReportPage(
-      PageHeading(title, verdict, facts)
-          .Json("history", HistoryJson(shown, shown.Readings()))
-          .Json("status", StatusJson({.status = report.status, .levels = {levels.begin(), levels.end()}}))
-          .Json("scores", scores)
-          .List("forecasts", forecasts)
-          .List("events",
-                EventsJson("", std::span(report.events).last(std::min(report.events.size(), kMostEvents))))
-          .Json("attractor", AttractorJson(ReconstructReadings(shown.values, shown.slots)))
-          .json());
+
+  json::object page = PageHeading(title, verdict, facts);
+  page["history"] = HistoryJson(shown, shown.Readings());
+  page["status"] = StatusJson({.status = report.status, .levels = {levels.begin(), levels.end()}});
+  page["scores"] = {
+      {"error", errors}, {"naive_error", naive_errors}, {"coverage", json::value_from(coverage)}};
+  page["forecasts"] = std::move(forecasts);
+  page["events"] = EventsJson("", std::span(report.events).last(std::min(report.events.size(), kMostEvents)));
+  page["attractor"] = AttractorJson(ReconstructReadings(shown.values, shown.slots));
+  return ReportPage(std::move(page));
 }
 
 }  // namespace takens::cli

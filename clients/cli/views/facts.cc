@@ -11,11 +11,10 @@ std::string FactsTable(const Facts& facts) {
   return table.Take();
 }
 
-JsonObject PageHeading(std::string_view title, std::string_view verdict, const Facts& facts) {
-  std::vector<std::string> rows;
-  for (const auto& [name, text] : facts)
-    rows.push_back(JsonObject().Text("name", name).Text("text", text).json());
-  return JsonObject().Text("title", Printable(title)).Text("verdict", verdict).List("facts", rows);
+json::object PageHeading(std::string_view title, std::string_view verdict, const Facts& facts) {
+  json::array rows;
+  for (const auto& [name, text] : facts) rows.push_back({{"name", name}, {"text", text}});
+  return {{"title", Printable(title)}, {"verdict", verdict}, {"facts", std::move(rows)}};
 }
 
 }  // namespace takens::cli

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "web/json_object.h"
+#include "web/json_text.h"
 
 namespace takens::cli {
 
@@ -15,6 +15,6 @@ using Facts = std::vector<std::pair<std::string, std::string>>;
 std::string FactsTable(const Facts& facts);
 
 // What every report's page starts with.
-JsonObject PageHeading(std::string_view title, std::string_view verdict, const Facts& facts);
+json::object PageHeading(std::string_view title, std::string_view verdict, const Facts& facts);
 
 }  // namespace takens::cli
