@@ -9,7 +9,7 @@ add_executable(takens
   commands/bridge.cc commands/demo.cc commands/forget.cc commands/keygen.cc commands/probe.cc commands/send.cc
   commands/status.cc commands/watch.cc
   demo/lorenz.cc demo/private_daemon.cc demo/scoreboard.cc demo/screen.cc
-  views/messages.cc views/probe_report.cc views/status_report.cc views/watch_formats.cc
+  views/messages.cc views/probe_report.cc views/status_report.cc views/event_csv.cc watch/watch_writer.cc
   report_file.cc commands/analyze.cc demo/plant.cc demo/textbook.cc views/analysis_report.cc views/facts.cc)
 set_target_properties(takens PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
 target_include_directories(takens PRIVATE .)

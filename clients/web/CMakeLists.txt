@@ -14,9 +14,11 @@ add_library(takens_web_assets STATIC)
 takens_expose_folder(takens_web_assets web)
 takens_embed(kWebStyle style.css)
 takens_embed(kChartsScript ${DYGRAPHS}
-  charts/dom.js charts/wording.js charts/chart.js charts/timeline.js charts/attractor.js charts/panels.js)
+  charts/dom.js charts/wording.js charts/chart.js charts/marks.js charts/timeline.js charts/attractor.js
+  charts/panels.js)
 takens_embed(kDashboardPage dashboard/index.html)
-takens_embed(kDashboardScript dashboard/api.js dashboard/stream_list.js dashboard/stream_view.js dashboard/main.js)
+takens_embed(kDashboardScript dashboard/api.js dashboard/poller.js dashboard/earlier_forecasts.js
+  dashboard/stream_list.js dashboard/stream_view.js dashboard/main.js)
 takens_embed(kReportPage report/page.html)
 takens_embed(kReportScript report/analysis.js report/backtest.js report/main.js)
 

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <memory>
-#include <thread>
 
 #include "await_stream.h"
 #include "commands/commands.h"
@@ -14,6 +13,7 @@
 #include "daemon_flags.h"
 #include "file_flags.h"
 #include "flag_values.h"
+#include "pacer.h"
 #include "table/table_file.h"
 #include "takens/client/sender.h"
 #include "takens/v1/takens.pb.h"
@@ -50,26 +50,6 @@ void PrintSamples(TableFile& file) {
     if (!series->values.empty()) output.Flush();
   }
 }
-
-// Holds each message back until its time under --rate.
-class Pacer {
- public:
-  explicit Pacer(std::optional<double> rate) : rate_(rate) {}
-
-  void Await(size_t samples) {
-    if (!rate_) return;
-    // After a stall, go on at the rate and not in a burst.
-    due_ = std::max(due_, Clock::now() - std::chrono::milliseconds(100));
-    std::this_thread::sleep_until(due_);
-    due_ += std::chrono::duration_cast<Clock::duration>(
-        std::chrono::duration<double>(std::min(samples / *rate_, 1e9)));
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  std::optional<double> rate_;
-  Clock::time_point due_ = Clock::now();
-};
 
 uint64_t SamplesTaken(const v1::StreamStatus& status) { return CountOf(status.counters(), "samples"); }
 

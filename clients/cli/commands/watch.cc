@@ -12,7 +12,7 @@
 #include "takens/client/subscriber.h"
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
-#include "views/watch_formats.h"
+#include "watch/watch_writer.h"
 
 namespace takens::cli {
 namespace {

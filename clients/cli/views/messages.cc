@@ -4,12 +4,39 @@
 
 #include "console/wording.h"
 #include "takens/v1/takens.pb.h"
+#include "text/ascii.h"
 #include "text/duration.h"
 #include "text/printable.h"
 #include "text/timestamp.h"
 #include "views/phrases.h"
 
 namespace takens::cli {
+namespace {
+
+// "KIND_CLOCK_JUMP" gives "clock_jump".
+std::string PlainName(const std::string& enumerator) {
+  std::string name = enumerator.substr(enumerator.find('_') + 1);
+  std::ranges::transform(name, name.begin(), ToLower);
+  return name;
+}
+
+}  // namespace
+
+Forecast CurveOf(const v1::Forecast& message) {
+  const auto copy = [](const auto& numbers) { return std::vector<double>(numbers.begin(), numbers.end()); };
+  Forecast forecast{
+      .origin = message.origin(), .step_ns = StepOf(message), .prediction = {copy(message.values())}};
+  if (message.has_start_time_ns()) forecast.start_time_ns = message.start_time_ns();
+  for (const v1::Interval& band : message.intervals())
+    forecast.prediction.bands.push_back({band.level(), copy(band.lower()), copy(band.upper())});
+  return forecast;
+}
+
+std::string KindOf(const v1::Event& event) { return PlainName(v1::Event::Kind_Name(event.kind())); }
+
+std::string SideOf(const v1::Event& event) {
+  return event.has_alarm() ? PlainName(v1::Alarm::Side_Name(event.alarm().side())) : "";
+}
 
 std::string StateName(int state) {
   return state == v1::STATE_WARMING_UP ? "warming up"

@@ -5,15 +5,25 @@
 #include <string>
 #include <vector>
 
+#include "stream/forecast.h"
+
 namespace takens::v1 {
 class Alarm;
 class Event;
 class Forecast;
 }  // namespace takens::v1
 
-// The daemon's messages, for people.
+// The daemon's messages, for people and for flat rows.
 
 namespace takens::cli {
+
+// As much of the message as rows show.
+Forecast CurveOf(const v1::Forecast& message);
+
+// Such as "clock_jump".
+std::string KindOf(const v1::Event& event);
+// "above" or "below", or nothing for an event that is not an alarm's.
+std::string SideOf(const v1::Event& event);
 
 // `state` is a v1::State.
 std::string StateName(int state);

@@ -7,11 +7,13 @@
 Forecasts, events and statuses are the protobuf messages of takens.proto.
 """
 
-from ._async_client import AsyncClient, AsyncSubscription
-from ._client import Client, Subscription
+from ._async_client import AsyncClient
+from ._async_subscription import AsyncSubscription
+from ._client import Client
 from ._errors import ConnectionLostError, Error, NoDaemonError, RefusedError, UnknownStreamError
 from ._frames import to_datetime, to_frame
 from ._keys import Curve
+from ._subscription import Subscription
 from .v1.takens_pb2 import (
     STATE_READY,
     STATE_STALE,

@@ -3,9 +3,8 @@ from __future__ import annotations
 import asyncio
 from functools import cached_property
 
-from ._client import BaseSubscription
+from ._async_subscription import AsyncSubscription
 from ._readings import Times, TimesNs, Values
-from ._receiver import M
 from ._session import Columns, Session
 from ._steps import Steps, T, run_async
 from .v1.takens_pb2 import BackfillReport, Event, Forecast, StreamList, StreamStatus
@@ -84,24 +83,3 @@ class AsyncClient(Session):
 
     async def __aexit__(self, failure: type[BaseException] | None, *_: object) -> None:
         await self._in_turn(self._exit(failure is not None))
-
-
-class AsyncSubscription(BaseSubscription[M]):
-    """Subscription for asyncio, for one task at a time. A cancelled wait loses no message."""
-
-    async def receive(self, timeout: float | None = None) -> M:
-        return self._unless_closed(await run_async(self._receiver.receive(timeout)))
-
-    def __aiter__(self) -> AsyncSubscription[M]:
-        return self
-
-    async def __anext__(self) -> M:
-        if (message := await run_async(self._receiver.receive(None))) is None:
-            raise StopAsyncIteration
-        return message
-
-    async def __aenter__(self) -> AsyncSubscription[M]:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        self.close()

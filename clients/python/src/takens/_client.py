@@ -1,12 +1,9 @@
 from __future__ import annotations
 
-from collections import Counter
-from typing import Generic
-
 from ._readings import Times, TimesNs, Values
-from ._receiver import M, Receiver
 from ._session import Columns, Session
 from ._steps import run
+from ._subscription import Subscription
 from .v1.takens_pb2 import BackfillReport, Event, Forecast, StreamList, StreamStatus
 
 
@@ -97,44 +94,3 @@ class Client(Session):
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         run(self._exit(failure is not None))
-
-
-class BaseSubscription(Generic[M]):
-    def __init__(self, receiver: Receiver[M]) -> None:
-        self._receiver = receiver
-
-    @property
-    def missed(self) -> Counter[str]:
-        """By stream, the forecasts that were skipped or lost between those received."""
-        return self._receiver.missed
-
-    def close(self) -> None:
-        self._receiver.close()
-
-    @staticmethod
-    def _unless_closed(message: M | None) -> M:
-        if message is None:
-            raise ValueError("the subscription is closed")
-        return message
-
-
-class Subscription(BaseSubscription[M]):
-    """Iterates until it is closed, following the daemon through restarts."""
-
-    def receive(self, timeout: float | None = None) -> M:
-        """After `timeout` seconds, raises TimeoutError, or NoDaemonError if the daemon has gone."""
-        return self._unless_closed(run(self._receiver.receive(timeout)))
-
-    def __iter__(self) -> Subscription[M]:
-        return self
-
-    def __next__(self) -> M:
-        if (message := run(self._receiver.receive(None))) is None:
-            raise StopIteration
-        return message
-
-    def __enter__(self) -> Subscription[M]:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

@@ -7,9 +7,10 @@ from typing import cast
 import zmq
 from zmq.utils.monitor import recv_monitor_message
 
+from ._deadline import Deadline
 from ._errors import NoDaemonError, RefusedError
 from ._keys import Curve
-from ._steps import Deadline, Poll, Steps
+from ._steps import Poll, Steps
 
 MONITORED = (
     zmq.EVENT_CONNECTED

@@ -7,11 +7,12 @@ from typing import Generic, TypeVar, cast
 import zmq
 from google.protobuf.message import DecodeError
 
+from ._deadline import Deadline
 from ._errors import Error, NoDaemonError
 from ._keys import Curve
 from ._link import Link
 from ._sender import check_stream_name
-from ._steps import Deadline, Poll, Steps
+from ._steps import Poll, Steps
 from .v1.takens_pb2 import Event, Forecast
 
 M = TypeVar("M", bound=Forecast | Event)

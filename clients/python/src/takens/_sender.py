@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping
 
 import zmq
 
+from ._deadline import Deadline
 from ._errors import ConnectionLostError
 from ._keys import Curve
 from ._link import Link
 from ._readings import Readings
-from ._steps import Deadline, Poll, Steps
+from ._steps import Poll, Steps
 from .v1.takens_pb2 import SampleBatch, Samples
 
 # Together these keep a message under 1 MiB, the lowest limit that a daemon can set.

@@ -5,12 +5,13 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from ._api import Api
+from ._deadline import Deadline
 from ._errors import Error, RefusedError, UnknownStreamError
 from ._keys import Curve
 from ._readings import Times, TimesNs, Values, is_a, times_of_index, to_readings, to_timeline
 from ._receiver import Receiver, topics
 from ._sender import Sender, check_stream_name, random_id
-from ._steps import Deadline, Steps, run
+from ._steps import Steps, run
 from .v1.takens_pb2 import BackfillReport, Forecast, StreamList, StreamStatus
 
 BACKLOG_SECONDS = 60

@@ -49,15 +49,6 @@ class Poll:
 Steps = Generator[Poll | float | Callable[[], Any], Any, T]
 
 
-class Deadline:
-    def __init__(self, seconds: float | None) -> None:
-        self._end = math.inf if seconds is None else time.monotonic() + seconds
-
-    @property
-    def left(self) -> float:
-        return max(0.0, self._end - time.monotonic())
-
-
 def run(steps: Steps[T]) -> T:
     answer = None
     with closing(steps):

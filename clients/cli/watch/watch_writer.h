@@ -21,7 +21,6 @@ class WatchWriter {
 
 enum class WatchFormat : uint8_t { kTable, kJson, kCsv, kInflux };
 
-// One CSV has one header, so give that writer forecasts or events, not both.
 std::unique_ptr<WatchWriter> MakeWatchWriter(WatchFormat format);
 
 }  // namespace takens::cli
