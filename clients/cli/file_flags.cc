@@ -93,6 +93,10 @@ std::string FileFlags::title() const {
   return title;
 }
 
+std::string FileFlags::stream_name() const {
+  return path() == "-" ? "stdin" : std::filesystem::path(path()).stem().string();
+}
+
 void FileFlags::RefuseToOverwrite(const std::string& flag, const std::string& output) const {
   std::error_code absent;
   if (std::filesystem::equivalent(path(), output, absent))

@@ -19,6 +19,8 @@ class FileFlags {
 
   // The file's name and any column or sensor chosen from it, to head a report.
   std::string title() const;
+  // The file's name without its extension, or "stdin".
+  std::string stream_name() const;
   // Throws std::invalid_argument if `output`, which `flag` gave, is the file itself.
   void RefuseToOverwrite(const std::string& flag, const std::string& output) const;
 

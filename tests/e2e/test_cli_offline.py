@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import stat
 
 import pytest
@@ -50,6 +51,12 @@ def test_version_names_the_instruction_level():
         (["backtest", "wave.csv", "--timezone", "Mars"], 2, "--timezone"),
         (["backtest", "wave.csv", "--forecasts", "./wave.csv"], 2, "overwrite"),
         (["backtest", "wave.csv", "--quiet", *RIDGE, "--forecasts", "/dev/full"], 1, "No space left"),
+        (["backtest", "wave.csv", "--events", "./wave.csv"], 2, "--events would overwrite"),
+        (["backtest", "wave.csv", "--events", "-", "--forecasts", "-"], 2, "both go to standard output"),
+        (["backtest", "wave.csv", "--events", "out", "--forecasts", "./out"], 2, "the same file"),
+        (["backtest", "wave.csv", "--events", "out", "--report", "out"], 2, "the same file"),
+        (["backtest", "wave.csv", "--quiet", "--events", "absent/out.csv"], 1, "No such file"),
+        (["backtest", "wave.csv", "--quiet", *RIDGE, "--events", "/dev/full"], 1, "No space left"),
         (["backtest", "absent\n.csv"], 1, "absent\\n.csv: No such file"),
         (["forecast", "."], 1, "Is a directory"),
         (["send", "wave.csv"], 2, "--stream"),
@@ -134,6 +141,73 @@ def test_backtest_lists_alarms_and_warning_times(tmp_path):
     report = run_takens("backtest", path, *RIDGE, "--alarm-above", 60).stdout
     assert "Limit above 60: 1 alarm (0 false), 1 crossing (0 missed)" in report
     assert "Warning time: median" in report
+
+
+def strict_json(text):
+    return json.loads(text, parse_constant=pytest.fail)
+
+
+def test_backtest_events_take_standard_output_from_the_report(wave):
+    arguments = ["backtest", wave, *RIDGE, "--alarm-above", 0.5]
+    path = wave.with_name("events.csv")
+    to_file, piped = run_takens(*arguments, "--events", path), run_takens(*arguments, "--events", "-")
+    assert piped.stdout == path.read_text()
+    assert rows_of(piped.stdout)[0]["stream"] == "wave"
+    assert "Limit above 0.5" in to_file.stdout and piped.stderr.endswith(to_file.stdout)
+    assert run_takens(*arguments, "--events", "-", "--quiet").stderr == ""
+    assert strict_json(run_takens(*arguments, "--events", "-", "--quiet", "--json").stderr)["steps"] == 600
+
+
+def test_backtest_events_have_a_header_even_if_there_are_none(wave):
+    result = run_takens("backtest", wave, *RIDGE, "--events", "-")
+    assert result.stdout == "stream,origin,time,kind,side,ended,detail\n"
+
+
+def test_backtest_json_agrees_with_the_text_the_forecasts_and_the_events(tmp_path):
+    values = "".join(f"{i / 10 + (i * 7919 % 101) / 1000}\n" for i in range(700))
+    arguments = ["backtest", "-", *RIDGE, "--alarm-above", 60, "--horizon", 20, "--every", 3]
+    files = ["--forecasts", "forecasts.csv", "--events", "events.csv"]
+    report = strict_json(run_takens(*arguments, *files, "--json", input=values, cwd=tmp_path).stdout)
+    assert (report["steps"], report["step_seconds"], report["counters"]["samples"]) == (700, None, 700)
+    assert (report["horizon_steps"], report["every"], report["levels"]) == (20, 3, [0.8, 0.95])
+    assert sum(model["weight"] for model in report["models"]) == pytest.approx(1)
+
+    rows = rows_of((tmp_path / "forecasts.csv").read_text())
+    assert (report["from"], report["forecasts"]) == (int(rows[0]["origin"]), len(rows) / 20)
+    assert [score["lead"] for score in report["by_lead"]] == list(range(1, 21))
+    for score in [report["overall"], *report["by_lead"]]:
+        scored = [row for row in rows if row["actual"] and score.get("lead") in (None, int(row["step"]))]
+        errors = [abs(float(row["actual"]) - float(row["forecast"])) for row in scored]
+        inside = [float(row["lo80"]) <= float(row["actual"]) <= float(row["hi80"]) for row in scored]
+        assert score["outcomes"] == len(scored)
+        assert score["error"] == pytest.approx(sum(errors) / len(scored))
+        assert score["coverage"][0] == pytest.approx(sum(inside) / len(scored))
+        assert score["skill"] == pytest.approx(1 - score["error"] / score["naive_error"])
+
+    (event,) = (row for row in rows_of((tmp_path / "events.csv").read_text()) if row["kind"] == "threshold")
+    assert (event["stream"], event["time"]) == ("stdin", "")
+    start = {"origin": int(event["origin"]), "time": None}
+    warning = 601 - start["origin"]
+    assert report["limits"] == [
+        {
+            "side": "above",
+            "limit": 60,
+            "false_alarms": 0,
+            "missed_crossings": 0,
+            "median_warning_steps": warning,
+            "shortest_warning_steps": warning,
+            "alarms": [{"start": start, "end": None, "false_alarm": False}],
+            "crossings": [{"at": {"origin": 601, "time": None}, "warning_steps": warning}],
+        }
+    ]
+    assert f"Warning time: median {warning} steps" in run_takens(*arguments, input=values).stdout
+
+
+def test_backtest_json_has_null_for_what_was_not_scored(wave):
+    report = strict_json(run_takens("backtest", wave, *RIDGE, "--from", 600, "--json").stdout)
+    assert (report["step_seconds"], report["forecasts"]) == (60, 1)
+    unknown = {"error": None, "naive_error": None, "skill": None, "coverage": [None, None]}
+    assert report["overall"] == {"outcomes": 0, **unknown}
 
 
 def test_forecast_continues_the_file(wave):

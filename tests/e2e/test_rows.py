@@ -151,6 +151,21 @@ def test_watch_writes_events(start_daemon):
     assert re.fullmatch(f"({point}){{2}}", events("influx"))
 
 
+def test_a_backtest_writes_the_events_that_watch_shows(start_daemon, tmp_path):
+    settings = ["--model", "ridge", "--horizon", 2, "--alarm-above", 0.5]
+    path = tmp_path / "a, b.csv"
+    path.write_text("".join(f"{T0_NS + i * MINUTE_NS},{value!r}\n" for i, value in enumerate(sine(500))))
+    offline = run_takens("backtest", path, *settings, "--events", "-").stdout
+    header, *rows = offline.splitlines(keepends=True)
+    assert len(rows) >= 2
+
+    # The watcher may join part of the way through one run of the series, so it waits for two.
+    daemon = start_daemon(*settings, "--lockstep")
+    flags = ["--events", "--output", "csv"]
+    live, _ = watch(daemon, lambda: send_timed(daemon, "a, b", 500), *flags, count=2 * len(rows) + 1)
+    assert live.startswith(header) and "".join(rows) in live
+
+
 def test_wrong_requests_say_why(start_daemon):
     daemon = start_daemon("--model", "ridge", "--horizon", 10000, "--history", 40000, "--no-state")
     daemon.send_frames(b"".join(batch(f"s{i}", [1]) for i in range(51)))

@@ -1,5 +1,7 @@
 #include "analysis/backtest.h"
 
+#include <filesystem>
+#include <map>
 #include <memory>
 
 #include "commands/commands.h"
@@ -9,8 +11,11 @@
 #include "file_flags.h"
 #include "flag_values.h"
 #include "report_file.h"
+#include "views/backtest_json.h"
 #include "views/backtest_report.h"
+#include "views/event_csv.h"
 #include "wire/forecast_rows.h"
+#include "wire/messages.h"
 
 namespace takens::cli {
 namespace {
@@ -22,7 +27,9 @@ struct BacktestFlags {
   StreamSettings settings;
   BacktestOptions options;
   std::string forecasts_path;
+  std::string events_path;
   std::string report_path;
+  bool json = false;
   bool quiet = false;
 };
 
@@ -45,21 +52,55 @@ BacktestReport Replay(const BacktestFlags& flags, const Recording& series) {
   return report;
 }
 
-void RunBacktest(const BacktestFlags& flags) {
-  Validate(flags.settings);
-  flags.file.RefuseToOverwrite("--forecasts", flags.forecasts_path);
-  flags.file.RefuseToOverwrite("--report", flags.report_path);
-  const ReportFile page(flags.report_path);
-  if (page.wanted() && flags.report_path == flags.forecasts_path)
-    throw std::invalid_argument("--report and --forecasts name the same file");
-  const Recording series = flags.file.Read(flags.quiet);
-  const BacktestReport report = Replay(flags, series);
-  const std::string text = DescribeBacktest(report, flags.settings.levels);
-  if (flags.forecasts_path != "-") {
+// No output may overwrite the input or another output.
+void CheckOutputs(const BacktestFlags& flags) {
+  std::map<std::filesystem::path, std::string> flag_by_file;
+  for (const auto& [flag, path] : {std::pair("--report", flags.report_path),
+                                   {"--forecasts", flags.forecasts_path},
+                                   {"--events", flags.events_path}}) {
+    if (path.empty()) continue;
+    flags.file.RefuseToOverwrite(flag, path);
+    const auto [other, fresh] =
+        flag_by_file.emplace(path == "-" ? "-" : std::filesystem::absolute(path).lexically_normal(), flag);
+    if (fresh) continue;
+    throw std::invalid_argument(
+        other->second + " and " + flag +
+        (path == "-" ? " cannot both go to standard output: name a file for one" : " name the same file"));
+  }
+}
+
+void WriteEvents(Output& csv, std::string_view stream, std::span<const Event> events) {
+  csv.buffer() = kEventCsvHeader;
+  for (const Event& event : events) {
+    v1::Event message;
+    ToMessage(stream, event, /*now_ns=*/0, message);
+    csv.buffer() += EventCsvRow(message, /*timed=*/event.time_ns.has_value());
+    csv.FlushIfFull();
+  }
+  csv.Flush();
+}
+
+void PrintReport(const BacktestFlags& flags, const BacktestReport& report) {
+  const std::span<const double> levels = flags.settings.levels;
+  const std::string text =
+      flags.json ? JsonText(BacktestJson(report, levels)) + '\n' : DescribeBacktest(report, levels);
+  if (flags.forecasts_path != "-" && flags.events_path != "-") {
     Print(text);
-  } else if (!flags.quiet) {
+  } else if (flags.json || !flags.quiet) {  // JSON was asked for, so --quiet drops only the notes around it.
     std::fputs(text.c_str(), stderr);
   }
+}
+
+void RunBacktest(const BacktestFlags& flags) {
+  Validate(flags.settings);
+  const ReportFile page(flags.report_path);
+  CheckOutputs(flags);
+  const Recording series = flags.file.Read(flags.quiet);
+  std::optional<Output> events;  // Opened first, so that a bad path fails before the long work.
+  if (!flags.events_path.empty()) events.emplace(flags.events_path);
+  const BacktestReport report = Replay(flags, series);
+  if (events) WriteEvents(*events, flags.file.stream_name(), report.events);
+  PrintReport(flags, report);
   if (!page.wanted()) return;
   StreamSettings as_read = flags.settings;
   as_read.counter = false;
@@ -74,7 +115,8 @@ void AddBacktest(CLI::App& program) {
                   R"(
   takens backtest tank.csv --horizon 6h
   takens backtest tank.csv --column level --alarm-above 95 --report tank.html
-  takens backtest laser.csv --from 5000 --every 100 --forecasts out.csv)");
+  takens backtest laser.csv --from 5000 --every 100 --forecasts out.csv
+  takens backtest tank.csv --alarm-above 95 --events events.csv --json | jq .limits)");
   const auto flags = std::make_shared<BacktestFlags>();
   command.Flag("--from", "N", "The first origin, in steps from the start [a quarter of the way in]",
                [flags](const std::string& word) { flags->options.from = ToCount(word); });
@@ -82,7 +124,10 @@ void AddBacktest(CLI::App& program) {
                [flags](const std::string& word) { flags->options.every = ToCount(word); });
   command.Flag("--forecasts", "OUT.csv", "Write every forecast beside its outcome; - for standard output",
                flags->forecasts_path);
+  command.Flag("--events", "OUT.csv", "Write every event, as `takens watch` does; - for standard output",
+               flags->events_path);
   command.Flag("--report", "OUT.html", "Also write a page of charts", flags->report_path);
+  command.Switch("--json", "Print the report as JSON", flags->json);
   command.Switch("--quiet", "Show no progress or notes", flags->quiet);
   flags->file.AddTo(command);
   AddForecastFlags(command.app(), flags->settings);

@@ -9,6 +9,7 @@
 #include "console/wording.h"
 #include "text/duration.h"
 #include "text/timestamp.h"
+#include "views/alarm_totals.h"
 #include "views/facts.h"
 #include "views/phrases.h"
 #include "web/chart_data.h"
@@ -47,21 +48,15 @@ std::string MomentName(const AlarmScore::Moment& moment) {
 }
 
 Facts AlarmFacts(const AlarmScore& score, std::optional<int64_t> step_ns) {
-  std::vector<uint64_t> warnings;
-  for (const AlarmScore::Breach& breach : score.breaches) {
-    if (breach.warning_steps > 0) warnings.push_back(breach.warning_steps);
-  }
-  std::ranges::sort(warnings);
-  const auto false_alarms =
-      std::ranges::count_if(score.firings, [](auto& firing) { return !firing.came_true && firing.end; });
+  const AlarmTotals totals = TotalsOf(score);
   Facts facts = {
       {"Limit " + LimitName(score.side == AlarmSide::kAbove, score.limit),
-       fmt::format("{} ({} false), {} ({} missed)", Counted(score.firings.size(), "alarm"), false_alarms,
-                   Counted(score.breaches.size(), "crossing"), score.breaches.size() - warnings.size())}};
-  if (warnings.empty()) return facts;
-  facts.emplace_back("Warning time", fmt::format("median {}, shortest {}",
-                                                 Steps(warnings[(warnings.size() - 1) / 2], step_ns),
-                                                 Steps(warnings.front(), step_ns)));
+       fmt::format("{} ({} false), {} ({} missed)", Counted(score.firings.size(), "alarm"),
+                   totals.false_alarms, Counted(score.breaches.size(), "crossing"), totals.missed)}};
+  if (!totals.median_warning_steps) return facts;
+  facts.emplace_back("Warning time",
+                     fmt::format("median {}, shortest {}", Steps(*totals.median_warning_steps, step_ns),
+                                 Steps(*totals.shortest_warning_steps, step_ns)));
   return facts;
 }
 
@@ -70,7 +65,7 @@ std::string AlarmHistory(const AlarmScore& score, std::optional<int64_t> step_ns
   std::vector<std::pair<uint64_t, std::vector<std::string>>> lines;
   for (const AlarmScore::Firing& firing : score.firings) {
     const std::string until = firing.end ? "until " + MomentName(*firing.end) : "still firing at the end";
-    const char* kind = firing.came_true || !firing.end ? "alarm" : "false alarm";
+    const char* kind = IsFalseAlarm(firing) ? "false alarm" : "alarm";
     lines.push_back({firing.start.origin, {MomentName(firing.start), kind, until}});
   }
   for (const AlarmScore::Breach& breach : score.breaches) {
