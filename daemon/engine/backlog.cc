@@ -1,95 +1,107 @@
 #include "engine/backlog.h"
 
+#include <cassert>
+
 namespace takens {
 namespace {
 
+// These two bound the memory that is kept after a burst.
 constexpr size_t kMostSpareBatches = 8;
-constexpr size_t kMostKeptOrders = 4096;
-constexpr size_t kFreshTurnsPerBusyTurn = 4;
+constexpr size_t kMostKeptCommands = 4096;
+constexpr size_t kSparseTurnsPerBusyTurn = 4;  // Leaves busy streams a share, however many are sparse.
 
-bool IsLight(const Order& order) { return order.weight < Backlog::kTurnWeight; }
+bool IsLight(const Command& command) { return command.cost < Backlog::kTurnCost; }
 
 }  // namespace
 
-void Backlog::Rank::Push(Resident& resident) {
-  resident.line.next_in_rank = nullptr;
-  (first_ ? last_->line.next_in_rank : first_) = &resident;
-  last_ = &resident;
+void Backlog::RunQueue::Push(StreamEntry& entry) {
+  entry.queue.next_to_run = nullptr;
+  (first ? last->queue.next_to_run : first) = &entry;
+  last = &entry;
 }
 
-Resident& Backlog::Rank::Pop() { return *std::exchange(first_, first_->line.next_in_rank); }
-
-void Backlog::Take(OrderBatch& batch) {
-  if (batch.orders.empty()) return;
+void Backlog::Take(Command::Batch& batch) {
+  assert(batch.commands.size() == batch.inputs.size());
+  if (batch.commands.empty()) return;
   if (spares_.empty()) spares_.emplace_back();
   batches_.splice(batches_.begin(), spares_, spares_.begin());
-  OrderBatch& taken = batches_.front();
+  Command::Batch& taken = batches_.front();
   std::swap(taken, batch);
   taken.place = batches_.begin();
-  taken.undone = taken.orders.size();
-  for (Order& order : taken.orders) {
-    order.batch = &taken;
-    Resident::Line& line = order.resident->line;
-    if (!line.first) (IsLight(order) ? fresh_ : busy_).Push(*order.resident);
-    (line.first ? line.last->next : line.first) = &order;
-    line.last = &order;
-    ++line.length;
+  taken.unfinished = taken.commands.size();
+  for (Command& command : taken.commands) {
+    command.batch = &taken;
+    StreamEntry::Queue& queue = command.entry->queue;
+    if (!queue.first) (IsLight(command) ? sparse_ : busy_).Push(*command.entry);
+    (queue.first ? queue.last->next : queue.first) = &command;
+    queue.last = &command;
+    ++queue.length;
   }
 }
 
 size_t Backlog::RunTurn() {
-  if (fresh_.empty() || (!busy_.empty() && fresh_weight_ >= kFreshTurnsPerBusyTurn * kTurnWeight)) {
-    fresh_weight_ = 0;
-    return Serve(busy_.Pop(), /*light_only=*/false);
-  }
-  const size_t weight = Serve(fresh_.Pop(), /*light_only=*/true);
-  fresh_weight_ += weight;
-  return weight;
+  assert(!empty());
+  const bool sparse = sparse_.first && (!busy_.first || sparse_cost_ < kSparseTurnsPerBusyTurn * kTurnCost);
+  const size_t cost = Serve((sparse ? sparse_ : busy_).Pop(), /*light_only=*/sparse);
+  sparse_cost_ = sparse ? sparse_cost_ + cost : 0;
+  return cost;
 }
 
-size_t Backlog::RunFreshTurns() {
-  size_t weight = 0;
-  while (!fresh_.empty() && weight < kFreshTurnsPerBusyTurn * kTurnWeight) {
-    weight += Serve(fresh_.Pop(), /*light_only=*/true);
+size_t Backlog::Serve(StreamEntry& entry, bool light_only) {
+  StreamEntry::Queue& queue = entry.queue;
+  // Never between the slices of an input, which must agree on what follows it.
+  if (queue.catching_up == 0 && queue.first->samples_done == 0 && queue.first->batch->opened < late_before_) {
+    queue.catching_up = queue.length;
   }
-  return weight;
-}
 
-size_t Backlog::Serve(Resident& resident, bool light_only) {
-  Resident::Line& line = resident.line;
-  last_queued_ = line.first->batch->opened;
-  if (line.catching_up == 0 && last_queued_ < late_before_) line.catching_up = line.length;
-
-  size_t weight = 0;
-  while (!halted_ && weight < kTurnWeight && (!light_only || IsLight(*line.first))) {
-    Order& order = *line.first;
-    if (line.catching_up > 0) --line.catching_up;
-    const bool superseded = line.catching_up > 0;
-    Input input = order.batch->InputOf(order);
+  size_t cost = 0;
+  while (!halted_ && cost < kTurnCost && (!light_only || IsLight(*queue.first))) {
+    assert(queue.catching_up <= queue.length && (queue.first == queue.last) == (queue.length == 1));
+    Command& command = *queue.first;
+    const bool replayed = command.kind == Command::Kind::kReplay;
+    const size_t newer = std::max<size_t>(queue.catching_up, 1) - 1;
+    Input input = command.batch->inputs[&command - command.batch->commands.data()];
     // A stream that is being replayed stays exact unless its replay says otherwise.
-    input.samples.followers = order.kind == Order::Kind::kReplay ? order.followers : line.catching_up;
-    apply_(order, input, superseded);
-    weight += order.weight - (superseded || order.kind == Order::Kind::kReplay ? kForecastWeight - 1 : 0);
-    line.first = order.next;
-    --line.length;
-    const bool more = line.first != nullptr;
-    Retire(order);  // With its last order, a dropped stream may be gone.
-    if (!more) return weight;
+    input.samples.followers = replayed ? command.followers : newer;
+    const size_t cost_left =
+        command.cost - command.samples_done - (newer > 0 || replayed ? kForecastCost - 1 : 0);
+    if (input.kind == InputKind::kSamples) CutSlice(command, input.samples);
+    apply_(command, input, /*superseded=*/newer > 0);
+    cost += input.samples.partial ? slice_samples_ : cost_left;
+    if (input.samples.partial) break;
+
+    queue.catching_up = newer;
+    queue.first = command.next;
+    const bool more = --queue.length > 0;
+    Retire(command);  // With its last command, a dropped stream may be gone.
+    if (!more) return cost;
   }
-  busy_.Push(resident);
-  return weight;
+  busy_.Push(entry);
+  return cost;
 }
 
-void Backlog::Retire(Order& order) {
-  ++done_.orders;
-  done_.bulk += order.bulk;
-  order.snapshot.reset();
-  OrderBatch& batch = *order.batch;
-  if (--batch.undone > 0) return;
-  batch.orders.clear();
-  if (batch.orders.capacity() > kMostKeptOrders) batch.orders.shrink_to_fit();
+void Backlog::CutSlice(Command& command, Samples& samples) const {
+  const size_t total = samples.values.size();
+  if (total <= slice_samples_) return;
+  const size_t first = command.samples_done;
+  const size_t count = std::min(slice_samples_, total - first);
+  command.samples_done += count;
+  samples.values = samples.values.subspan(first, count);
+  if (!samples.times_ns.empty()) samples.times_ns = samples.times_ns.subspan(first, count);
+  samples.reset &= first == 0;
+  samples.followers += total - command.samples_done;
+  samples.partial = command.samples_done < total;
+}
+
+void Backlog::Retire(Command& command) {
+  Command::Batch& batch = *command.batch;
+  done_ = {done_.commands + 1, done_.size + command.size, batch.opened};
+  command.snapshot.reset();
+  if (--batch.unfinished > 0) return;
+  batch.commands.clear();
+  if (batch.commands.capacity() > kMostKeptCommands) batch.commands.shrink_to_fit();
   batch.inputs.Clear();
-  batch.weight = 0;
+  batch.cost = 0;
   spares_.splice(spares_.begin(), batches_, batch.place);
   if (spares_.size() > kMostSpareBatches) spares_.pop_back();
 }

@@ -1,74 +1,67 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <list>
 #include <utility>
 
-#include "engine/order.h"
+#include "engine/command.h"
 
 namespace takens {
 
-// The orders that a shard has taken on, in one line for each stream. Streams take turns of about a
-// millisecond. As in flow queueing (RFC 8290), one that had nothing waiting goes ahead of those that have,
-// so a fast stream does not delay a slow one. Once warm it allocates nothing. Not thread-safe.
+// The commands that a shard has taken on, in one queue for each stream. Streams take turns of about a
+// millisecond, so a long input takes several. As in flow queueing (RFC 8290), a sparse stream, which had
+// nothing waiting, goes ahead of the busy ones. Once warm it allocates nothing. Not thread-safe.
 class Backlog {
  public:
-  using Clock = std::chrono::steady_clock;
-  // A superseded order is late, and a newer one for its stream follows at once.
-  using Apply = std::function<void(Order&, const Input&, bool superseded)>;
+  // Gets each command, or each slice of one. A superseded command is late, and a newer one follows it.
+  using Apply = std::function<void(Command&, const Input&, bool superseded)>;
 
-  static constexpr size_t kTurnWeight = 1024;
-  static constexpr size_t kForecastWeight = 64;
+  struct Done {
+    size_t commands = 0;
+    size_t size = 0;
+    EngineClock::TimePoint queued;  // When the last of them was.
+  };
 
-  explicit Backlog(Apply apply) : apply_(std::move(apply)) {}
+  // Measured, in units of one sample learned in a batch.
+  static constexpr size_t kTurnCost = 1024;
+  static constexpr size_t kForecastCost = 64;
 
-  bool empty() const { return halted_ || (fresh_.empty() && busy_.empty()); }
-  // No further order is carried out. `apply` may call this.
+  Backlog(Apply apply, size_t slice_samples) : apply_(std::move(apply)), slice_samples_(slice_samples) {}
+
+  bool empty() const { return halted_ || (sparse_.first == nullptr && busy_.first == nullptr); }
+  // No further command is applied. `apply` may call this.
   void Halt() { halted_ = true; }
   // Leaves `batch` empty, with the buffers of an earlier one.
-  void Take(OrderBatch& batch);
-  // A stream whose oldest order was queued before this time catches up: all but its newest are superseded.
-  void NoteLateBefore(Clock::time_point time) { late_before_ = std::max(late_before_, time); }
-
-  // Each returns the weight of what it has done. RunTurn needs an order to be waiting.
+  void Take(Command::Batch& batch);
+  // A stream whose oldest command was queued before this time catches up: all but its newest are superseded.
+  void NoteLateBefore(EngineClock::TimePoint time) { late_before_ = std::max(late_before_, time); }
+  // Returns the cost of what it has done.
   size_t RunTurn();
-  // Only the light orders of streams that had nothing waiting. `apply` may call this inside a heavy order.
-  size_t RunFreshTurns();
-
-  // When the order that last began a turn was queued.
-  Clock::time_point last_queued() const { return last_queued_; }
-  struct Done {
-    size_t orders = 0;
-    size_t bulk = 0;
-  };
   // Since the previous call.
   Done TakeDone() { return std::exchange(done_, {}); }
 
  private:
-  // Streams, first in and first out.
-  class Rank {
-   public:
-    bool empty() const { return first_ == nullptr; }
-    void Push(Resident& resident);
-    Resident& Pop();
+  // Streams that wait for a turn, first in and first out.
+  struct RunQueue {
+    void Push(StreamEntry& entry);
+    StreamEntry& Pop() { return *std::exchange(first, first->queue.next_to_run); }
 
-   private:
-    Resident* first_ = nullptr;
-    Resident* last_ = nullptr;
+    StreamEntry* first = nullptr;
+    StreamEntry* last = nullptr;
   };
 
-  size_t Serve(Resident& resident, bool light_only);
-  void Retire(Order& order);
+  size_t Serve(StreamEntry& entry, bool light_only);
+  void CutSlice(Command& command, Samples& samples) const;
+  void Retire(Command& command);
 
   const Apply apply_;
-  std::list<OrderBatch> batches_;
-  std::list<OrderBatch> spares_;
-  Rank fresh_;
-  Rank busy_;
-  size_t fresh_weight_ = 0;  // Done since a busy stream's turn.
-  Clock::time_point late_before_;
-  Clock::time_point last_queued_;
+  const size_t slice_samples_;
+  std::list<Command::Batch> batches_;
+  std::list<Command::Batch> spares_;
+  RunQueue sparse_;
+  RunQueue busy_;
+  size_t sparse_cost_ = 0;  // Done since a busy stream's turn.
+  EngineClock::TimePoint late_before_;
   Done done_;
   bool halted_ = false;
 };

@@ -5,57 +5,58 @@
 namespace takens {
 namespace {
 
-constexpr int kMaxProbes = 64;
-constexpr Directory::Clock::duration kLeastSilence = std::chrono::seconds(5);
+constexpr int kMaxProbes = 64;  // Bounds the work that a refused name costs.
+// A live sensor may miss a few samples, or stall for some seconds.
+constexpr EngineClock::Duration kLeastSilence = std::chrono::seconds(5);
 constexpr int kSilentIntervals = 4;
 
-bool IsIdle(const Resident& resident, Directory::Clock::time_point now) {
-  if (resident.times_heard <= 1) return true;
-  const auto interval = (resident.last_heard - resident.first_heard) / int64_t(resident.times_heard - 1);
-  return now - resident.last_heard >= std::max(kLeastSilence, kSilentIntervals * interval);
+bool IsIdle(const StreamEntry& entry, EngineClock::TimePoint now) {
+  if (entry.times_heard <= 1) return true;
+  const auto interval = (entry.last_heard - entry.first_heard) / int64_t(entry.times_heard - 1);
+  return now - entry.last_heard >= std::max(kLeastSilence, kSilentIntervals * interval);
 }
 
 }  // namespace
 
-std::shared_ptr<Resident> Directory::Find(std::string_view name) const {
-  const auto found = residents_.find(name);
-  return found == residents_.end() ? nullptr : found->second;
+std::shared_ptr<StreamEntry> Directory::Find(std::string_view name) const {
+  const auto found = entries_.find(name);
+  return found == entries_.end() ? nullptr : found->second;
 }
 
-std::shared_ptr<Resident> Directory::Add(std::string_view name) {
-  auto resident = std::make_shared<Resident>(name, next_shard_++ % shards_);
-  residents_.emplace(resident->name, resident);
-  AddCandidate(*resident);
-  return resident;
+std::shared_ptr<StreamEntry> Directory::Add(std::string_view name) {
+  auto entry = std::make_shared<StreamEntry>(name, next_shard_++ % shards_);
+  entries_.emplace(entry->name, entry);
+  AddCandidate(*entry);
+  return entry;
 }
 
-void Directory::Remove(Resident& resident) {
-  RemoveCandidate(resident);
-  residents_.erase(residents_.find(resident.name));
+void Directory::Remove(StreamEntry& entry) {
+  RemoveCandidate(entry);
+  entries_.erase(entries_.find(entry.name));
 }
 
-void Directory::NoteHeard(Resident& resident, const Samples& samples, Clock::time_point now) {
+void Directory::NoteHeard(StreamEntry& entry, const Samples& samples, EngineClock::TimePoint now) {
   if (samples.reset) {
-    resident.times_heard = 0;
-    AddCandidate(resident);
+    entry.times_heard = 0;
+    AddCandidate(entry);
   }
   if (samples.values.empty()) return;
-  if (resident.times_heard++ == 0) resident.first_heard = now;
-  resident.last_heard = now;
+  if (entry.times_heard++ == 0) entry.first_heard = now;
+  entry.last_heard = now;
 }
 
 // The search starts at random. Taking the longest silent would, with more sensors than room, evict each one
 // just before its second sample, and none would ever warm up.
-std::shared_ptr<Resident> Directory::FindIdle(Clock::time_point now) {
+std::shared_ptr<StreamEntry> Directory::FindIdle(EngineClock::TimePoint now) {
   size_t index = random_();
   for (int probes = 0; probes < kMaxProbes && !candidates_.empty();) {
     index %= candidates_.size();
-    Resident& resident = *candidates_[index];
-    if (resident.applied_orders.load(std::memory_order_acquire) == resident.queued_orders) {
-      const Standing standing = resident.standing.load(std::memory_order_relaxed);
-      if (standing == Standing::kCold && IsIdle(resident, now)) return Find(resident.name);
-      if (standing == Standing::kWarm) {
-        RemoveCandidate(resident);
+    StreamEntry& entry = *candidates_[index];
+    if (entry.applied_commands.load(std::memory_order_acquire) == entry.queued_commands) {
+      const StreamEntry::Phase phase = entry.phase.load(std::memory_order_relaxed);
+      if (phase == StreamEntry::Phase::kCold && IsIdle(entry, now)) return Find(entry.name);
+      if (phase == StreamEntry::Phase::kWarm) {
+        RemoveCandidate(entry);
         continue;
       }
     }
@@ -65,19 +66,19 @@ std::shared_ptr<Resident> Directory::FindIdle(Clock::time_point now) {
   return nullptr;
 }
 
-void Directory::AddCandidate(Resident& resident) {
-  if (resident.candidate_index) return;
-  resident.candidate_index = candidates_.size();
-  candidates_.push_back(&resident);
+void Directory::AddCandidate(StreamEntry& entry) {
+  if (entry.candidate_index) return;
+  entry.candidate_index = candidates_.size();
+  candidates_.push_back(&entry);
 }
 
-void Directory::RemoveCandidate(Resident& resident) {
-  if (!resident.candidate_index) return;
-  Resident* last = candidates_.back();
-  candidates_[*resident.candidate_index] = last;
-  last->candidate_index = resident.candidate_index;
+void Directory::RemoveCandidate(StreamEntry& entry) {
+  if (!entry.candidate_index) return;
+  StreamEntry* last = candidates_.back();
+  candidates_[*entry.candidate_index] = last;
+  last->candidate_index = entry.candidate_index;
   candidates_.pop_back();
-  resident.candidate_index.reset();
+  entry.candidate_index.reset();
 }
 
 }  // namespace takens

@@ -1,24 +1,12 @@
 #include "engine/engine.h"
 
 #include <algorithm>
-#include <deque>
-#include <mutex>
-
-#include "engine/intake.h"
-#include "engine/shard.h"
-#include "engine/trainer.h"
 
 namespace takens {
 namespace {
 
-constexpr std::chrono::milliseconds kStopDrain{400};
-constexpr size_t kReportsPerPeek = 64;  // A shard serves its inputs between peeks.
-
-std::unique_ptr<Trainer> MakeTrainer(const EngineOptions& options, std::function<bool()> must_yield) {
-  if (options.lockstep) return nullptr;
-  const double all_but_one = std::max(1.0, std::thread::hardware_concurrency() - 1.0);
-  return std::make_unique<Trainer>(options.training_cores.value_or(all_but_one), std::move(must_yield));
-}
+constexpr std::chrono::milliseconds kStopDrain{400};  // Its share of the daemon's two seconds to stop.
+constexpr size_t kReportsPerQuery = 64;               // A shard serves its inputs between queries.
 
 std::deque<Shard> MakeShards(int count, ShardContext& context) {
   std::deque<Shard> shards;
@@ -28,176 +16,140 @@ std::deque<Shard> MakeShards(int count, ShardContext& context) {
 
 }  // namespace
 
-struct Engine::Parts {
-  Parts(const EngineOptions& options, Sink& sink, Recorder* recorder)
-      : trainer(MakeTrainer(options, [this] { return AnyBehind(); })),
-        context(sink, recorder, trainer.get()),
-        shards(MakeShards(options.threads, context)),
-        intake(options.max_streams, context, shards),
-        progress_seen(shards.size()) {}
-
-  bool AnyBehind() {
-    return std::ranges::any_of(shards, [](Shard& shard) { return shard.strand().behind(); });
-  }
-
-  void WakeShards() {
-    for (Shard& shard : shards) shard.strand().Start(false);
-  }
-
-  std::unique_ptr<Trainer> trainer;
-  ShardContext context;
-  std::deque<Shard> shards;
-  Intake intake;
-  std::atomic<uint64_t> input_waits = 0;
-  std::once_flag stopped;
-
-  std::mutex watchdog_mutex;
-  std::vector<std::optional<uint64_t>> progress_seen;  // Of each shard that had work when last asked.
-};
-
-Engine::Engine(const EngineOptions& options, SettingsForName settings, Sink& sink, Recorder* recorder)
-    : parts_(std::make_unique<Parts>(options, sink, recorder)) {
-  parts_->context.SetSettings(std::move(settings));
+Engine::Engine(const EngineOptions& options, SettingsForName settings, Sink& sink, Recorder* recorder,
+               EngineClock& clock)
+    : context_(options.lockstep ? kLockstepPolicy : kLivePolicy, clock, sink, recorder),
+      shards_(MakeShards(options.threads, context_)),
+      intake_(options.max_streams, context_, shards_),
+      progress_seen_(shards_.size()) {
+  context_.SetSettings(std::move(settings));
+  if (context_.policy.training != Training::kByJobs) return;
+  const double all_but_one = std::max(1.0, std::thread::hardware_concurrency() - 1.0);
+  context_.trainer.emplace(options.training_cores.value_or(all_but_one), clock, [this] {
+    return std::ranges::any_of(shards_, [](Shard& shard) { return shard.strand().behind(); });
+  });
 }
 
-Engine::~Engine() { Stop(); }
-
-Admission Engine::Submit(const Input& input) { return parts_->intake.Submit(input); }
-void Engine::Replay(const Input& input) { parts_->intake.Replay(input); }
-void Engine::Import(Snapshot snapshot) { parts_->intake.Import(std::move(snapshot)); }
+void Engine::WakeShards() {
+  for (Shard& shard : shards_) shard.strand().Start(/*may_claim=*/false);
+}
 
 void Engine::Drop(std::string_view stream) {
   Submit({.kind = InputKind::kDrop, .stream = stream});
-  parts_->WakeShards();
+  WakeShards();
 }
 
 void Engine::Flush() {
-  // Under lockstep even one sample may start seconds of training.
-  const bool may_claim = parts_->context.training() == Training::kByJobs;
   Strand* claimed = nullptr;
-  for (Shard& shard : parts_->shards) {
-    if (shard.strand().Start(may_claim && !claimed)) claimed = &shard.strand();
+  for (Shard& shard : shards_) {
+    if (shard.strand().Start(/*may_claim=*/!claimed)) claimed = &shard.strand();
   }
   if (claimed) claimed->RunClaimed();
 
   bool waited = false;
-  for (Shard& shard : parts_->shards) waited |= shard.strand().WaitForRoom();
-  if (waited) ++parts_->input_waits;
-  if (parts_->context.recorder) parts_->context.recorder->WaitForRoom();
+  for (Shard& shard : shards_) waited |= shard.strand().WaitForRoom();
+  if (waited) ++input_waits_;
+  if (context_.recorder) context_.recorder->WaitForRoom();
 }
 
 bool Engine::Drain(std::chrono::milliseconds timeout) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
-  parts_->WakeShards();
-  return std::ranges::all_of(parts_->shards,
-                             [&](Shard& shard) { return shard.strand().WaitUntilIdle(deadline); });
+  WakeShards();
+  return std::ranges::all_of(shards_, [&](Shard& shard) { return shard.strand().WaitUntilIdle(deadline); });
 }
 
 void Engine::Tick(int64_t now_ns) {
-  parts_->intake.Tick(now_ns);
-  parts_->WakeShards();
+  intake_.Tick(now_ns);
+  WakeShards();
 }
 
 void Engine::Reconfigure(SettingsForName settings) {
-  parts_->context.SetSettings(std::move(settings));
-  parts_->intake.ConfigureAll();
-  parts_->WakeShards();
+  context_.SetSettings(std::move(settings));
+  intake_.ConfigureAll();
+  WakeShards();
 }
 
-void Engine::Configure(std::string_view stream) { parts_->intake.Configure(stream); }
-
-Milestone Engine::Mark(std::span<const std::string> streams) {
-  Milestone milestone = parts_->intake.Mark(streams);
-  parts_->WakeShards();
-  return milestone;
+std::function<bool()> Engine::Barrier(std::span<const std::string> streams) {
+  std::function<bool()> passed = intake_.Barrier(streams);
+  WakeShards();
+  return passed;
 }
 
 void Engine::Stop() {
-  std::call_once(parts_->stopped, [this] {
+  std::call_once(stopped_, [this] {
     Drain(kStopDrain);
-    // The shards first, since a trainer may be waiting for one.
-    for (Shard& shard : parts_->shards) shard.strand().Stop();
-    if (parts_->trainer) parts_->trainer->Stop();
+    // The shards first, since the trainer may be waiting for one.
+    for (Shard& shard : shards_) shard.Stop();
+    if (context_.trainer) context_.trainer->Stop();
   });
 }
 
 std::optional<StreamReport> Engine::Report(std::string_view stream, size_t history_steps) {
   std::optional<StreamReport> report;
-  if (const std::shared_ptr<Resident> resident = parts_->intake.Find(stream)) {
-    Shard& shard = parts_->shards[resident->shard];
-    shard.strand().Peek([&] { report = shard.Report(*resident, /*with_forecast=*/true, history_steps); });
+  if (const std::shared_ptr<StreamEntry> entry = intake_.Find(stream)) {
+    Shard& shard = shards_[entry->shard];
+    shard.strand().Query([&] { report = shard.Report(*entry, /*with_forecast=*/true, history_steps); });
   }
   return report;
 }
 
 std::vector<StreamReport> Engine::ReportAll() {
-  std::vector<std::shared_ptr<Resident>> residents = parts_->intake.All();
-  std::ranges::sort(residents, {}, [](const auto& resident) { return resident->shard; });
   std::vector<StreamReport> reports;
-  reports.reserve(residents.size());
-  for (size_t next = 0; next < residents.size();) {
-    const size_t index = residents[next]->shard;
-    const size_t end = std::min(next + kReportsPerPeek, residents.size());
-    Shard& shard = parts_->shards[index];
-    shard.strand().Peek([&] {
-      for (; next < end && residents[next]->shard == index; ++next) {
-        if (auto report = shard.Report(*residents[next], /*with_forecast=*/false)) {
-          reports.push_back(std::move(*report));
-        }
-      }
-    });
-  }
-  std::ranges::sort(reports, {}, &StreamReport::stream);
+  const auto keep = [&](StreamReport&& report) {
+    reports.push_back(std::move(report));
+    return true;
+  };
+  Walk({.wants = [](const StreamSummary&) { return true; }, .take = keep, .with_forecasts = false});
   return reports;
 }
 
-void Engine::Walk(const Survey& survey) {
-  std::vector<std::shared_ptr<Resident>> residents = parts_->intake.All();
-  std::ranges::sort(residents, {}, &Resident::name);
-  const size_t round = kReportsPerPeek * parts_->shards.size();
-  for (size_t first = 0; first < residents.size(); first += round) {
-    std::vector<std::optional<StreamReport>> reports(std::min(round, residents.size() - first));
-    for (size_t index = 0; index < parts_->shards.size(); ++index) {
-      Shard& shard = parts_->shards[index];
-      shard.strand().Peek([&] {
+void Engine::Walk(const StreamVisitor& visitor) {
+  std::vector<std::shared_ptr<StreamEntry>> entries = intake_.All();
+  std::ranges::sort(entries, {}, &StreamEntry::name);
+  const size_t round = kReportsPerQuery * shards_.size();
+  for (size_t first = 0; first < entries.size(); first += round) {
+    std::vector<std::optional<StreamReport>> reports(std::min(round, entries.size() - first));
+    for (size_t index = 0; index < shards_.size(); ++index) {
+      Shard& shard = shards_[index];
+      shard.strand().Query([&] {
         for (size_t i = 0; i < reports.size(); ++i) {
-          const Resident& resident = *residents[first + i];
-          const std::optional<Glance> glance =
-              resident.shard == index ? shard.GlanceAt(resident) : std::nullopt;
-          if (glance && survey.wants(*glance)) reports[i] = shard.Report(resident, /*with_forecast=*/true);
+          const StreamEntry& entry = *entries[first + i];
+          const auto summary = entry.shard == index ? shard.Summarize(entry) : std::nullopt;
+          if (summary && visitor.wants(*summary)) reports[i] = shard.Report(entry, visitor.with_forecasts);
         }
       });
     }
-    for (const std::optional<StreamReport>& report : reports) {
-      if (report && !survey.take(*report)) return;
+    for (std::optional<StreamReport>& report : reports) {
+      if (report && !visitor.take(*std::move(report))) return;
     }
   }
 }
 
 void Engine::Export(std::string_view stream, std::function<void(std::optional<Snapshot>)> receive) {
-  const std::shared_ptr<Resident> resident = parts_->intake.Find(stream);
-  if (!resident) return receive(std::nullopt);
-  parts_->shards[resident->shard].strand().Post(
-      [resident, receive = std::move(receive)] { receive(TakeSnapshot(*resident)); });
+  const std::shared_ptr<StreamEntry> entry = intake_.Find(stream);
+  if (!entry) return receive(std::nullopt);
+  shards_[entry->shard].Post(entry, [entry, receive = std::move(receive)] { receive(TakeSnapshot(*entry)); });
 }
 
-EngineCounters Engine::counters() const {
-  EngineCounters counters{.input_waits = parts_->input_waits};
-  parts_->intake.AddCounts(counters);
-  for (const Shard& shard : parts_->shards) shard.AddCounts(counters);
-  if (parts_->trainer) parts_->trainer->AddCounts(counters);
+EngineCounters Engine::counters() {
+  EngineCounters counters = intake_.counters();
+  counters.input_waits = input_waits_;
+  for (Shard& shard : shards_) {
+    shard.counters().AddTo(counters);
+    counters.queued_inputs += shard.strand().queued();
+  }
+  if (context_.trainer) context_.trainer->AddCounts(counters);
   return counters;
 }
 
 bool Engine::MadeProgress() {
-  const std::lock_guard lock(parts_->watchdog_mutex);
+  const std::lock_guard lock(watchdog_mutex_);
   bool all_moved = true;
-  for (size_t i = 0; i < parts_->shards.size(); ++i) {
-    const Strand& strand = parts_->shards[i].strand();
-    const std::optional<uint64_t> progress =
-        strand.queued() > 0 ? std::optional(strand.progress()) : std::nullopt;
-    all_moved &= !progress || progress != parts_->progress_seen[i];
-    parts_->progress_seen[i] = progress;
+  for (size_t i = 0; i < shards_.size(); ++i) {
+    const Strand& strand = shards_[i].strand();
+    const auto progress = strand.queued() > 0 ? std::optional(strand.progress()) : std::nullopt;
+    all_moved &= !progress || progress != progress_seen_[i];
+    progress_seen_[i] = progress;
   }
   return all_moved;
 }

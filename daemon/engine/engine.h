@@ -1,24 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <functional>
-#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "engine/admission.h"
-#include "engine/counters.h"
-#include "engine/input.h"
-#include "engine/milestone.h"
-#include "engine/options.h"
-#include "engine/recorder.h"
-#include "engine/report.h"
-#include "engine/sink.h"
-#include "engine/snapshot.h"
-#include "engine/survey.h"
+#include "engine/intake.h"
+#include "engine/shard.h"
 
 namespace takens {
 
@@ -30,12 +22,13 @@ namespace takens {
 //   engine.Flush();
 class Engine {
  public:
-  // `sink` and `recorder`, which may be null, must outlive the engine.
-  Engine(const EngineOptions& options, SettingsForName settings, Sink& sink, Recorder* recorder = nullptr);
-  ~Engine();
+  // `sink`, `clock` and `recorder`, which may be null, must outlive the engine.
+  Engine(const EngineOptions& options, SettingsForName settings, Sink& sink, Recorder* recorder = nullptr,
+         EngineClock& clock = EngineClock::System());
+  ~Engine() { Stop(); }
 
   // Records and queues an input, without waiting. Nothing is sure to happen to it until Flush.
-  Admission Submit(const Input& input);
+  Admission Submit(const Input& input) { return intake_.Submit(input); }
   // Starts on what was submitted. A little work runs on this thread, to save a hop, and the rest on the
   // shards' own. Then blocks while any queue is full, which is how a fast sender is slowed down.
   void Flush();
@@ -44,7 +37,7 @@ class Engine {
   // Brings new settings to every stream, before its next input.
   void Reconfigure(SettingsForName settings);
   // Brings the present settings to one stream, as after Import.
-  void Configure(std::string_view stream);
+  void Configure(std::string_view stream) { intake_.Configure(stream); }
   // Finishes what is queued if that takes under half a second, abandons training, and ends the threads.
   // Flush no longer blocks, Submit only records, and queries go on working.
   void Stop();
@@ -52,29 +45,38 @@ class Engine {
   // These wait for the stream's shard, for some milliseconds at most, so keep them off a transport's thread.
   std::optional<StreamReport> Report(std::string_view stream, size_t history_steps = 0);
   std::vector<StreamReport> ReportAll();  // In order of name.
-  void Walk(const Survey& survey);
+  void Walk(const StreamVisitor& visitor);
 
-  EngineCounters counters() const;
+  EngineCounters counters();
   // For a watchdog: false if a shard has had work since the previous call and has got nowhere with it.
   bool MadeProgress();
   // Flushes, and returns whether all that is queued was applied in time.
   bool Drain(std::chrono::milliseconds timeout);
-  // Starts on what is queued, and marks how far these streams' queues reach.
-  Milestone Mark(std::span<const std::string> streams);
+  // Starts on what is queued. The result tells whether all that these streams have queued by now has been
+  // applied, and the sink has had its output. That comes true even under a load that never lets them idle.
+  std::function<bool()> Barrier(std::span<const std::string> streams);
 
   // Calls `receive` from any thread, between two of the stream's inputs. It must not call the engine. It gets
   // nothing if there is no such stream, or if Stop caught the stream part of the way through an input.
   void Export(std::string_view stream, std::function<void(std::optional<Snapshot>)> receive);
   // Queues a stream to replace any of its name. It keeps its saved settings until Reconfigure. The stream
   // limit does not apply, nor does it in Replay.
-  void Import(Snapshot snapshot);
+  void Import(Snapshot snapshot) { intake_.Import(std::move(snapshot)); }
   // Like Submit, for an input from the journal: it is not recorded again, and publishes nothing.
-  void Replay(const Input& input);
+  void Replay(const Input& input) { intake_.Replay(input); }
   void Drop(std::string_view stream);
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  void WakeShards();
+
+  ShardContext context_;
+  std::deque<Shard> shards_;
+  Intake intake_;
+  std::atomic<uint64_t> input_waits_ = 0;
+  std::once_flag stopped_;
+
+  std::mutex watchdog_mutex_;
+  std::vector<std::optional<uint64_t>> progress_seen_;  // Of each shard that had work when last asked.
 };
 
 }  // namespace takens

@@ -4,7 +4,7 @@ namespace takens {
 
 Admission Intake::Submit(const Input& input) {
   const std::lock_guard lock(mutex_);
-  const Admission admission = Admit(Order::Kind::kInput, input);
+  const Admission admission = Admit(Command::Kind::kInput, input);
   if (admission == Admission::kAccepted) {
     counters_.samples += input.samples.values.size();
   } else {
@@ -16,66 +16,66 @@ Admission Intake::Submit(const Input& input) {
 
 void Intake::Replay(const Input& input) {
   const std::lock_guard lock(mutex_);
-  Admit(Order::Kind::kReplay, input);
+  Admit(Command::Kind::kReplay, input);
 }
 
-Admission Intake::Admit(Order::Kind kind, const Input& input) {
+Admission Intake::Admit(Command::Kind kind, const Input& input) {
   if (const Admission form = CheckForm(input); form != Admission::kAccepted) return form;
-  const auto now = Directory::Clock::now();
-  std::shared_ptr<Resident> resident = directory_.Find(input.stream);
-  if (!resident) {
+  const auto now = context_.clock.Now();
+  std::shared_ptr<StreamEntry> entry = directory_.Find(input.stream);
+  if (!entry) {
     if (!input.starts_stream()) return Admission::kAccepted;
-    if (kind == Order::Kind::kInput && !MakeRoom(now)) return Admission::kTooManyStreams;
-    resident = directory_.Add(input.stream);
+    if (kind == Command::Kind::kInput && !MakeRoom(now)) return Admission::kTooManyStreams;
+    entry = directory_.Add(input.stream);
   }
-  if (input.position != 0 && input.position <= resident->queued_position) return Admission::kAccepted;
-  directory_.NoteHeard(*resident, input.samples, now);
-  Pass(kind, std::move(resident), input);
+  if (input.position != 0 && input.position <= entry->queued_position) return Admission::kAccepted;
+  directory_.NoteHeard(*entry, input.samples, now);
+  Pass(kind, std::move(entry), input);
   return Admission::kAccepted;
 }
 
-bool Intake::MakeRoom(Directory::Clock::time_point now) {
+bool Intake::MakeRoom(EngineClock::TimePoint now) {
   while (directory_.size() >= max_streams_) {
-    const std::shared_ptr<Resident> idle = directory_.FindIdle(now);
+    const std::shared_ptr<StreamEntry> idle = directory_.FindIdle(now);
     if (!idle) return false;
     ++counters_.evicted_streams;
     // The reset ends its open events.
-    Pass(Order::Kind::kInput, idle,
+    Pass(Command::Kind::kInput, idle,
          {.kind = InputKind::kDrop, .stream = idle->name, .samples = {.reset = true}});
   }
   return true;
 }
 
-void Intake::Pass(Order::Kind kind, std::shared_ptr<Resident> resident, Input input) {
-  if (kind == Order::Kind::kInput && context_.recorder) input.position = context_.recorder->Record(input);
-  resident->queued_position = input.position;
-  if (input.kind == InputKind::kDrop) directory_.Remove(*resident);
-  input.stream = {};  // The resident has it.
-  Queue({kind, std::move(resident)}, input);
+void Intake::Pass(Command::Kind kind, std::shared_ptr<StreamEntry> entry, Input input) {
+  if (kind == Command::Kind::kInput && context_.recorder) input.position = context_.recorder->Record(input);
+  entry->queued_position = input.position;
+  if (input.kind == InputKind::kDrop) directory_.Remove(*entry);
+  input.stream = {};  // The entry has it.
+  Queue({kind, std::move(entry)}, input);
 }
 
-void Intake::Queue(Order order, const Input& input) {
-  ++order.resident->queued_orders;
-  Strand& strand = shards_[order.resident->shard].strand();
-  strand.Push(std::move(order), input);
+void Intake::Queue(Command command, const Input& input) {
+  ++command.entry->queued_commands;
+  Strand& strand = shards_[command.entry->shard].strand();
+  strand.Push(std::move(command), input);
 }
 
 void Intake::Import(Snapshot snapshot) {
   const std::lock_guard lock(mutex_);
-  std::shared_ptr<Resident> resident = directory_.Find(snapshot.stream);
-  if (!resident) resident = directory_.Add(snapshot.stream);
-  resident->queued_position = snapshot.position;
-  Queue({Order::Kind::kImport, std::move(resident), std::make_unique<Snapshot>(std::move(snapshot))});
+  std::shared_ptr<StreamEntry> entry = directory_.Find(snapshot.stream);
+  if (!entry) entry = directory_.Add(snapshot.stream);
+  entry->queued_position = snapshot.position;
+  Queue({Command::Kind::kImport, std::move(entry), std::make_unique<Snapshot>(std::move(snapshot))});
 }
 
 void Intake::Configure(std::string_view stream) {
   const std::lock_guard lock(mutex_);
-  if (auto resident = directory_.Find(stream)) Queue({Order::Kind::kConfigure, std::move(resident)});
+  if (auto entry = directory_.Find(stream)) Queue({Command::Kind::kConfigure, std::move(entry)});
 }
 
 void Intake::ConfigureAll() {
   const std::lock_guard lock(mutex_);
-  directory_.ForEach([&](const auto& resident) { Queue({Order::Kind::kConfigure, resident}); });
+  directory_.ForEach([&](const auto& entry) { Queue({Command::Kind::kConfigure, entry}); });
 }
 
 // A tick queues behind the samples that have arrived, so a backlog is never taken for silence.
@@ -83,46 +83,46 @@ void Intake::Tick(int64_t now_ns) {
   if (now_ns < context_.next_tick_ns) return;
   const std::lock_guard lock(mutex_);
   context_.next_tick_ns = kNeverNs;
-  directory_.ForEach([&](const auto& resident) {
-    const int64_t due_ns = resident->next_tick_ns;
+  directory_.ForEach([&](const auto& entry) {
+    const int64_t due_ns = entry->next_tick_ns;
     if (due_ns > now_ns) return context_.AskForTick(due_ns);
     // The shard sets the next time when it has applied this tick.
-    resident->next_tick_ns = kNeverNs;
-    Pass(Order::Kind::kInput, resident,
-         {.kind = InputKind::kTick, .stream = resident->name, .samples = {.arrival_ns = now_ns}});
+    entry->next_tick_ns = kNeverNs;
+    Pass(Command::Kind::kInput, entry,
+         {.kind = InputKind::kTick, .stream = entry->name, .samples = {.arrival_ns = now_ns}});
   });
 }
 
-std::shared_ptr<Resident> Intake::Find(std::string_view stream) const {
+std::shared_ptr<StreamEntry> Intake::Find(std::string_view stream) const {
   const std::lock_guard lock(mutex_);
   return directory_.Find(stream);
 }
 
-std::vector<std::shared_ptr<Resident>> Intake::All() const {
-  std::vector<std::shared_ptr<Resident>> all;
+std::vector<std::shared_ptr<StreamEntry>> Intake::All() const {
+  std::vector<std::shared_ptr<StreamEntry>> all;
   const std::lock_guard lock(mutex_);
   all.reserve(directory_.size());
-  directory_.ForEach([&](const auto& resident) { all.push_back(resident); });
+  directory_.ForEach([&](const auto& entry) { all.push_back(entry); });
   return all;
 }
 
-Milestone Intake::Mark(std::span<const std::string> streams) const {
-  Milestone milestone;
+std::function<bool()> Intake::Barrier(std::span<const std::string> streams) const {
+  std::vector<std::pair<std::shared_ptr<const StreamEntry>, uint64_t>> awaited;
   const std::lock_guard lock(mutex_);
   for (const std::string& stream : streams) {
-    if (auto resident = directory_.Find(stream)) milestone.Add(std::move(resident));
+    if (const auto entry = directory_.Find(stream)) awaited.emplace_back(entry, entry->queued_commands);
   }
-  return milestone;
+  return [awaited = std::move(awaited)]() mutable {
+    std::erase_if(awaited, [](const auto& mark) { return mark.first->applied_commands >= mark.second; });
+    return awaited.empty();
+  };
 }
 
-void Intake::AddCounts(EngineCounters& counters) const {
+EngineCounters Intake::counters() const {
   const std::lock_guard lock(mutex_);
-  counters.streams += directory_.size();
-  counters.samples += counters_.samples;
-  counters.malformed_inputs += counters_.malformed_inputs;
-  counters.over_limit_inputs += counters_.over_limit_inputs;
-  counters.refused_samples += counters_.refused_samples;
-  counters.evicted_streams += counters_.evicted_streams;
+  EngineCounters counters = counters_;
+  counters.streams = directory_.size();
+  return counters;
 }
 
 }  // namespace takens

@@ -8,7 +8,6 @@
 
 #include "engine/admission.h"
 #include "engine/directory.h"
-#include "engine/milestone.h"
 #include "engine/shard.h"
 
 namespace takens {
@@ -28,17 +27,17 @@ class Intake {
   // Submits a tick to each stream that needs one.
   void Tick(int64_t now_ns);
 
-  std::shared_ptr<Resident> Find(std::string_view stream) const;
-  std::vector<std::shared_ptr<Resident>> All() const;
-  Milestone Mark(std::span<const std::string> streams) const;
-  void AddCounts(EngineCounters& counters) const;
+  std::shared_ptr<StreamEntry> Find(std::string_view stream) const;
+  std::vector<std::shared_ptr<StreamEntry>> All() const;
+  std::function<bool()> Barrier(std::span<const std::string> streams) const;
+  EngineCounters counters() const;
 
  private:
   // These need the lock.
-  Admission Admit(Order::Kind kind, const Input& input);
-  bool MakeRoom(Directory::Clock::time_point now);
-  void Pass(Order::Kind kind, std::shared_ptr<Resident> resident, Input input);
-  void Queue(Order order, const Input& input = {});
+  Admission Admit(Command::Kind kind, const Input& input);
+  bool MakeRoom(EngineClock::TimePoint now);
+  void Pass(Command::Kind kind, std::shared_ptr<StreamEntry> entry, Input input);
+  void Queue(Command command, const Input& input = {});
 
   const size_t max_streams_;
   ShardContext& context_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,6 +35,22 @@ struct StreamReport {
   std::vector<double> levels;        // Of the bands whose coverage the status gives.
   uint64_t receipt = 0;              // The latest applied since the start.
   HistoryTail history;               // As much as Report was asked for.
+};
+
+// What costs next to nothing to know about a stream.
+struct StreamSummary {
+  std::string_view stream;
+  StreamState state = StreamState::kWarmingUp;
+  bool has_alarm = false;
+};
+
+// For a walk over all streams in order of name, which holds only a few reports at a time.
+struct StreamVisitor {
+  // Is asked once about each stream, in no set order, while its shard waits. Never from two threads at once.
+  std::function<bool(const StreamSummary&)> wants;
+  // Gets the report of each that is wanted. Returning false ends the walk.
+  std::function<bool(StreamReport&&)> take;
+  bool with_forecasts = true;
 };
 
 }  // namespace takens

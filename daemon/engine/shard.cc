@@ -1,14 +1,13 @@
 #include "engine/shard.h"
 
+#include <cassert>
+#include <future>
+
 #include "archive/archive.h"
 #include "engine/job_price.h"
-#include "engine/job_request.h"
 
 namespace takens {
 namespace {
-
-// Outside lockstep, a shorter input is over too soon for a query to need answering inside it.
-constexpr size_t kLongInputSamples = 4096;
 
 void AddToProgress(uint64_t id, const BackfillReport& part, std::optional<BackfillProgress>& progress) {
   if (!progress || progress->id != id) progress = BackfillProgress{id};
@@ -20,12 +19,17 @@ void AddToProgress(uint64_t id, const BackfillReport& part, std::optional<Backfi
   if (!part.refusal.empty()) sum.refusal = part.refusal;
 }
 
-void KeepSmallerForm(Resident& resident) {
-  if (resident.stream && resident.jobs == 0 && resident.stream->origin() <= FirstInput::kMaxSteps) {
-    resident.stream.reset();
+void KeepSmallerForm(StreamEntry& entry) {
+  if (entry.stream && entry.jobs == 0 && entry.stream->origin() <= FirstInput::kMaxSteps) {
+    entry.stream.reset();
   } else {
-    resident.first_input.reset();
+    entry.first_input.reset();
   }
+}
+
+UnusedSamples UnusedOf(const Stream& stream) {
+  const StreamCounters& counters = stream.counters();
+  return {counters.missing_values, counters.duplicates, counters.stray_times, counters.glitches};
 }
 
 HistoryTail TailOf(const Stream& stream, size_t steps) {
@@ -39,244 +43,248 @@ HistoryTail TailOf(const Stream& stream, size_t steps) {
 
 }  // namespace
 
-Shard::Shard(ShardContext& context)
-    : context_(context),
-      strand_(std::bind_front(&Shard::Apply, this), context.sink, context.training() == Training::kLockstep) {
-}
-
-void Shard::Apply(Order& order, const Input& input, bool superseded) {
-  Resident& resident = *order.resident;
-  const bool live = order.kind == Order::Kind::kInput || order.kind == Order::Kind::kConfigure;
-  const bool is_first = !resident.stream && !resident.first_input;
-  bool forecast_due = false;
+void Shard::Apply(Command& command, const Input& input, bool superseded) {
+  StreamEntry& entry = *command.entry;
+  const Samples& samples = input.samples;
+  const bool live = command.kind == Command::Kind::kInput || command.kind == Command::Kind::kConfigure;
+  const bool is_first = !entry.stream && !entry.first_input;
+  Outcome outcome = Outcome::kNoForecast;
   events_.clear();
-  if (order.weight > Backlog::kTurnWeight) context_.sink.EndBurst();
+  if (command.cost > Backlog::kTurnCost) context_.sink.EndBurst();
 
-  if (order.kind == Order::Kind::kImport) Import(resident, *order.snapshot);
-  if (!resident.stream) resident.stream = MakeStream(resident);
-  if (order.kind == Order::Kind::kConfigure) {
-    Configure(resident);
-  } else if (order.kind != Order::Kind::kImport) {
-    resident.first_input.reset();
-    const UnusedSamples before =
-        input.samples.reset ? UnusedSamples() : UnusedOf(resident.stream->counters());
-    forecast_due = Feed(resident, input, live);
-    if (input.receipt != 0) resident.receipt = input.receipt;
-    if (live && resident.stream) tally_.NoteUnused(before, UnusedOf(resident.stream->counters()));
-    if (is_first && input.kind == InputKind::kSamples &&
-        input.samples.values.size() <= FirstInput::kMaxSteps) {
-      resident.first_input.emplace(input.samples);
+  if (command.kind == Command::Kind::kImport) Import(entry, *command.snapshot);
+  if (!entry.stream) entry.stream = MakeStream(entry);
+  if (command.kind == Command::Kind::kConfigure) {
+    Configure(entry);
+  } else if (command.kind != Command::Kind::kImport) {
+    entry.first_input.reset();
+    const UnusedSamples before = samples.reset ? UnusedSamples() : UnusedOf(*entry.stream);
+    outcome = Feed(entry, input, live);
+    if (outcome == Outcome::kAbandoned) return Abandon(entry);
+    if (live && entry.stream) counters_.CountUnused(before, UnusedOf(*entry.stream));
+    if (is_first && input.kind == InputKind::kSamples && samples.values.size() <= FirstInput::kMaxSteps) {
+      entry.first_input.emplace(samples);
     }
   }
+  if (!live) events_.clear();
+  for (const Event& event : events_) {
+    counters_.Count(&EngineCounters::events);
+    context_.sink.OnEvent(entry.name, event);
+  }
+  if (samples.partial) return;
 
-  if (live && Publish(resident, forecast_due, superseded) && input.samples.arrival_ns) {
-    const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-    tally_.NoteLatency(now.count() - *input.samples.arrival_ns);
+  if (input.receipt != 0) entry.receipt = input.receipt;
+  if (live) PublishForecast(entry, outcome == Outcome::kForecastDue, superseded, samples.arrival_ns);
+  if (entry.stream) {
+    if (live && !superseded) RequestDueJobs(command.entry);
+    SharePhase(entry);
   }
-  if (resident.stream) {
-    if (live && !superseded) RequestDueJobs(order.resident);
-    ShareStanding(resident);
-  }
-  if (resident.first_input) KeepSmallerForm(resident);
-  resident.applied_orders.store(resident.applied_orders + 1, std::memory_order_release);
+  if (entry.first_input) KeepSmallerForm(entry);
+  entry.applied_commands.store(entry.applied_commands + 1, std::memory_order_release);
+  if (!open_inputs_.empty()) CloseInput(entry);
 }
 
-Stream Shard::MakeStream(const Resident& resident) const {
-  Stream stream(context_.SettingsFor(resident.name), context_.training());
+Stream Shard::MakeStream(const StreamEntry& entry) const {
+  Stream stream(context_.SettingsFor(entry.name), context_.policy.training);
   std::vector<Event> published_before;
-  if (resident.first_input) stream.Add(resident.first_input->samples(), published_before);
+  if (entry.first_input) stream.Add(entry.first_input->samples(), published_before);
   return stream;
 }
 
-void Shard::Import(Resident& resident, const Snapshot& snapshot) {
-  ++resident.life;
+void Shard::Import(StreamEntry& entry, const Snapshot& snapshot) {
+  ++entry.generation;
   try {
-    LoadSnapshot(snapshot, context_.training(), resident);
+    LoadSnapshot(snapshot, context_.policy.training, entry);
   } catch (const DamagedState& damage) {
-    NoteLoss(resident,
-             std::string(resident.stream ? "its saved models cannot be read, so it retrains: "
-                                         : "its saved history cannot be read, so it starts afresh: ") +
-                 damage.what());
+    const std::string loss = entry.stream ? "its saved models cannot be read, so it retrains: "
+                                          : "its saved history cannot be read, so it starts afresh: ";
+    counters_.Count(&EngineCounters::damaged_streams);
+    context_.sink.OnLoss(entry.name, loss + damage.what());
+    NoteUnrecordedChange(entry);
   }
   if (snapshot.skipped_forecasts == 0) return;
-  if (!resident.stream) resident.stream = MakeStream(resident);
-  resident.first_input.reset();
-  resident.stream->SkipForecasts(snapshot.skipped_forecasts);
+  if (!entry.stream) entry.stream = MakeStream(entry);
+  entry.first_input.reset();
+  entry.stream->SkipForecasts(snapshot.skipped_forecasts);
 }
 
-void Shard::Configure(Resident& resident) {
-  const StreamSettings settings = context_.SettingsFor(resident.name);
-  if (settings == resident.stream->settings()) return;
-  resident.stream->Configure(settings, events_);
-  NoteUnrecordedChange(resident);
+void Shard::Configure(StreamEntry& entry) {
+  const StreamSettings settings = context_.SettingsFor(entry.name);
+  if (settings == entry.stream->settings()) return;
+  entry.stream->Configure(settings, events_);
+  NoteUnrecordedChange(entry);
 }
 
-bool Shard::Feed(Resident& resident, const Input& input, bool live) {
-  Stream& stream = *resident.stream;
-  resident.position = input.position;
-  if (input.samples.reset) {
-    ++resident.life;
+Shard::Outcome Shard::Feed(StreamEntry& entry, const Input& input, bool live) {
+  Stream& stream = *entry.stream;
+  Samples samples = input.samples;
+  entry.position = input.position;
+  if (std::exchange(samples.reset, false)) {
+    ++entry.generation;
     stream.Reset(events_);
   }
-  Samples samples = input.samples;
-  samples.reset = false;
-
   switch (input.kind) {
     case InputKind::kSamples:
-      return Add(resident, samples);
+      return Add(entry, samples);
     case InputKind::kTick:
-      return stream.Tick(samples.arrival_ns.value_or(0), events_);
+      return stream.Tick(samples.arrival_ns.value_or(0), events_) ? Outcome::kForecastDue
+                                                                  : Outcome::kNoForecast;
     case InputKind::kBackfill:
       if (const BackfillReport report = stream.Backfill(samples); live) {
-        AddToProgress(input.backfill_id, report, resident.backfill);
-        context_.sink.OnBackfill(resident.name, report);
+        AddToProgress(input.backfill_id, report, entry.backfill);
+        context_.sink.OnBackfill(entry.name, report);
       }
-      return false;
+      break;
     case InputKind::kDrop:
-      ++resident.life;
-      resident.stream.reset();
-      return false;
+      ++entry.generation;
+      entry.stream.reset();
   }
-  return false;
+  return Outcome::kNoForecast;
 }
 
-bool Shard::Add(Resident& resident, const Samples& samples) {
-  Stream& stream = *resident.stream;
-  const bool lockstep = context_.training() == Training::kLockstep;
-  if (!lockstep && samples.values.size() < kLongInputSamples) return stream.Add(samples, events_);
+Shard::Outcome Shard::Add(StreamEntry& entry, const Samples& samples) {
+  Stream& stream = *entry.stream;
+  if (!samples.partial && context_.policy.inputs_are_quick) {
+    return stream.Add(samples, events_) ? Outcome::kForecastDue : Outcome::kNoForecast;
+  }
+  const auto [place, is_new] = open_inputs_.try_emplace(&entry, OpenInput{.origin = stream.origin()});
+  OpenInput& open = place->second;
+  if (is_new && stream.can_predict()) stream.Predict(open.forecast.emplace());
 
-  interrupted_.resident = &resident;
-  interrupted_.has_forecast = stream.can_predict();
-  if (interrupted_.has_forecast) stream.Predict(interrupted_.forecast);
-  interrupted_.forecast.origin = stream.origin();
-
-  // Other streams' orders may run in a pause, with events of their own.
-  std::vector<Event> events = std::move(events_);
-  bool paused = false;
   bool abandoned = false;
-  const bool forecast_due = stream.Add(samples, events, [&] {
-    paused = true;
-    abandoned = !strand_.Pause();
+  const bool due = stream.Add(samples, events_, [&] {
+    open.trains = true;
+    abandoned = !strand_.AnswerQueries();
     return !abandoned;
   });
-  interrupted_.resident = nullptr;
-  events_ = std::move(events);
-
-  if (abandoned) {
-    // Its last checkpoint and the journal still hold all of it.
-    resident.stream.reset();
-    events_.clear();
-    return false;
-  }
+  if (abandoned) return Outcome::kAbandoned;
   // Replay would train the same models, but it would take as long again.
-  if (paused && lockstep) NoteUnrecordedChange(resident);
-  return forecast_due;
+  if (open.trains) NoteUnrecordedChange(entry);
+  return due ? Outcome::kForecastDue : Outcome::kNoForecast;
 }
 
-bool Shard::Publish(Resident& resident, bool forecast_due, bool superseded) {
-  for (const Event& event : events_) {
-    event_count_.fetch_add(1, std::memory_order_relaxed);
-    context_.sink.OnEvent(resident.name, event);
+void Shard::CloseInput(StreamEntry& entry) {
+  if (const auto closed = open_inputs_.extract(&entry)) {
+    for (const Strand::Task& task : closed.mapped().waiting_tasks) task();
   }
-  // A superseded forecast is only put off, since the orders that follow may bring no newer one.
-  const bool owed = resident.forecast_owed;
-  const bool stands = owed && !forecast_due && resident.stream && resident.stream->can_predict();
-  if (owed && !stands) skip_count_.fetch_add(1, std::memory_order_relaxed);
-  resident.forecast_owed = superseded && (forecast_due || stands);
-  if (superseded || !(forecast_due || stands)) return false;
-
-  resident.stream->Predict(forecast_);
-  forecast_count_.fetch_add(1, std::memory_order_relaxed);
-  context_.sink.OnForecast(resident.name, forecast_);
-  return true;
 }
 
-void Shard::RequestDueJobs(const std::shared_ptr<Resident>& resident) {
+void Shard::Post(std::shared_ptr<StreamEntry> entry, Strand::Task task) {
+  strand_.Post([this, entry = std::move(entry), task = std::move(task)]() mutable {
+    const auto open = open_inputs_.find(entry.get());
+    open == open_inputs_.end() ? task() : open->second.waiting_tasks.push_back(std::move(task));
+  });
+}
+
+void Shard::Stop() {
+  strand_.Stop();
+  strand_.Post([this] {
+    while (!open_inputs_.empty()) Abandon(*open_inputs_.begin()->first);
+  });
+}
+
+void Shard::Abandon(StreamEntry& entry) {
+  entry.stream.reset();  // Its last checkpoint and the journal still hold all of it.
+  CloseInput(entry);
+}
+
+void Shard::PublishForecast(StreamEntry& entry, bool due, bool superseded,
+                            std::optional<int64_t> arrival_ns) {
+  // A superseded forecast is only put off, since the commands that follow may bring no newer one.
+  const bool stands = entry.forecast_owed && !due && entry.stream && entry.stream->can_predict();
+  if (entry.forecast_owed && !stands) counters_.Count(&EngineCounters::skipped_forecasts);
+  entry.forecast_owed = superseded && (due || stands);
+  if (superseded || !(due || stands)) return;
+
+  entry.stream->Predict(forecast_);
+  counters_.Count(&EngineCounters::forecasts);
+  context_.sink.OnForecast(entry.name, forecast_);
+  if (arrival_ns) counters_.CountLatency(context_.clock.UnixTime().count() - *arrival_ns);
+}
+
+void Shard::RequestDueJobs(const std::shared_ptr<StreamEntry>& entry) {
   if (!context_.trainer) return;
   for (const JobCost cost : {JobCost::kCheap, JobCost::kCostly}) {
-    bool& waiting = resident->job_waiting[static_cast<size_t>(cost)];
-    if (waiting || !resident->stream->JobDue(cost)) continue;
+    bool& waiting = entry->job_waiting[static_cast<size_t>(cost)];
+    if (waiting || !entry->stream->JobDue(cost)) continue;
     // What a costly job is worth shows only once the stream has its first models.
-    if (cost == JobCost::kCostly && resident->jobs > 0 && !resident->stream->warmed_up()) continue;
+    if (cost == JobCost::kCostly && entry->jobs > 0 && !entry->stream->warmed_up()) continue;
     waiting = true;
-    ++resident->jobs;
-    context_.trainer->Request(cost, JobPrice(*resident->stream, cost),
-                              std::make_unique<JobRequest>(*this, resident, cost));
+    ++entry->jobs;
+    context_.trainer->Enqueue(
+        {cost, JobPrice(*entry->stream, cost), [=, this] { return TakeJob(entry, cost); }});
   }
 }
 
-std::unique_ptr<TrainingJob> Shard::TakeJob(Resident& resident, JobCost cost) {
-  resident.job_waiting[static_cast<size_t>(cost)] = false;
-  return resident.stream && resident.stream->JobDue(cost) ? resident.stream->TakeJob(cost) : nullptr;
+Trainer::Assignment Shard::TakeJob(const std::shared_ptr<StreamEntry>& entry, JobCost cost) {
+  const auto taken = std::make_shared<std::promise<std::pair<std::unique_ptr<TrainingJob>, uint32_t>>>();
+  auto future = taken->get_future();
+  Post(entry, [=] {
+    entry->job_waiting[static_cast<size_t>(cost)] = false;
+    const bool due = entry->stream && entry->stream->JobDue(cost);
+    taken->set_value({due ? entry->stream->TakeJob(cost) : nullptr, entry->generation.load()});
+  });
+  auto [job, generation] = future.get();
+  const auto wanted = [entry, then = generation] { return entry->generation == then; };
+  return {std::move(job), wanted, [=, this](const std::shared_ptr<TrainingJob>& done) {
+            Post(entry, [=, this] { FinishJob(entry, wanted() ? done.get() : nullptr); });
+          }};
 }
 
-void Shard::FinishJob(const std::shared_ptr<Resident>& resident, TrainingJob* job) {
-  --resident->jobs;
-  if (!resident->stream) return;
+void Shard::FinishJob(const std::shared_ptr<StreamEntry>& entry, TrainingJob* job) {
+  assert(entry->jobs > 0 && !open_inputs_.contains(entry.get()));
+  --entry->jobs;
+  if (!entry->stream) return;
   if (job) {
-    resident->stream->Adopt(*job);
-    NoteUnrecordedChange(*resident);
+    entry->stream->Adopt(*job);
+    NoteUnrecordedChange(*entry);
   }
-  RequestDueJobs(resident);
-  ShareStanding(*resident);
+  RequestDueJobs(entry);
+  SharePhase(*entry);
 }
 
-void Shard::ShareStanding(Resident& resident) {
-  const Standing cold = resident.jobs > 0 ? Standing::kColdInTraining : Standing::kCold;
-  resident.standing.store(resident.stream->warmed_up() ? Standing::kWarm : cold, std::memory_order_relaxed);
-  if (context_.training() == Training::kLockstep) return;
-  const int64_t next_tick_ns = resident.stream->next_tick_ns().value_or(kNeverNs);
-  resident.next_tick_ns = next_tick_ns;
+void Shard::SharePhase(StreamEntry& entry) {
+  using enum StreamEntry::Phase;
+  entry.phase.store(entry.stream->warmed_up() ? kWarm
+                    : entry.jobs > 0          ? kFirstTraining
+                                              : kCold,
+                    std::memory_order_relaxed);
+  const int64_t next_tick_ns = entry.stream->next_tick_ns().value_or(kNeverNs);
+  entry.next_tick_ns = next_tick_ns;
   context_.AskForTick(next_tick_ns);
 }
 
-void Shard::NoteUnrecordedChange(const Resident& resident) const {
-  if (context_.recorder) context_.recorder->NoteUnrecordedChange(resident.name);
+void Shard::NoteUnrecordedChange(const StreamEntry& entry) const {
+  if (context_.recorder) context_.recorder->NoteUnrecordedChange(entry.name);
 }
 
-void Shard::NoteLoss(const Resident& resident, const std::string& what) {
-  ++loss_count_;
-  context_.sink.OnLoss(resident.name, what);
-  NoteUnrecordedChange(resident);
-}
-
-std::optional<StreamReport> Shard::Report(const Resident& resident, bool with_forecast,
+std::optional<StreamReport> Shard::Report(const StreamEntry& entry, bool with_forecast,
                                           size_t history_steps) const {
-  if (!resident.stream && !resident.first_input) return std::nullopt;
+  if (!entry.stream && !entry.first_input) return std::nullopt;
   std::optional<Stream> remade;
-  const Stream& stream = resident.stream ? *resident.stream : remade.emplace(MakeStream(resident));
-  StreamReport report{resident.name, stream.status(), resident.jobs > 0, resident.backfill};
-  report.receipt = resident.receipt;
+  const Stream& stream = entry.stream ? *entry.stream : remade.emplace(MakeStream(entry));
+  StreamReport report{entry.name, stream.status(), entry.jobs > 0, entry.backfill};
+  report.receipt = entry.receipt;
   report.levels = stream.settings().levels;
   if (history_steps > 0) report.history = TailOf(stream, history_steps);
-  if (interrupted_.resident == &resident) {
-    // Nobody should take the input for done, or see a forecast that its training is about to change.
-    report.status.origin = interrupted_.forecast.origin;
-    report.training |= context_.training() == Training::kLockstep;
-    if (with_forecast && interrupted_.has_forecast) report.forecast = interrupted_.forecast;
+  if (const auto open = open_inputs_.find(&entry); open != open_inputs_.end()) {
+    // Nobody should take the input for done, or see a forecast that the rest of it is about to change.
+    report.status.origin = open->second.origin;
+    report.training |= open->second.trains;
+    if (with_forecast) report.forecast = open->second.forecast;
   } else if (with_forecast && stream.can_predict()) {
     stream.Predict(report.forecast.emplace());
   }
   return report;
 }
 
-std::optional<Glance> Shard::GlanceAt(const Resident& resident) const {
-  const auto has_alarm = [](const StreamSettings& settings) {
-    return settings.alarm_above || settings.alarm_below;
+std::optional<StreamSummary> Shard::Summarize(const StreamEntry& entry) const {
+  const auto summary = [&](StreamState state, const StreamSettings& settings) {
+    return StreamSummary{entry.name, state, settings.alarm_above || settings.alarm_below};
   };
-  if (resident.stream)
-    return Glance{resident.name, resident.stream->state(), has_alarm(resident.stream->settings())};
-  if (!resident.first_input) return std::nullopt;
-  return Glance{resident.name, StreamState::kWarmingUp, has_alarm(context_.SettingsFor(resident.name))};
-}
-
-void Shard::AddCounts(EngineCounters& counters) const {
-  tally_.AddCounts(counters);
-  counters.queued_inputs += strand_.queued();
-  counters.forecasts += forecast_count_;
-  counters.skipped_forecasts += skip_count_;
-  counters.events += event_count_;
-  counters.damaged_streams += loss_count_;
+  if (entry.stream) return summary(entry.stream->state(), entry.stream->settings());
+  if (entry.first_input) return summary(StreamState::kWarmingUp, context_.SettingsFor(entry.name));
+  return std::nullopt;
 }
 
 }  // namespace takens

@@ -1,70 +1,66 @@
 #pragma once
 
-#include <atomic>
-#include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
-#include "engine/counters.h"
 #include "engine/report.h"
 #include "engine/shard_context.h"
+#include "engine/shard_counters.h"
 #include "engine/strand.h"
-#include "engine/survey.h"
-#include "engine/tally.h"
 
 namespace takens {
 
-// Carries out the orders for a share of the streams, and hands on what comes of them: forecasts and events
-// to the sink, jobs to the trainer.
+// Applies the commands for a share of the streams, and hands on what comes of them: forecasts and events to
+// the sink, jobs to the trainer.
 class Shard {
  public:
-  explicit Shard(ShardContext& context);
+  explicit Shard(ShardContext& context)
+      : context_(context), strand_(std::bind_front(&Shard::Apply, this), context) {}
 
   Strand& strand() { return strand_; }
-  void AddCounts(EngineCounters& counters) const;
+  const ShardCounters& counters() const { return counters_; }
+  // Runs a task on the strand, between two of this stream's inputs.
+  void Post(std::shared_ptr<StreamEntry> entry, Strand::Task task);
+  // Stops the strand, and discards each stream that is part of the way through an input.
+  void Stop();
 
-  // Only from a task or a peek on the strand. Empty if the stream does not exist at present.
-  std::optional<StreamReport> Report(const Resident& resident, bool with_forecast,
+  // Only from a task or a query on the strand. Empty if the stream does not exist at present.
+  std::optional<StreamReport> Report(const StreamEntry& entry, bool with_forecast,
                                      size_t history_steps = 0) const;
-  std::optional<Glance> GlanceAt(const Resident& resident) const;
-  // These only from a task.
-  static std::unique_ptr<TrainingJob> TakeJob(Resident& resident, JobCost cost);
-  // Follows each TakeJob. `job` is null if there is nothing to adopt.
-  void FinishJob(const std::shared_ptr<Resident>& resident, TrainingJob* job);
+  std::optional<StreamSummary> Summarize(const StreamEntry& entry) const;
 
  private:
-  // How a stream stood before the long input that it is part of the way through.
-  struct Interrupted {
-    const Resident* resident = nullptr;
-    bool has_forecast = false;
-    Forecast forecast;
+  // An input that others may see part of the way through: between its slices, or while it trains.
+  struct OpenInput {
+    uint64_t origin = 0;  // These two are from before it.
+    std::optional<Forecast> forecast;
+    bool trains = false;
+    std::vector<Strand::Task> waiting_tasks;
   };
+  enum class Outcome : uint8_t { kNoForecast, kForecastDue, kAbandoned };
 
-  void Apply(Order& order, const Input& input, bool superseded);
-  Stream MakeStream(const Resident& resident) const;
-  void Import(Resident& resident, const Snapshot& snapshot);
-  void Configure(Resident& resident);
-  // These two return whether a forecast fell due.
-  bool Feed(Resident& resident, const Input& input, bool live);
-  bool Add(Resident& resident, const Samples& samples);
-  // Returns whether a forecast went out.
-  bool Publish(Resident& resident, bool forecast_due, bool superseded);
-  void RequestDueJobs(const std::shared_ptr<Resident>& resident);
-  void ShareStanding(Resident& resident);
-  void NoteUnrecordedChange(const Resident& resident) const;
-  void NoteLoss(const Resident& resident, const std::string& what);
+  void Apply(Command& command, const Input& input, bool superseded);
+  Stream MakeStream(const StreamEntry& entry) const;
+  void Import(StreamEntry& entry, const Snapshot& snapshot);
+  void Configure(StreamEntry& entry);
+  Outcome Feed(StreamEntry& entry, const Input& input, bool live);
+  Outcome Add(StreamEntry& entry, const Samples& samples);
+  void CloseInput(StreamEntry& entry);
+  void Abandon(StreamEntry& entry);
+  void PublishForecast(StreamEntry& entry, bool due, bool superseded, std::optional<int64_t> arrival_ns);
+  void RequestDueJobs(const std::shared_ptr<StreamEntry>& entry);
+  // From a thread of the trainer's.
+  Trainer::Assignment TakeJob(const std::shared_ptr<StreamEntry>& entry, JobCost cost);
+  void FinishJob(const std::shared_ptr<StreamEntry>& entry, TrainingJob* job);
+  void SharePhase(StreamEntry& entry);
+  void NoteUnrecordedChange(const StreamEntry& entry) const;
 
   ShardContext& context_;
   std::vector<Event> events_;
   Forecast forecast_;
-  Interrupted interrupted_;
-
-  std::atomic<uint64_t> forecast_count_ = 0;
-  std::atomic<uint64_t> skip_count_ = 0;
-  std::atomic<uint64_t> event_count_ = 0;
-  std::atomic<uint64_t> loss_count_ = 0;
-  Tally tally_;
-
+  std::map<StreamEntry*, OpenInput, std::less<>> open_inputs_;
+  ShardCounters counters_;
   Strand strand_;  // Last, so that its thread ends first.
 };
 

@@ -6,8 +6,9 @@
 
 #include "engine/options.h"
 #include "engine/recorder.h"
-#include "engine/resident.h"
+#include "engine/serving_policy.h"
 #include "engine/sink.h"
+#include "engine/stream_entry.h"
 #include "engine/trainer.h"
 
 namespace takens {
@@ -15,10 +16,8 @@ namespace takens {
 // What the shards of one engine share. Thread-safe.
 class ShardContext {
  public:
-  ShardContext(Sink& sink, Recorder* recorder, Trainer* trainer)
-      : sink(sink), recorder(recorder), trainer(trainer) {}
-
-  Training training() const { return trainer ? Training::kByJobs : Training::kLockstep; }
+  ShardContext(const ServingPolicy& policy, EngineClock& clock, Sink& sink, Recorder* recorder)
+      : policy(policy), clock(clock), sink(sink), recorder(recorder) {}
 
   void SetSettings(SettingsForName settings) {
     auto shared = std::make_shared<const SettingsForName>(std::move(settings));
@@ -39,9 +38,11 @@ class ShardContext {
     }
   }
 
+  const ServingPolicy policy;
+  EngineClock& clock;
   Sink& sink;
   Recorder* const recorder;                      // May be null.
-  Trainer* const trainer;                        // Null under lockstep.
+  std::optional<Trainer> trainer;                // Unless the streams train themselves.
   std::atomic<int64_t> next_tick_ns = kNeverNs;  // No stream needs a tick before this.
 
  private:

@@ -1,6 +1,6 @@
 #include "engine/snapshot.h"
 
-#include "engine/resident.h"
+#include "engine/stream_entry.h"
 
 namespace takens {
 namespace {
@@ -10,28 +10,28 @@ constexpr char kFirstInputOnly = 'F';
 
 }  // namespace
 
-std::optional<Snapshot> TakeSnapshot(const Resident& resident) {
-  if (resident.first_input) {
-    return Snapshot{resident.name, resident.position, Archive::Save(*resident.first_input) + kFirstInputOnly};
+std::optional<Snapshot> TakeSnapshot(const StreamEntry& entry) {
+  if (entry.first_input) {
+    return Snapshot{entry.name, entry.position, Archive::Save(*entry.first_input) + kFirstInputOnly};
   }
-  if (!resident.stream) return std::nullopt;
-  return Snapshot{resident.name, resident.position, resident.stream->SaveSeries() + kWholeSeries,
-                  resident.stream->SaveModels()};
+  if (!entry.stream) return std::nullopt;
+  return Snapshot{entry.name, entry.position, entry.stream->SaveSeries() + kWholeSeries,
+                  entry.stream->SaveModels()};
 }
 
-void LoadSnapshot(const Snapshot& snapshot, Training training, Resident& resident) {
-  resident.position = snapshot.position;
-  resident.stream.reset();
-  resident.first_input.reset();
+void LoadSnapshot(const Snapshot& snapshot, Training training, StreamEntry& entry) {
+  entry.position = snapshot.position;
+  entry.stream.reset();
+  entry.first_input.reset();
 
   const std::string_view series = std::string_view(snapshot.series).substr(0, snapshot.series.size() - 1);
   if (snapshot.series.ends_with(kWholeSeries)) {
-    resident.stream = Stream::LoadSeries(series, training);
-    if (!snapshot.models.empty()) resident.stream->LoadModels(snapshot.models);
+    entry.stream = Stream::LoadSeries(series, training);
+    if (!snapshot.models.empty()) entry.stream->LoadModels(snapshot.models);
   } else if (snapshot.series.ends_with(kFirstInputOnly)) {
     FirstInput first_input;
     Archive::Load(series, first_input);
-    resident.first_input = std::move(first_input);
+    entry.first_input = std::move(first_input);
   } else {
     throw DamagedState("a record of an unknown kind");
   }

@@ -8,7 +8,7 @@
 
 namespace takens {
 
-struct Resident;
+struct StreamEntry;
 
 // A whole stream, as bytes.
 struct Snapshot {
@@ -21,8 +21,8 @@ struct Snapshot {
 };
 
 // Empty if the stream does not exist at present.
-std::optional<Snapshot> TakeSnapshot(const Resident& resident);
-// Throws DamagedState, and then `resident` has its stream only if the damage was to the models.
-void LoadSnapshot(const Snapshot& snapshot, Training training, Resident& resident);
+std::optional<Snapshot> TakeSnapshot(const StreamEntry& entry);
+// Throws DamagedState, and then `entry` has its stream only if the damage was to the models.
+void LoadSnapshot(const Snapshot& snapshot, Training training, StreamEntry& entry);
 
 }  // namespace takens

@@ -2,54 +2,48 @@
 
 #include <pthread.h>
 
+#include <cassert>
 #include <future>
 #include <utility>
 
 namespace takens {
 namespace {
 
-constexpr size_t kWholeHistoryWeight = 4096;
-constexpr size_t kOrderBulk = 2;
+constexpr size_t kWholeHistoryCost = 4096;  // Of a command that may rework a stream's history.
+constexpr size_t kCommandSize = 2;          // So that empty inputs fill the queue too.
+constexpr size_t kSampleBytes = sizeof(double) + sizeof(int64_t);
+constexpr std::chrono::milliseconds kBehindAfter{100};  // The first step of overload, well before lateness.
 
-// Room for well over a second of a stream that sends 100,000 messages a second.
-constexpr size_t kFullBulk = 1 << 19;
-constexpr size_t kLockstepFullBulk = 1 << 16;  // Any sample may bring seconds of training.
-
-// The steps of overload: training yields, and then late streams skip to their newest forecast.
-constexpr std::chrono::milliseconds kBehind{100};
-constexpr std::chrono::milliseconds kLate{1000};
-
-void Measure(Order& order, const Input& input) {
-  const bool whole_history = order.kind == Order::Kind::kImport || order.kind == Order::Kind::kConfigure ||
-                             input.kind == InputKind::kBackfill;
+void Measure(Command& command, const Input& input) {
+  const bool whole_history = command.kind == Command::Kind::kImport ||
+                             command.kind == Command::Kind::kConfigure || input.kind == InputKind::kBackfill;
   const size_t samples = input.samples.values.size();
-  order.weight = (whole_history ? kWholeHistoryWeight : Backlog::kForecastWeight) + samples;
-  order.bulk = kOrderBulk + samples;
-  order.followers = input.samples.followers;
-  if (order.snapshot) order.bulk += (order.snapshot->series.size() + order.snapshot->models.size()) / 16;
+  command.cost = (whole_history ? kWholeHistoryCost : Backlog::kForecastCost) + samples;
+  command.size = kCommandSize + samples;
+  command.followers = input.samples.followers;
+  if (const auto& saved = command.snapshot)
+    command.size += (saved->series.size() + saved->models.size()) / kSampleBytes;
 }
 
 }  // namespace
 
-Strand::Strand(Backlog::Apply apply, Sink& sink, bool lockstep)
-    : sink_(sink),
-      lockstep_(lockstep),
-      full_bulk_(lockstep ? kLockstepFullBulk : kFullBulk),
-      backlog_(std::move(apply)),
+Strand::Strand(Backlog::Apply apply, const ShardContext& context)
+    : context_(context),
+      backlog_(std::move(apply), context.policy.slice_samples),
       thread_([this] { RunThread(); }) {}
 
-void Strand::Push(Order order, const Input& input) {
-  Measure(order, input);
+void Strand::Push(Command command, const Input& input) {
+  Measure(command, input);
   const std::lock_guard lock(mutex_);
-  if (stopping_) return;
-  if (inbox_.orders.empty()) inbox_.opened = Clock::now();
-  inbox_.weight += order.weight;
-  bulk_ += order.bulk;
-  inbox_.orders.push_back(std::move(order));
+  if (stop_requested_) return;
+  if (inbox_.commands.empty()) inbox_.opened = context_.clock.Now();
+  inbox_.cost += command.cost;
+  size_ += command.size;
+  inbox_.commands.push_back(std::move(command));
   inbox_.inputs.Add(input);
   queued_.store(queued() + 1, std::memory_order_relaxed);
   unstarted_.store(true, std::memory_order_relaxed);
-  full_.store(bulk_ >= full_bulk_, std::memory_order_relaxed);
+  full_.store(size_ >= context_.policy.queue_capacity, std::memory_order_relaxed);
 }
 
 bool Strand::Start(bool may_claim) {
@@ -58,9 +52,9 @@ bool Strand::Start(bool may_claim) {
     const std::lock_guard lock(mutex_);
     unstarted_.store(false, std::memory_order_relaxed);
     // An owner looks at the inbox again before it leaves.
-    if (owned_ || stopping_ || inbox_.orders.empty()) return false;
-    if (may_claim && inbox_.weight <= Backlog::kTurnWeight) {
-      owned_ = true;
+    if (state_ != State::kIdle || stop_requested_ || inbox_.commands.empty()) return false;
+    if (may_claim && context_.policy.inputs_are_quick && inbox_.cost <= Backlog::kTurnCost) {
+      state_ = State::kOwned;
       backlog_.Take(inbox_);
       return true;
     }
@@ -69,19 +63,12 @@ bool Strand::Start(bool may_claim) {
   return false;
 }
 
-void Strand::RunRound() {
-  if (!lockstep_) sink_.BeginBurst();
-  for (size_t done = 0; done <= Backlog::kTurnWeight && !backlog_.empty();) done += backlog_.RunTurn();
-  sink_.EndBurst();
-  NoteProgress();
-}
-
 void Strand::RunClaimed() {
-  RunRound();
-  const std::lock_guard lock(mutex_);
-  ReleaseRoom();
-  owned_ = false;
-  if (HasWork() || stopping_) work_.notify_one();
+  Lock lock(mutex_, std::defer_lock);
+  RunRound(lock);
+  assert(backlog_.empty() && "the thread is not woken for what a claimant leaves in the backlog");
+  state_ = State::kIdle;
+  if (HasWork() || stop_requested_) work_.notify_one();
   changed_.notify_all();
 }
 
@@ -89,62 +76,70 @@ void Strand::RunThread() {
   pthread_setname_np(pthread_self(), "takens-shard");
   Lock lock(mutex_);
   while (true) {
-    work_.wait(lock, [this] { return !owned_ && (stopping_ || HasWork()); });
-    if (stopping_) break;
-    owned_ = true;
-    while (!stopping_ && (HasWork() || !backlog_.empty())) {
+    work_.wait(lock, [this] { return state_ == State::kIdle && (stop_requested_ || HasWork()); });
+    if (stop_requested_) break;
+    state_ = State::kOwned;
+    while (!stop_requested_ && (HasWork() || !backlog_.empty())) {
       // One task a round, so that a run of checkpoints does not hold up the streams.
-      if (!tasks_.empty()) RunFirstTask(tasks_, lock);
-      RunPeeks(lock);
+      RunTasks(tasks_, 1, lock);
+      RunTasks(queries_, queries_.size(), lock);
       TakeInbox();
       lock.unlock();
-      RunRound();
-      behind_.store(!backlog_.empty() && Clock::now() - backlog_.last_queued() > kBehind,
-                    std::memory_order_relaxed);
-      lock.lock();
-      ReleaseRoom();
+      RunRound(lock);
     }
-    owned_ = false;
+    state_ = State::kIdle;
     changed_.notify_all();
   }
   for (const Task& task : std::exchange(tasks_, {})) task();
-  for (const Task& task : std::exchange(peeks_, {})) task();
-  stopped_ = true;
+  for (const Task& query : std::exchange(queries_, {})) query();
+  state_ = State::kStopped;
 }
 
 void Strand::TakeInbox() {
   backlog_.Take(inbox_);
-  if (lockstep_) return;
-  const auto now = Clock::now();
-  backlog_.NoteLateBefore(now - kLate);
+  const EngineClock::TimePoint now = context_.clock.Now();
+  backlog_.NoteLateBefore(now - context_.policy.late_after);
   // Input that is held back at the sender is getting late too, unseen.
-  if (full_since_ && now - *full_since_ > kLate) {
+  if (full_since_ && now - *full_since_ > context_.policy.late_after) {
     backlog_.NoteLateBefore(now);
     full_since_.reset();
   }
 }
 
-void Strand::ReleaseRoom() {
+void Strand::RunRound(Lock& lock) {
+  if (context_.policy.inputs_are_quick) context_.sink.BeginBurst();
+  for (size_t cost = 0; cost <= Backlog::kTurnCost && !backlog_.empty();) cost += backlog_.RunTurn();
+  context_.sink.EndBurst();
+  NoteProgress();
   const Backlog::Done done = backlog_.TakeDone();
-  queued_.store(queued() - done.orders, std::memory_order_relaxed);
-  bulk_ -= done.bulk;
-  if (bulk_ < full_bulk_ / 2) full_since_.reset();
-  if (bulk_ < full_bulk_ && full_.exchange(false, std::memory_order_relaxed)) changed_.notify_all();
+  if (done.commands > 0) {
+    behind_.store(!backlog_.empty() && context_.clock.Now() - done.queued > kBehindAfter,
+                  std::memory_order_relaxed);
+  }
+
+  lock.lock();
+  assert(state_ == State::kOwned && done.commands <= queued() && done.size <= size_);
+  queued_.store(queued() - done.commands, std::memory_order_relaxed);
+  size_ -= done.size;
+  assert((queued() == 0) == (size_ == 0));
+  const size_t capacity = context_.policy.queue_capacity;
+  if (size_ < capacity / 2) full_since_.reset();
+  if (size_ < capacity && full_.exchange(false, std::memory_order_relaxed)) changed_.notify_all();
 }
 
 bool Strand::WaitForRoom() {
   if (!full_.load(std::memory_order_relaxed)) return false;
   Lock lock(mutex_);
-  if (!full_since_) full_since_ = Clock::now();
+  if (!full_since_) full_since_ = context_.clock.Now();
   work_.notify_one();  // Another sender may have filled it, and not started it yet.
-  changed_.wait(lock, [this] { return !full_ || stopping_; });
+  changed_.wait(lock, [this] { return !full_ || stop_requested_; });
   return true;
 }
 
-bool Strand::WaitUntilIdle(Clock::time_point deadline) {
+bool Strand::WaitUntilIdle(std::chrono::steady_clock::time_point deadline) {
   Lock lock(mutex_);
-  const auto idle = [this] { return !owned_ && !HasWork() && queued() == 0; };
-  changed_.wait_until(lock, deadline, [&] { return idle() || stopping_; });
+  const auto idle = [this] { return state_ != State::kOwned && !HasWork() && queued() == 0; };
+  changed_.wait_until(lock, deadline, [&] { return idle() || stop_requested_; });
   return idle();
 }
 
@@ -152,55 +147,46 @@ void Strand::Stop() {
   if (!thread_.joinable()) return;
   {
     const std::lock_guard lock(mutex_);
-    stopping_ = true;
+    stop_requested_ = true;
   }
   work_.notify_one();
   changed_.notify_all();
   thread_.join();
 }
 
-void Strand::Post(Task task) { Enlist(tasks_, std::move(task)); }
-void Strand::Call(const Task& task) { EnlistAndWait(tasks_, task); }
-void Strand::Peek(const Task& task) { EnlistAndWait(peeks_, task); }
-
-bool Strand::Pause() {
-  NoteProgress();
-  Lock lock(mutex_);
-  RunPeeks(lock);
-  if (stopping_) backlog_.Halt();
-  if (lockstep_ || stopping_) return !stopping_;
-  TakeInbox();
-  lock.unlock();
-  backlog_.RunFreshTurns();
-  return true;
+void Strand::Query(const Task& query) {
+  const auto packaged = std::make_shared<std::packaged_task<void()>>(std::cref(query));
+  std::future<void> done = packaged->get_future();
+  Enqueue(queries_, [packaged] { (*packaged)(); });
+  done.get();
 }
 
-void Strand::Enlist(std::deque<Task>& list, Task task) {
+bool Strand::AnswerQueries() {
+  NoteProgress();
+  Lock lock(mutex_);
+  RunTasks(queries_, queries_.size(), lock);
+  if (stop_requested_) backlog_.Halt();
+  return !stop_requested_;
+}
+
+void Strand::Enqueue(std::deque<Task>& list, Task task) {
   {
     const std::lock_guard lock(mutex_);
-    if (stopped_) return task();
+    if (state_ == State::kStopped) return task();
     list.push_back(std::move(task));
   }
   work_.notify_one();
 }
 
-void Strand::EnlistAndWait(std::deque<Task>& list, const Task& task) {
-  const auto packaged = std::make_shared<std::packaged_task<void()>>(std::cref(task));
-  std::future<void> done = packaged->get_future();
-  Enlist(list, [packaged] { (*packaged)(); });
-  done.get();
-}
-
-void Strand::RunFirstTask(std::deque<Task>& list, Lock& lock) {
-  Task task = std::move(list.front());
-  list.pop_front();
-  lock.unlock();
-  std::exchange(task, {})();
-  lock.lock();
-}
-
-void Strand::RunPeeks(Lock& lock) {
-  for (size_t count = peeks_.size(); count > 0; --count) RunFirstTask(peeks_, lock);
+void Strand::RunTasks(std::deque<Task>& list, size_t most, Lock& lock) {
+  assert(state_ == State::kOwned);
+  for (; most > 0 && !list.empty(); --most) {
+    Task task = std::move(list.front());
+    list.pop_front();
+    lock.unlock();
+    std::exchange(task, {})();
+    lock.lock();
+  }
 }
 
 }  // namespace takens

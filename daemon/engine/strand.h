@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -10,82 +9,73 @@
 #include <thread>
 
 #include "engine/backlog.h"
-#include "engine/sink.h"
+#include "engine/shard_context.h"
 
 namespace takens {
 
-// Runs one shard's orders and tasks, one at a time. Whoever runs them is its owner for the while: either its
-// own thread, or a caller that claims a little work to save the hop. The owner takes the whole inbox about
-// once a millisecond, and holds no lock while it works.
+// Runs one shard's commands, tasks and queries, one at a time. Whoever runs them is its owner for the while:
+// either its own thread, or a caller that claims a little work to save the hop. The owner takes the whole
+// inbox about once a millisecond, and holds no lock while it works.
 class Strand {
  public:
-  using Clock = Backlog::Clock;
   using Task = std::function<void()>;
 
-  // Under lockstep no order is superseded, and none runs inside another.
-  Strand(Backlog::Apply apply, Sink& sink, bool lockstep);
+  Strand(Backlog::Apply apply, const ShardContext& context);
   ~Strand() { Stop(); }
 
-  void Push(Order order, const Input& input);
+  void Push(Command command, const Input& input);
   // Sees that what was pushed gets run. Returns true if the caller has become the owner, and must RunClaimed.
   bool Start(bool may_claim);
   void RunClaimed();
   // Returns whether it had to wait.
   bool WaitForRoom();
-  bool WaitUntilIdle(Clock::time_point deadline);
-  // Leaves queued orders undone. Tasks still run, from now on on their callers' threads.
+  bool WaitUntilIdle(std::chrono::steady_clock::time_point deadline);
+  // Leaves queued commands undone. Tasks and queries still run, from now on on their callers' threads.
   void Stop();
 
-  // Runs a task between two orders, without waiting for those that are queued. Tasks keep their order.
-  void Post(Task task);
-  // The same, and waits for it.
-  void Call(const Task& task);
-  // Like Call, for a task that changes nothing, which may therefore run inside a long order.
-  void Peek(const Task& task);
-  // A long order calls this often. It runs the peeks and other streams' light orders, and returns false if
-  // the order should be abandoned.
-  bool Pause();
+  // Runs a task between two turns, without waiting for the commands that are queued. Tasks keep their order.
+  void Post(Task task) { Enqueue(tasks_, std::move(task)); }
+  // Runs a task that changes nothing, and waits for it.
+  void Query(const Task& query);
+  // For a command that cannot be sliced, to call often. Returns false if the command should be abandoned.
+  bool AnswerQueries();
 
   uint64_t queued() const { return queued_.load(std::memory_order_relaxed); }
-  // Whether orders are waiting long enough that training should yield.
+  // Whether commands are waiting long enough that training should yield.
   bool behind() const { return behind_.load(std::memory_order_relaxed); }
   // Rises as long as the owner is getting somewhere.
   uint64_t progress() const { return progress_.load(std::memory_order_relaxed); }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
+  enum class State : uint8_t { kIdle, kOwned, kStopped };
 
-  void Enlist(std::deque<Task>& list, Task task);
-  void EnlistAndWait(std::deque<Task>& list, const Task& task);
+  void Enqueue(std::deque<Task>& list, Task task);
   void RunThread();
-  void RunRound();
+  // Runs about a millisecond of turns, and then takes the lock.
+  void RunRound(Lock& lock);
   void NoteProgress() { progress_.store(progress() + 1, std::memory_order_relaxed); }
 
   // These need the lock.
-  bool HasWork() const { return !inbox_.orders.empty() || !tasks_.empty() || !peeks_.empty(); }
-  void RunFirstTask(std::deque<Task>& list, Lock& lock);
-  void RunPeeks(Lock& lock);
+  bool HasWork() const { return !inbox_.commands.empty() || !tasks_.empty() || !queries_.empty(); }
+  void RunTasks(std::deque<Task>& list, size_t most, Lock& lock);
   void TakeInbox();
-  void ReleaseRoom();
 
-  Sink& sink_;
-  const bool lockstep_;
-  const size_t full_bulk_;
+  const ShardContext& context_;
   Backlog backlog_;  // The owner's.
 
   std::mutex mutex_;
   std::condition_variable work_;     // For the thread.
   std::condition_variable changed_;  // For those who wait for room or for idleness.
-  OrderBatch inbox_;
-  size_t bulk_ = 0;  // Of the inbox and the backlog.
-  std::optional<Clock::time_point> full_since_;
+  Command::Batch inbox_;
+  size_t size_ = 0;  // Of the inbox and the backlog.
+  std::optional<EngineClock::TimePoint> full_since_;
   std::deque<Task> tasks_;
-  std::deque<Task> peeks_;
-  bool owned_ = false;
-  bool stopped_ = false;
+  std::deque<Task> queries_;
+  State state_ = State::kIdle;
+  bool stop_requested_ = false;
 
   // Read without the lock.
-  std::atomic<bool> stopping_ = false;
   std::atomic<bool> unstarted_ = false;
   std::atomic<bool> full_ = false;
   std::atomic<bool> behind_ = false;

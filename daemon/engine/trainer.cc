@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <utility>
 
 namespace takens {
@@ -14,51 +13,43 @@ namespace {
 
 // Not the lowest priority: on a busy machine, training should be slow but should still happen, and stop.
 constexpr int kNiceness = 10;
+// These three give the shares that the header states.
 constexpr int kCheapShare = 7;
 constexpr int kFirstModelsDiscount = 8;
 constexpr double kYieldingShare = 0.125;
+// Some jobs ask whether to go on every few microseconds, and the processor time is slow to read.
 constexpr std::chrono::milliseconds kSlice{1};
+// The longest that a run of cheap jobs keeps a costly one waiting.
 constexpr std::chrono::nanoseconds kMaxCheapCredit = std::chrono::seconds(1);
-
-std::chrono::nanoseconds ThreadProcessorTime() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 }  // namespace
 
-Trainer::Trainer(double cores, std::function<bool()> must_yield)
-    : share_(cores / std::ceil(cores)), must_yield_(std::move(must_yield)) {
+Trainer::Trainer(double cores, EngineClock& clock, std::function<bool()> must_yield)
+    : share_(cores / std::ceil(cores)), clock_(clock), must_yield_(std::move(must_yield)) {
   for (int i = 0; i < cores; ++i) threads_.emplace_back([this] { RunThread(); });
 }
 
-void Trainer::Request(JobCost cost, double price, std::unique_ptr<TrainingRequest> request) {
+void Trainer::Enqueue(Request request) {
   {
     const std::lock_guard lock(mutex_);
-    Queue& queue = queues_[static_cast<size_t>(cost)];
-    queue.tickets.emplace(queue.served_place + price, Ticket{cost, price == 0, std::move(request)});
+    Queue& queue = request.cost == JobCost::kCheap ? cheap_ : costly_;
+    const double tag = queue.served_tag + request.price;
+    queue.requests.emplace(tag, std::move(request));
   }
   requested_.notify_one();
 }
 
 void Trainer::Stop() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  requested_.notify_all();
-  stop_asked_.notify_all();
-  for (std::thread& thread : threads_) thread.join();
+  stop_.request_stop();
   threads_.clear();
 }
 
 void Trainer::AddCounts(EngineCounters& counters) const {
   const std::lock_guard lock(mutex_);
-  for (const Queue& queue : queues_) counters.waiting_jobs += queue.tickets.size();
+  counters.waiting_jobs += cheap_.requests.size() + costly_.requests.size();
   counters.running_jobs += running_;
-  counters.cheap_jobs += finished_[static_cast<size_t>(JobCost::kCheap)];
-  counters.costly_jobs += finished_[static_cast<size_t>(JobCost::kCostly)];
+  counters.cheap_jobs += cheap_.finished;
+  counters.costly_jobs += costly_.finished;
   counters.training_ms += used_ns_ / 1'000'000;
   counters.training_yields += yields_;
 }
@@ -68,83 +59,67 @@ void Trainer::RunThread() {
   // On Linux each thread has a niceness of its own.
   setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
 
-  Meter meter{ThreadProcessorTime(), kMaxCheapCredit};
-  while (true) {
-    std::unique_lock lock(mutex_);
-    ++idle_threads_;
-    requested_.wait(lock,
-                    [this] { return stopping_ || Waiting(JobCost::kCheap) || Waiting(JobCost::kCostly); });
-    --idle_threads_;
-    if (stopping_) return;
-    if (!Waiting(JobCost::kCostly)) meter.cheap_credit = kMaxCheapCredit;
-    const bool cheap = Waiting(JobCost::kCheap) && meter.cheap_credit > Duration::zero();
-    const Ticket ticket = Pop(cheap ? JobCost::kCheap : JobCost::kCostly);
-    lock.unlock();
-    Run(ticket, meter);
-  }
-}
-
-Trainer::Ticket Trainer::Pop(JobCost cost) {
-  Queue& queue = queues_[static_cast<size_t>(cost)];
-  auto first = queue.tickets.extract(queue.tickets.begin());
-  queue.served_place = queue.tickets.empty() ? 0 : first.key();
-  ++running_;
-  return std::move(first.mapped());
-}
-
-void Trainer::Run(const Ticket& ticket, Meter& meter) {
-  TrainingRequest& request = *ticket.request;
-  std::unique_ptr<TrainingJob> job = request.Take();
-  if (job) {
-    bool wanted = true;
-    job->Run([&] {
-      // Some jobs ask every few microseconds, and the processor time takes a system call to read.
-      if (Clock::now() >= meter.slice_end) {
-        Charge(ticket, meter);
-        if (ticket.cost == JobCost::kCostly) GiveWayToCheapJobs(meter);
-      }
-      return wanted = wanted && !stopping_ && request.StillWanted();
-    });
-    if (wanted) {
-      ++finished_[static_cast<size_t>(ticket.cost)];
-    } else {
-      job.reset();
-    }
-  }
-  request.Finish(std::move(job));
-  --running_;
-  Charge(ticket, meter);
-}
-
-void Trainer::Charge(const Ticket& ticket, Meter& meter) {
-  const Duration used = ThreadProcessorTime() - meter.charged;
-  meter.charged += used;
-  used_ns_ += used.count();
-  if (ticket.cost == JobCost::kCostly) {
-    meter.cheap_credit = std::min(meter.cheap_credit + kCheapShare * used, kMaxCheapCredit);
-  } else {
-    meter.cheap_credit -= ticket.first_models ? used / kFirstModelsDiscount : used;
-  }
-  Rest(used, meter);
-  meter.slice_end = Clock::now() + kSlice;
-}
-
-void Trainer::Rest(Duration used, Meter& meter) {
-  const bool was_yielding = std::exchange(meter.yielding, must_yield_());
-  if (meter.yielding && !was_yielding) ++yields_;
-  const double share = meter.yielding ? share_ * kYieldingShare : share_;
-  if (share == 1) return;
+  Usage usage{clock_.ThreadTime(), kMaxCheapCredit};
   std::unique_lock lock(mutex_);
-  stop_asked_.wait_for(lock, used * (1 / share - 1), [this] { return stopping_.load(); });
+  while (true) {
+    ++idle_threads_;
+    requested_.wait(lock, stop_.get_token(),
+                    [this] { return !cheap_.requests.empty() || !costly_.requests.empty(); });
+    --idle_threads_;
+    if (stop_.stop_requested()) return;
+    if (costly_.requests.empty()) usage.cheap_credit = kMaxCheapCredit;
+    RunNext(!cheap_.requests.empty() && usage.cheap_credit > Duration::zero() ? cheap_ : costly_, usage,
+            lock);
+  }
 }
 
-void Trainer::GiveWayToCheapJobs(Meter& meter) {
-  while (meter.cheap_credit > Duration::zero()) {
-    std::unique_lock lock(mutex_);
-    if (stopping_ || idle_threads_ > 0 || !Waiting(JobCost::kCheap)) return;
-    const Ticket ticket = Pop(JobCost::kCheap);
-    lock.unlock();
-    Run(ticket, meter);
+void Trainer::RunNext(Queue& queue, Usage& usage, std::unique_lock<std::mutex>& lock) {
+  const auto first = queue.requests.extract(queue.requests.begin());
+  const Request& request = first.mapped();
+  queue.served_tag = queue.requests.empty() ? 0 : first.key();
+  ++running_;
+  lock.unlock();
+
+  Assignment assignment = request.take();
+  bool wanted = assignment.job != nullptr;
+  const auto proceed = [&] {
+    if (clock_.Now() >= usage.slice_end) {
+      Charge(request, usage);
+      if (request.cost == JobCost::kCostly) GiveWayToCheapJobs(usage);
+    }
+    return wanted = wanted && !stop_.stop_requested() && assignment.wanted();
+  };
+  if (wanted) assignment.job->Run(proceed);
+  if (wanted) ++queue.finished;
+  assignment.finish(wanted ? assignment.job : nullptr);
+  assignment = {};
+  --running_;
+  Charge(request, usage);
+  lock.lock();
+}
+
+void Trainer::Charge(const Request& request, Usage& usage) {
+  const Duration used = clock_.ThreadTime() - usage.charged;
+  usage.charged += used;
+  used_ns_ += used.count();
+  if (request.cost == JobCost::kCostly) {
+    usage.cheap_credit = std::min(usage.cheap_credit + kCheapShare * used, kMaxCheapCredit);
+  } else {
+    usage.cheap_credit -= request.price == 0 ? used / kFirstModelsDiscount : used;
+  }
+
+  const bool was_yielding = std::exchange(usage.yielding, must_yield_());
+  if (usage.yielding && !was_yielding) ++yields_;
+  const double share = usage.yielding ? share_ * kYieldingShare : share_;
+  if (share < 1) clock_.Sleep(std::chrono::ceil<Duration>(used * (1 / share - 1)), stop_.get_token());
+  usage.slice_end = clock_.Now() + kSlice;
+}
+
+void Trainer::GiveWayToCheapJobs(Usage& usage) {
+  std::unique_lock lock(mutex_);
+  while (usage.cheap_credit > Duration::zero() && !stop_.stop_requested() && idle_threads_ == 0 &&
+         !cheap_.requests.empty()) {
+    RunNext(cheap_, usage, lock);
   }
 }
 

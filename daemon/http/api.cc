@@ -163,7 +163,7 @@ HttpResponse Api::ListRows(std::string_view encoded_name, std::string_view query
       return table->Finish();
     });
   }
-  backend_.Walk({[&](const Glance& glance) { return table->Wants(glance.stream); },
+  backend_.Walk({[&](const StreamSummary& summary) { return table->Wants(summary.stream); },
                  [&](const StreamReport& report) { return table->Add(report) && !stop.stop_requested(); }});
   return stop.stop_requested() ? HttpError(503, "the daemon is stopping") : table->Finish();
 }
@@ -176,7 +176,7 @@ HttpResponse Api::ShowMetrics(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   StreamMetrics streams(metrics_);
   lock.unlock();
-  backend_.Walk({[&](const Glance& glance) { return streams.Count(glance); },
+  backend_.Walk({[&](const StreamSummary& summary) { return streams.Count(summary); },
                  [&](const StreamReport& report) {
                    streams.Add(report);
                    return !stop.stop_requested();

@@ -6,7 +6,6 @@
 
 #include "engine/counters.h"
 #include "engine/report.h"
-#include "engine/survey.h"
 #include "stream/event.h"
 
 namespace takens {
@@ -24,7 +23,7 @@ class ApiBackend {
   virtual void DescribeDaemon(v1::DaemonStatus& status) = 0;
   virtual std::optional<StreamReport> Report(std::string_view stream) = 0;
   virtual std::vector<StreamReport> ReportAll() = 0;
-  virtual void Walk(const Survey& survey) = 0;
+  virtual void Walk(const StreamVisitor& visitor) = 0;
   virtual EngineCounters Counters() = 0;
   virtual std::optional<StreamReport> ReportWithHistory(std::string_view stream, size_t steps) = 0;
   virtual std::vector<Event> RecentEvents(std::string_view stream) = 0;

@@ -18,9 +18,9 @@ bool StreamMetrics::ShowsForecast(std::string_view stream, bool has_alarm) const
   return settings_.streams.empty() ? has_alarm : settings_.streams.Matches(stream);
 }
 
-bool StreamMetrics::Count(const Glance& glance) {
-  ++streams_in_state_[static_cast<size_t>(glance.state)];
-  return glance.has_alarm || ShowsForecast(glance.stream, glance.has_alarm);
+bool StreamMetrics::Count(const StreamSummary& summary) {
+  ++streams_in_state_[static_cast<size_t>(summary.state)];
+  return summary.has_alarm || ShowsForecast(summary.stream, summary.has_alarm);
 }
 
 void StreamMetrics::Add(const StreamReport& report) {

@@ -3,20 +3,20 @@
 #include <array>
 #include <string>
 
-#include "engine/survey.h"
+#include "engine/report.h"
 #include "http/metric_family.h"
 #include "http/metrics_settings.h"
 
 namespace takens {
 
-// The gauges of streams, gathered over one survey. Only the streams that the settings choose, and those with
+// The gauges of streams, gathered over one walk. Only the streams that the settings choose, and those with
 // an alarm, get series of their own.
 class StreamMetrics {
  public:
   explicit StreamMetrics(MetricsSettings settings) : settings_(std::move(settings)) {}
 
   // Counts the stream, and returns whether Add needs its report.
-  bool Count(const Glance& glance);
+  bool Count(const StreamSummary& summary);
   void Add(const StreamReport& report);
   void AppendTo(std::string& out) const;
 

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "kafka/cancellation.h"
 #include "kafka/context.h"
 
 namespace takens {

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <stdexcept>
 #include <string>
-#include <thread>
 
 #include "config/log_level.h"
 #include "kafka/settings.h"
@@ -27,26 +25,6 @@ class TopicMismatch : public KafkaError {
 struct KafkaContext {
   KafkaSettings settings;
   std::function<void(LogLevel, const std::string&)> log;  // From any thread.
-};
-
-// Ends a wait that is no longer wanted.
-class GaveUp : public std::exception {};
-
-// Asked often during a long wait. Once it says no, the wait throws GaveUp.
-class Patience {
- public:
-  explicit Patience(std::function<bool()> lasts) : lasts_(std::move(lasts)) {}
-
-  void Check() const {
-    if (!lasts_()) throw GaveUp();
-  }
-
-  void Await(const std::function<bool()>& done) const {
-    for (; !done(); std::this_thread::sleep_for(std::chrono::milliseconds(5))) Check();
-  }
-
- private:
-  std::function<bool()> lasts_;
 };
 
 }  // namespace takens

@@ -17,9 +17,9 @@ constexpr std::chrono::milliseconds kLongestRetryPause{16'000};
 Partition::Partition(int number, PartitionServices& services)
     : number_(number),
       services_(services),
-      patience_([this] {
+      cancellation_([this] {
         const std::scoped_lock lock(mutex_);
-        return !deadline_ || (serving_ && Clock::now() < *deadline_);
+        return deadline_ && (!serving_ || Clock::now() >= *deadline_);
       }),
       thread_([this] { Run(); }) {}
 
@@ -36,7 +36,7 @@ void Partition::Run() {
     const Clock::time_point start = Clock::now();
     try {
       Serve();
-    } catch (const GaveUp&) {
+    } catch (const Cancelled&) {
       return;  // Its next owner replays what was not saved.
     } catch (const TopicMismatch& mismatch) {
       services_.fail(fmt::format("partition {}: {}", number_, mismatch.what()));
@@ -49,21 +49,21 @@ void Partition::Run() {
     serving_ = false;
     pause = Clock::now() - start > kLongestRetryPause ? kLeastRetryPause
                                                       : std::min(2 * pause, kLongestRetryPause);
-  } while (Rest(pause));
+  } while (Sleep(pause));
 }
 
 void Partition::Serve() {
-  Tenure tenure(number_, services_, patience_);
+  Tenure tenure(number_, services_, cancellation_);
   tenure.Restore();
   serving_ = true;
-  while (Rest(kCommitInterval)) {
+  while (Sleep(kCommitInterval)) {
     tenure.Save(/*everything=*/false);
     SetProblem({});
   }
   tenure.HandOver();
 }
 
-bool Partition::Rest(Clock::duration time) {
+bool Partition::Sleep(Clock::duration time) {
   std::unique_lock lock(mutex_);
   return !released_.wait_for(lock, time, [this] { return deadline_.has_value(); });
 }

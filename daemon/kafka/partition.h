@@ -34,12 +34,12 @@ class Partition {
   void Run();
   void Serve();
   // Returns false, at once, if the partition is being released.
-  bool Rest(Clock::duration time);
+  bool Sleep(Clock::duration time);
   void SetProblem(const std::string& problem);
 
   const int number_;
   PartitionServices& services_;
-  const Patience patience_;
+  const Cancellation cancellation_;
   std::atomic<bool> serving_ = false;
 
   mutable std::mutex mutex_;

@@ -72,7 +72,7 @@ Inlet::Burst PartitionInlet::Read(InletListener& listener) {
   if (output_.congested()) return burst;  // The next tick comes back.
 
   const std::scoped_lock lock(mutex_);
-  in_hand_.read_at = Clock::now();
+  current_.read_at = Clock::now();
   for (; !burst.full(); ++burst.messages) {
     const KafkaRecord record = reader_.Poll(/*timeout_ms=*/0);
     if (!record) return burst;
@@ -111,52 +111,52 @@ void PartitionInlet::NoteError(const rd_kafka_message_t& record, Cursor* cursor)
 
 void PartitionInlet::Deliver(const rd_kafka_message_t& record, const Cursor& cursor,
                              InletListener& listener) {
-  in_hand_.partition = record.partition;
-  in_hand_.key = KeyOf(record);
-  in_hand_.next_position = PositionAt(record.offset);
-  in_hand_.published = record.offset < cursor.published_offset;
+  current_.partition = record.partition;
+  current_.key = KeyOf(record);
+  current_.next_position = PositionAt(record.offset);
+  current_.published = record.offset < cursor.published_offset;
 
-  Delivery delivery{.topic = in_hand_.key, .payload = ValueOf(record), .arrival_ns = WallTimeNs()};
+  Delivery delivery{.topic = current_.key, .payload = ValueOf(record), .arrival_ns = WallTimeNs()};
   const int64_t sent_ms = rd_kafka_message_timestamp(&record, nullptr);
   if (sent_ms > 0 && sent_ms < INT64_MAX / kMillisecondNs) delivery.sent_ns = sent_ms * kMillisecondNs;
   // The former owner had it about when it was sent, unless its producer dates records by something else.
   const int64_t age_ns = delivery.arrival_ns - delivery.sent_ns.value_or(0);
-  if (in_hand_.published && age_ns > 0 && age_ns < 2 * context_.settings.checkpoint_interval.count()) {
+  if (current_.published && age_ns > 0 && age_ns < 2 * context_.settings.checkpoint_interval.count()) {
     delivery.arrival_ns -= age_ns;
   }
 
   const std::string_view cause =
-      in_hand_.key.empty() ? "it has no key, which must be its stream's name" : listener.OnMessage(delivery);
+      current_.key.empty() ? "it has no key, which must be its stream's name" : listener.OnMessage(delivery);
   if (!cause.empty())
     listener.OnMalformed(cause, fmt::format("partition {} at offset {}", record.partition, record.offset));
 }
 
 // The key alone decides the partition, so a stream stays in one only if its name follows from the key.
-std::string PartitionInlet::Objection(const Input& input, const PayloadOptions& payload) {
+std::string PartitionInlet::Validate(const Input& input, const PayloadOptions& payload) {
   const bool named_by_key = !payload.stream.empty() || !payload.fields.empty() || payload.channels > 1;
-  if (named_by_key ? input.stream.find(in_hand_.key) == std::string_view::npos
-                   : input.stream != in_hand_.key) {
-    return fmt::format("its key is {}, but it holds the stream {}", Quoted(in_hand_.key),
+  if (named_by_key ? input.stream.find(current_.key) == std::string_view::npos
+                   : input.stream != current_.key) {
+    return fmt::format("its key is {}, but it holds the stream {}", Quoted(current_.key),
                        Quoted(input.stream));
   }
-  in_hand_.novelty =
-      ledger_.Judge(in_hand_.partition, {.stream = input.stream, .position = in_hand_.next_position});
-  if (in_hand_.novelty != CheckpointLedger::Novelty::kOtherPartition) return {};
+  current_.verdict =
+      ledger_.Judge(current_.partition, {.stream = input.stream, .position = current_.next_position});
+  if (current_.verdict != CheckpointLedger::Verdict::kOtherPartition) return {};
   return fmt::format(
       "the stream {} lives in another partition: do all its producers use the same partitioner?",
       Quoted(input.stream));
 }
 
 Admission PartitionInlet::Submit(Input input) {
-  using Novelty = CheckpointLedger::Novelty;
-  input.position = in_hand_.next_position++;
-  if (in_hand_.novelty == Novelty::kAlreadyApplied) return Admission::kAccepted;
+  using Verdict = CheckpointLedger::Verdict;
+  input.position = current_.next_position++;
+  if (current_.verdict == Verdict::kAlreadyApplied) return Admission::kAccepted;
   // Only Submit applies the stream limit.
-  const bool silent = in_hand_.published && in_hand_.novelty == Novelty::kNewInput;
+  const bool silent = current_.published && current_.verdict == Verdict::kNewInput;
   const Admission admission = silent ? CheckForm(input) : engine_.Submit(input);
   if (admission != Admission::kAccepted) return admission;
   if (silent) engine_.Replay(input);
-  ledger_.NoteInput(in_hand_.partition, input, in_hand_.read_at);
+  ledger_.NoteInput(current_.partition, input, current_.read_at);
   return admission;
 }
 

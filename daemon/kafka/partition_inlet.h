@@ -45,12 +45,12 @@ class PartitionInlet final : public Inlet {
   int descriptor() override { return reader_.wakeup().descriptor(); }
   void Tend(Clock::time_point now, InletListener& listener) override;
 
-  // For the listener, with each input of the record in hand. First: why it must be refused, or nothing.
-  std::string Objection(const Input& input, const PayloadOptions& payload);
+  // For the listener, with each input of the current record. First: why it must be refused, or nothing.
+  std::string Validate(const Input& input, const PayloadOptions& payload);
   Admission Submit(Input input);
 
  private:
-  struct Sighting {
+  struct EndMark {
     int64_t end_offset = 0;
     int64_t time_ns = 0;
   };
@@ -58,17 +58,17 @@ class PartitionInlet final : public Inlet {
   struct Cursor : Progress {
     bool open = false;
     int64_t published_offset = 0;
-    std::optional<Sighting> awaited;
+    std::optional<EndMark> awaited;
     std::optional<int64_t> complete_until_ns;
   };
 
-  struct InHand {
+  struct CurrentRecord {
     int partition = 0;
     std::string_view key;
     uint64_t next_position = 0;
     bool published = false;
     Clock::time_point read_at;
-    CheckpointLedger::Novelty novelty{};
+    CheckpointLedger::Verdict verdict{};
   };
 
   void Deliver(const rd_kafka_message_t& record, const Cursor& cursor, InletListener& listener);
@@ -79,7 +79,7 @@ class PartitionInlet final : public Inlet {
   CheckpointLedger& ledger_;
   const KafkaProducer& output_;
   KafkaReader reader_;
-  InHand in_hand_;
+  CurrentRecord current_;
   std::string reported_outage_;
 
   mutable std::mutex mutex_;  // Held for a whole burst, so that a closed partition has no input under way.

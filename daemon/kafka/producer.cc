@@ -71,12 +71,12 @@ void KafkaProducer::Account(rd_kafka_topic_t* topic, uint64_t round, size_t byte
   context_.log(LogLevel::kWarning, status_.problem);
 }
 
-void KafkaProducer::Settle(const Patience& patience) {
+void KafkaProducer::Settle(const Cancellation& cancellation) {
   std::unique_lock lock(mutex_);
   const uint64_t next_round = first_round_ + rounds_.size();
   rounds_.push_back(0);
   lock.unlock();
-  patience.Await([&] {
+  cancellation.Await([&] {
     const std::scoped_lock guard(mutex_);
     for (; first_round_ < next_round && rounds_.front() == 0; ++first_round_) rounds_.pop_front();
     return first_round_ >= next_round;

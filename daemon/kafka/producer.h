@@ -34,7 +34,7 @@ class KafkaProducer {
 
   // Waits until each record sent before the call has been delivered or refused. Unlike librdkafka's flush, it
   // ends while others go on sending.
-  void Settle(const Patience& patience);
+  void Settle(const Cancellation& cancellation);
   Status status() const;
   std::string WhyUnreachable() const { return client_.WhyUnreachable("it does not answer"); }
 

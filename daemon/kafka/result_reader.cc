@@ -31,17 +31,17 @@ std::string_view ParseResult(std::string_view value, Message& message, std::stri
 }  // namespace
 
 ResultReader::ResultReader(const KafkaContext& context, const PartitionCounts& counts,
-                           const Patience& patience, Take take)
+                           const Cancellation& cancellation, Take take)
     : context_(context), take_(std::move(take)), reader_(context, {{"auto.offset.reset", "earliest"}}) {
-  Follow(context.settings.forecast_topic, counts.forecasts, patience);
-  Follow(context.settings.event_topic, counts.events, patience);
+  Follow(context.settings.forecast_topic, counts.forecasts, cancellation);
+  Follow(context.settings.event_topic, counts.events, cancellation);
   thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
 }
 
-void ResultReader::Follow(const std::string& topic, int partitions, const Patience& patience) {
+void ResultReader::Follow(const std::string& topic, int partitions, const Cancellation& cancellation) {
   Offsets ends;
   for (int i = 0; i < partitions; ++i) ends[i] = RD_KAFKA_OFFSET_END;
-  reader_.Add(topic, AwaitOffsets(reader_.client(), topic, ends, patience));
+  reader_.Add(topic, AwaitOffsets(reader_.client(), topic, ends, cancellation));
 }
 
 void ResultReader::Run(const std::stop_token& stop) {

@@ -18,12 +18,12 @@ class ResultReader {
   // `message` is a serialised Forecast or Event, even if the topic holds JSON.
   using Take = std::function<void(OutputKind kind, std::string_view stream, std::string_view message)>;
 
-  // Nothing written after it returns is missed. Throws KafkaError or GaveUp.
-  ResultReader(const KafkaContext& context, const PartitionCounts& counts, const Patience& patience,
+  // Nothing written after it returns is missed. Throws KafkaError or Cancelled.
+  ResultReader(const KafkaContext& context, const PartitionCounts& counts, const Cancellation& cancellation,
                Take take);
 
  private:
-  void Follow(const std::string& topic, int partitions, const Patience& patience);
+  void Follow(const std::string& topic, int partitions, const Cancellation& cancellation);
   void Run(const std::stop_token& stop);
 
   const KafkaContext& context_;

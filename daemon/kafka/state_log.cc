@@ -26,10 +26,10 @@ std::string MakeClaim() {
 
 }  // namespace
 
-StateLog::StateLog(const KafkaContext& context, int partition, const Patience& patience)
+StateLog::StateLog(const KafkaContext& context, int partition, const Cancellation& cancellation)
     : context_(context),
       partition_(partition),
-      patience_(patience),
+      cancellation_(cancellation),
       client_(context, RD_KAFKA_PRODUCER,
               {{"transactional.id", fmt::format("{}-{}", context.settings.state_topic, partition)},
                {"socket.timeout.ms", std::to_string(kRequestTimeoutMs)},
@@ -49,7 +49,7 @@ StateImage StateLog::TakeOver() {
 
   StateImage image;
   for (auto heard_at = std::chrono::steady_clock::now();;) {
-    patience_.Check();
+    cancellation_.Check();
     const KafkaRecord record = reader.Poll(kStepMs);
     const auto now = std::chrono::steady_clock::now();
     if (!record) {
@@ -68,7 +68,7 @@ StateImage StateLog::TakeOver() {
 void StateLog::Commit(const StateBatch& batch, std::optional<int64_t> input_offset) {
   const KafkaSettings& settings = context_.settings;
   const std::string what = "cannot write to " + settings.state_topic;
-  patience_.Check();
+  cancellation_.Check();
   ThrowIfFailed(rd_kafka_begin_transaction(client_.get()), what);
   rd_kafka_topic_t* topic = client_.Topic(settings.state_topic);
   for (const auto& [key, value] : batch.records()) {
@@ -93,7 +93,7 @@ void StateLog::Commit(const StateBatch& batch, std::optional<int64_t> input_offs
 // A step that times out goes on in the background, and is resumed by calling it again.
 void StateLog::Finish(rd_kafka_error_t* (*step)(rd_kafka_t*, int), std::string_view what) {
   const auto deadline = std::chrono::steady_clock::now() + kLongestStall;
-  patience_.Await([&] {
+  cancellation_.Await([&] {
     OwnedError error(step(client_.get(), kStepMs));
     rd_kafka_poll(client_.get(), 0);
     if (error && rd_kafka_error_is_retriable(error.get()) && std::chrono::steady_clock::now() < deadline)

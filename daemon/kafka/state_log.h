@@ -14,10 +14,10 @@ namespace takens {
 // TakeOver, and aborts what an earlier one left half written. Whoever can commit has therefore read all that
 // was committed before, whatever the group believes about who owns the partition.
 //
-// Each call throws KafkaError or GaveUp, and then the log is fit only to be destroyed.
+// Each call throws KafkaError or Cancelled, and then the log is fit only to be destroyed.
 class StateLog {
  public:
-  StateLog(const KafkaContext& context, int partition, const Patience& patience);
+  StateLog(const KafkaContext& context, int partition, const Cancellation& cancellation);
 
   // Fences the former owners, and returns all that they committed.
   StateImage TakeOver();
@@ -31,7 +31,7 @@ class StateLog {
 
   const KafkaContext& context_;
   const int partition_;
-  const Patience& patience_;
+  const Cancellation& cancellation_;
   KafkaClient client_;
 };
 

@@ -19,11 +19,11 @@ constexpr size_t kTransactionBytes = 8 << 20;
 
 }  // namespace
 
-Tenure::Tenure(int partition, PartitionServices& services, const Patience& patience)
+Tenure::Tenure(int partition, PartitionServices& services, const Cancellation& cancellation)
     : number_(partition),
       services_(services),
-      patience_(patience),
-      log_(services.context, partition, patience) {}
+      cancellation_(cancellation),
+      log_(services.context, partition, cancellation) {}
 
 Tenure::~Tenure() {
   services_.inlet.Close(number_);
@@ -37,7 +37,7 @@ void Tenure::Restore() {
   const Clock::time_point start = Clock::now();
   StateImage image = log_.TakeOver();
   const auto input_offset = [&](int64_t which) {
-    return AwaitOffsets(log_.client(), settings.input_topic, {{number_, which}}, patience_).at(number_);
+    return AwaitOffsets(log_.client(), settings.input_topic, {{number_, which}}, cancellation_).at(number_);
   };
   const int64_t first_offset = input_offset(RD_KAFKA_OFFSET_BEGINNING);
   // Without a marker, all the input is read, and each stream skips what it has had.
@@ -91,7 +91,7 @@ int64_t Tenure::ImportStreams(StateImage& image) {
       ++services_.damaged_records;
       Log(LogLevel::kWarning,
           fmt::format("the checkpoint of {} is damaged, so it starts afresh", Quoted(stream)));
-    } else if (!services_.ledger.NoteRestored(number_, *checkpoint, Clock::now())) {
+    } else if (!services_.ledger.NoteRestored(number_, *checkpoint)) {
       Log(LogLevel::kWarning,
           fmt::format("left {} out, since it lives in another partition too", Quoted(stream)));
     } else {
@@ -108,8 +108,7 @@ int64_t Tenure::ImportStreams(StateImage& image) {
 }
 
 void Tenure::AwaitApplied(std::span<const std::string> streams) {
-  Milestone milestone = services_.engine.Mark(streams);
-  patience_.Await([&] { return milestone.Reached(); });
+  cancellation_.Await(services_.engine.Barrier(streams));
 }
 
 void Tenure::Save(bool everything) {
@@ -147,7 +146,8 @@ size_t Tenure::Export(std::span<const std::string> streams) {
   }
   size_t bytes = 0;
   for (auto& answer : answers) {
-    while (answer.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) patience_.Check();
+    while (answer.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready)
+      cancellation_.Check();
     std::optional<Snapshot> snapshot = answer.get();
     if (!snapshot) continue;
     bytes += snapshot->series.size() + snapshot->models.size();
@@ -164,7 +164,7 @@ void Tenure::Commit(int64_t applied_offset) {
   if (marker == marker_ && batch.records().empty()) return;
 
   // Once this is committed, no replay would publish these inputs' forecasts again.
-  services_.output.Settle(patience_);
+  services_.output.Settle(cancellation_);
   if (const KafkaProducer::Status output = services_.output.status(); output.failed != output_failures_)
     throw KafkaError(output.problem.empty() ? "some output was refused" : output.problem);
   batch.PutMarker(marker);

@@ -34,12 +34,12 @@ struct PartitionServices {
 };
 
 // One unbroken term as a partition's owner, during which its streams are in the engine. Each call throws
-// KafkaError or GaveUp, and then the term must end.
+// KafkaError or Cancelled, and then the term must end.
 class Tenure {
  public:
   using Clock = std::chrono::steady_clock;
 
-  Tenure(int partition, PartitionServices& services, const Patience& patience);
+  Tenure(int partition, PartitionServices& services, const Cancellation& cancellation);
   // Drops the streams, and writes nothing.
   ~Tenure();
 
@@ -63,7 +63,7 @@ class Tenure {
 
   const int number_;
   PartitionServices& services_;
-  const Patience& patience_;
+  const Cancellation& cancellation_;
   StateLog log_;
   Marker marker_;                 // As last committed.
   uint64_t output_failures_ = 0;  // Before this term.

@@ -16,7 +16,7 @@ constexpr std::chrono::seconds kRetryTime{30};
 using AdminResult = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
 
 // Repeats a query that throws KafkaError.
-auto Retry(const Patience& patience, auto query) {
+auto Retry(const Cancellation& cancellation, auto query) {
   const auto deadline = std::chrono::steady_clock::now() + kRetryTime;
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
     try {
@@ -25,7 +25,7 @@ auto Retry(const Patience& patience, auto query) {
       throw;
     } catch (const KafkaError&) {
       if (std::chrono::steady_clock::now() > deadline) throw;
-      patience.Check();
+      cancellation.Check();
     }
   }
 }
@@ -38,9 +38,9 @@ std::string LoginHint(std::string_view cause) {
 
 class TopicAdmin {
  public:
-  TopicAdmin(const KafkaContext& context, const Patience& patience)
+  TopicAdmin(const KafkaContext& context, const Cancellation& cancellation)
       : context_(context),
-        patience_(patience),
+        cancellation_(cancellation),
         client_(context, RD_KAFKA_PRODUCER, {}),
         results_(rd_kafka_queue_new(client_.get())) {}
 
@@ -55,16 +55,17 @@ class TopicAdmin {
             fmt::format("Kafka at {} refused the login: {}{}", brokers, cause, LoginHint(cause)));
       if (std::chrono::steady_clock::now() > deadline)
         throw KafkaError(fmt::format("cannot reach Kafka at {}: {}", brokers, cause));
-      patience_.Check();
+      cancellation_.Check();
     }
   }
 
   // Returns the number of partitions that it has.
   int Ensure(const std::string& topic, int partitions, const KafkaProperties& configuration = {}) {
-    if (const auto count = Retry(patience_, [&] { return CountPartitions(client_, topic); })) return *count;
+    if (const auto count = Retry(cancellation_, [&] { return CountPartitions(client_, topic); }))
+      return *count;
     Create(topic, partitions, configuration);
     // A new topic takes a moment to reach every broker.
-    return Retry(patience_, [&] {
+    return Retry(cancellation_, [&] {
       if (const std::optional<int> count = CountPartitions(client_, topic)) return *count;
       throw KafkaError("the topic " + topic + " was created, but does not appear");
     });
@@ -122,7 +123,7 @@ class TopicAdmin {
   // librdkafka answers every request, if only with its own timeout.
   AdminResult AwaitResult(const std::string& action) {
     AdminResult result;
-    patience_.Await([&] {
+    cancellation_.Await([&] {
       result.reset(rd_kafka_queue_poll(results_.get(), /*timeout_ms=*/100));
       return result != nullptr;
     });
@@ -133,7 +134,7 @@ class TopicAdmin {
   }
 
   const KafkaContext& context_;
-  const Patience& patience_;
+  const Cancellation& cancellation_;
   KafkaClient client_;
   OwnedQueue results_;
 };
@@ -194,8 +195,8 @@ Offsets ResolveOffsets(KafkaClient& client, const std::string& topic, Offsets of
 }
 
 Offsets AwaitOffsets(KafkaClient& client, const std::string& topic, const Offsets& offsets,
-                     const Patience& patience) {
-  return Retry(patience, [&] {
+                     const Cancellation& cancellation) {
+  return Retry(cancellation, [&] {
     CountPartitions(client, topic);  // librdkafka would go on asking a former leader.
     return ResolveOffsets(client, topic, offsets);
   });
@@ -208,9 +209,10 @@ std::string DescribeRepartition(const KafkaSettings& settings, int before, int a
       settings.input_topic, before, after);
 }
 
-PartitionCounts PrepareTopics(const KafkaContext& context, bool with_state, const Patience& patience) {
+PartitionCounts PrepareTopics(const KafkaContext& context, bool with_state,
+                              const Cancellation& cancellation) {
   const KafkaSettings& settings = context.settings;
-  TopicAdmin admin(context, patience);
+  TopicAdmin admin(context, cancellation);
   admin.Connect();
   PartitionCounts counts{.input = admin.Ensure(settings.input_topic, settings.partitions)};
   if (with_state) PrepareStateTopic(admin, settings, counts.input);

@@ -17,7 +17,7 @@ std::optional<int> CountPartitions(KafkaClient& client, const std::string& topic
 Offsets ResolveOffsets(KafkaClient& client, const std::string& topic, Offsets offsets);
 // The same, but it tries for half a minute, as a partition may be between leaders.
 Offsets AwaitOffsets(KafkaClient& client, const std::string& topic, const Offsets& offsets,
-                     const Patience& patience);
+                     const Cancellation& cancellation);
 
 // For a TopicMismatch.
 std::string DescribeRepartition(const KafkaSettings& settings, int before, int after);
@@ -29,7 +29,7 @@ struct PartitionCounts {
 };
 
 // Connects, creates the topics that are missing, and checks the others. A bridge has no business with the
-// state topic. Throws KafkaError, with one line for the operator, or GaveUp.
-PartitionCounts PrepareTopics(const KafkaContext& context, bool with_state, const Patience& patience);
+// state topic. Throws KafkaError, with one line for the operator, or Cancelled.
+PartitionCounts PrepareTopics(const KafkaContext& context, bool with_state, const Cancellation& cancellation);
 
 }  // namespace takens

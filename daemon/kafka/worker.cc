@@ -20,9 +20,9 @@ constexpr int kProbesOfAnOutage = 2;
 }  // namespace
 
 KafkaWorker::KafkaWorker(KafkaContext context, CheckpointLedger& ledger, Engine& engine,
-                         const Patience& patience, std::function<void(const std::string&)> on_failure)
+                         const Cancellation& cancellation, std::function<void(const std::string&)> on_failure)
     : context_(std::move(context)),
-      partition_count_(PrepareTopics(context_, /*with_state=*/true, patience).input),
+      partition_count_(PrepareTopics(context_, /*with_state=*/true, cancellation).input),
       output_(context_),
       results_(context_.settings, output_),
       inlet_(std::make_shared<PartitionInlet>(context_, engine, ledger, output_)),

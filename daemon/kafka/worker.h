@@ -30,8 +30,8 @@ class KafkaWorker {
  public:
   // Prepares the topics, and throws as PrepareTopics does. `on_failure` is called, from any thread, when the
   // worker cannot go on.
-  KafkaWorker(KafkaContext context, CheckpointLedger& ledger, Engine& engine, const Patience& patience,
-              std::function<void(const std::string& cause)> on_failure);
+  KafkaWorker(KafkaContext context, CheckpointLedger& ledger, Engine& engine,
+              const Cancellation& cancellation, std::function<void(const std::string& cause)> on_failure);
 
   void Join();
   // Checkpoints every stream, if the brokers are there, and drops them all.

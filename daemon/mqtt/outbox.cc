@@ -2,33 +2,33 @@
 
 namespace takens {
 
-bool Outbox::Post(Letter letter) {
+bool Outbox::Post(Item item) {
   const std::scoped_lock lock(mutex_);
   const bool was_empty = events_.empty() && forecasts_.empty();
-  const Clock::time_point now = letter.posted;
-  if (letter.kind == OutputKind::kForecast) forecast_bytes_ += letter.message.size();
-  (letter.kind == OutputKind::kForecast ? forecasts_ : events_).push_back(std::move(letter));
+  const Clock::time_point now = item.posted;
+  if (item.kind == OutputKind::kForecast) forecast_bytes_ += item.message.size();
+  (item.kind == OutputKind::kForecast ? forecasts_ : events_).push_back(std::move(item));
   Trim(now);
   return was_empty;
 }
 
-std::optional<Outbox::Letter> Outbox::Take(bool events_may_go, Clock::time_point now) {
+std::optional<Outbox::Item> Outbox::Take(bool events_may_go, Clock::time_point now) {
   const std::scoped_lock lock(mutex_);
   Trim(now);
   if (events_.empty()) return forecasts_.empty() ? std::nullopt : std::optional(PopForecast());
   if (!events_may_go) return std::nullopt;
-  Letter event = std::move(events_.front());
+  Item event = std::move(events_.front());
   events_.pop_front();
   return event;
 }
 
-void Outbox::PutBack(Letter event) {
+void Outbox::PutBack(Item event) {
   const std::scoped_lock lock(mutex_);
   events_.push_front(std::move(event));
 }
 
-Outbox::Letter Outbox::PopForecast() {
-  Letter forecast = std::move(forecasts_.front());
+Outbox::Item Outbox::PopForecast() {
+  Item forecast = std::move(forecasts_.front());
   forecasts_.pop_front();
   forecast_bytes_ -= forecast.message.size();
   return forecast;

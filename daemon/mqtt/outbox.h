@@ -21,7 +21,7 @@ class Outbox {
   static constexpr size_t kMaxForecastBytes = 64 << 20;
   static constexpr std::chrono::seconds kForecastLife{10};
 
-  struct Letter {
+  struct Item {
     OutputKind kind = OutputKind::kForecast;
     std::string message;  // A Forecast or an Event, serialised.
     Clock::time_point posted;
@@ -33,22 +33,22 @@ class Outbox {
   };
 
   // Returns whether the outbox was empty.
-  bool Post(Letter letter);
+  bool Post(Item item);
   // Events go first, so that none comes after the forecast that followed it. While they must wait, all do.
-  std::optional<Letter> Take(bool events_may_go, Clock::time_point now);
+  std::optional<Item> Take(bool events_may_go, Clock::time_point now);
   // For an event that the broker has not confirmed. Bring back the newest first.
-  void PutBack(Letter event);
+  void PutBack(Item event);
 
   bool empty() const;
   Losses losses() const;
 
  private:
-  Letter PopForecast();
+  Item PopForecast();
   void Trim(Clock::time_point now);
 
   mutable std::mutex mutex_;
-  std::deque<Letter> events_;
-  std::deque<Letter> forecasts_;
+  std::deque<Item> events_;
+  std::deque<Item> forecasts_;
   size_t forecast_bytes_ = 0;
   Losses losses_;
 };

@@ -60,24 +60,24 @@ bool MqttPublisher::PublishSome(MqttSession& session) {
   v1::Forecast forecast;
   v1::Event event;
   std::string json;
-  const auto publish = [&](auto& message, const Outbox::Letter& letter, bool confirmed, bool retain) {
-    message.ParseFromString(letter.message);
+  const auto publish = [&](auto& message, const Outbox::Item& item, bool confirmed, bool retain) {
+    message.ParseFromString(item.message);
     json.clear();
     AppendJson(json, message);
-    return session.Publish(OutputTopic(settings_->broker.url.topic, letter.kind, message.stream()), json,
+    return session.Publish(OutputTopic(settings_->broker.url.topic, item.kind, message.stream()), json,
                            confirmed, retain);
   };
 
   for (int i = 0; i < kBurstMessages; ++i) {
     if (session.congested()) return false;
-    std::optional<Outbox::Letter> letter =
+    std::optional<Outbox::Item> item =
         outbox_.Take(unconfirmed_.size() < kMaxUnconfirmed, Outbox::Clock::now());
-    if (!letter) return false;
-    if (letter->kind == OutputKind::kForecast) {
-      publish(forecast, *letter, /*confirmed=*/false, settings_->retain);
+    if (!item) return false;
+    if (item->kind == OutputKind::kForecast) {
+      publish(forecast, *item, /*confirmed=*/false, settings_->retain);
     } else {
       // Noted first, in case the connection fails in the call.
-      Unconfirmed& sent = unconfirmed_.emplace_back(Unconfirmed{.event = *std::move(letter)});
+      Unconfirmed& sent = unconfirmed_.emplace_back(Unconfirmed{.event = *std::move(item)});
       const int id = publish(event, sent.event, /*confirmed=*/true, /*retain=*/false);
       unconfirmed_.back().id = id;
     }

@@ -43,7 +43,7 @@ class MqttPublisher {
  private:
   struct Unconfirmed {
     int id = 0;
-    Outbox::Letter event;
+    Outbox::Item event;
   };
 
   void Run(const std::stop_token& stop);

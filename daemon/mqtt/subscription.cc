@@ -16,67 +16,67 @@ void MqttSubscription::Run(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "mqtt-in");
   const auto listen = [&](MqttSession& session) {
     session.Subscribe(broker_.url.topic, [this](const Delivery& message) { Receive(message); });
-    Push({News::Kind::kUp});
+    Push({Item::Kind::kUp});
     while (!stop.stop_requested()) session.Serve();
   };
   KeepConnected(broker_, stopping_, stop, listen,
-                [this](const std::string& cause) { Push({News::Kind::kDown, cause}); });
+                [this](const std::string& cause) { Push({Item::Kind::kDown, cause}); });
 }
 
 void MqttSubscription::Receive(const Delivery& message) {
   // An empty message is how MQTT clears a retained one.
   if (message.payload.empty() || own_topics_.Contains(message.topic)) return;
   const std::string refusal = SizeRefusal(message.payload.size(), max_message_bytes_);
-  Push({.kind = refusal.empty() ? News::Kind::kMessage : News::Kind::kRefused,
+  Push({.kind = refusal.empty() ? Item::Kind::kMessage : Item::Kind::kRefused,
         .text = refusal.empty() ? std::string(message.payload) : refusal,
         .topic = std::string(message.topic),
         .arrival_ns = message.arrival_ns,
         .retained = message.retained});
 }
 
-void MqttSubscription::Push(News news) {
+void MqttSubscription::Push(Item item) {
   constexpr size_t kMaxQueuedBytes = 32 << 20;
   const std::scoped_lock lock(mutex_);
-  if (news.kind != News::Kind::kUp && news.kind != News::Kind::kDown && queued_bytes_ > kMaxQueuedBytes) {
+  if (item.kind != Item::Kind::kUp && item.kind != Item::Kind::kDown && queued_bytes_ > kMaxQueuedBytes) {
     ++overflow_;
     return;
   }
   if (queue_.empty()) readable_.Raise();
-  queued_bytes_ += news.bytes();
-  queue_.push_back(std::move(news));
+  queued_bytes_ += item.bytes();
+  queue_.push_back(std::move(item));
 }
 
-std::optional<MqttSubscription::News> MqttSubscription::Pop() {
+std::optional<MqttSubscription::Item> MqttSubscription::Pop() {
   const std::scoped_lock lock(mutex_);
   if (queue_.empty()) {
     readable_.Clear();
     return std::nullopt;
   }
-  News news = std::move(queue_.front());
+  Item item = std::move(queue_.front());
   queue_.pop_front();
-  queued_bytes_ -= news.bytes();
-  return news;
+  queued_bytes_ -= item.bytes();
+  return item;
 }
 
 Inlet::Burst MqttSubscription::Read(InletListener& listener) {
   if (const uint64_t lost = overflow_.exchange(0)) listener.OnOverflow(lost);
   Burst burst;
   while (!burst.full()) {
-    const std::optional<News> news = Pop();
-    burst.more = news.has_value();
-    if (!news) break;
-    if (news->kind == News::Kind::kUp) {
+    const std::optional<Item> item = Pop();
+    burst.more = item.has_value();
+    if (!item) break;
+    if (item->kind == Item::Kind::kUp) {
       listener.OnConnected();
-    } else if (news->kind == News::Kind::kDown) {
-      listener.OnDisconnected(news->text);
+    } else if (item->kind == Item::Kind::kDown) {
+      listener.OnDisconnected(item->text);
     } else {
       ++burst.messages;
-      burst.bytes += news->text.size();
+      burst.bytes += item->text.size();
       const std::string_view cause =
-          news->kind == News::Kind::kRefused
-              ? news->text
-              : listener.OnMessage({news->topic, news->text, news->arrival_ns, news->retained});
-      if (!cause.empty()) listener.OnMalformed(cause, news->topic);
+          item->kind == Item::Kind::kRefused
+              ? item->text
+              : listener.OnMessage({item->topic, item->text, item->arrival_ns, item->retained});
+      if (!cause.empty()) listener.OnMalformed(cause, item->topic);
     }
   }
   return burst;

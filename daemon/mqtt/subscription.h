@@ -26,7 +26,7 @@ class MqttSubscription final : public Inlet {
   int descriptor() override { return readable_.descriptor(); }
 
  private:
-  struct News {
+  struct Item {
     enum class Kind : uint8_t { kMessage, kRefused, kUp, kDown };
 
     Kind kind = Kind::kMessage;
@@ -35,13 +35,13 @@ class MqttSubscription final : public Inlet {
     int64_t arrival_ns = 0;
     bool retained = false;
 
-    size_t bytes() const { return sizeof(News) + text.size() + topic.size(); }
+    size_t bytes() const { return sizeof(Item) + text.size() + topic.size(); }
   };
 
   void Run(const std::stop_token& stop);
   void Receive(const Delivery& message);
-  void Push(News news);
-  std::optional<News> Pop();
+  void Push(Item item);
+  std::optional<Item> Pop();
 
   const MqttBroker broker_;
   const OwnTopics& own_topics_;
@@ -50,7 +50,7 @@ class MqttSubscription final : public Inlet {
   Wakeup stopping_;
 
   std::mutex mutex_;
-  std::deque<News> queue_;
+  std::deque<Item> queue_;
   size_t queued_bytes_ = 0;
   std::atomic<uint64_t> overflow_ = 0;
   std::jthread thread_;  // Last, so that it ends first.

@@ -11,8 +11,7 @@
 namespace takens {
 
 // PREFIX/forecast/NAME or PREFIX/event/NAME. What MQTT does not allow in a topic is percent-encoded, and so
-// is
-// "%". `stream` must be UTF-8.
+// is "%". `stream` must be UTF-8.
 std::string OutputTopic(std::string_view prefix, OutputKind kind, std::string_view stream);
 
 // The topics that are the daemon's output, on any broker: two names may be one broker, or two may be bridged.

@@ -8,22 +8,19 @@
 namespace takens {
 
 Bridge::Bridge(Config config)
-    : config_(std::move(config)),
+    : Service(std::move(config)),
       kafka_{config_.daemon.startup.kafka, MakeThrottledLog()},
-      sockets_(config_),
-      output_(sockets_.context(), config_),
-      sources_(sockets_.context(),
-               {.submit = [this](const Input& input) { return samples_->Submit(input); }}) {}
+      sources_(zeromq_, {.submit = [this](const Input& input) { return samples_->Submit(input); }}) {}
 
 bool Bridge::Start(const std::function<bool()>& interrupted) {
-  const Patience patience([&] { return !interrupted(); });
+  const Cancellation cancellation(interrupted);
   output_.Configure(config_);
   try {
-    const PartitionCounts counts = PrepareTopics(kafka_, /*with_state=*/false, patience);
+    const PartitionCounts counts = PrepareTopics(kafka_, /*with_state=*/false, cancellation);
     samples_.emplace(kafka_.settings, producer_.emplace(kafka_));
     if (output_.enabled())
-      results_.emplace(kafka_, counts, patience, std::bind_front(&Output::Relay, &output_));
-  } catch (const GaveUp&) {
+      results_.emplace(kafka_, counts, cancellation, std::bind_front(&Output::Relay, &output_));
+  } catch (const Cancelled&) {
     return false;
   }
   const auto tick = [this] {
@@ -31,20 +28,14 @@ bool Bridge::Start(const std::function<bool()>& interrupted) {
     reading_ = true;
   };
   receiver_.emplace(sources_.Configure(config_), Receiver::Hooks{[this] { WaitForRoom(); }, tick});
-  AnnounceReady("takens bridge " TAKENS_VERSION, config_, sources_.ingest_endpoint(), output_.endpoint(), "");
+  AnnounceReady("takens bridge " TAKENS_VERSION, sources_.ingest_endpoint(), "");
   return true;
 }
 
-void Bridge::Reload(Config config) {
-  const std::string ignored = KeepStartupSettings(config_, config);
+void Bridge::Reconfigure(const Config& config) {
   if (config.mqtt_output && !results_)
     throw ConfigError("only a restart can give this bridge its first output");
   receiver_->SetRoutes(sources_.Configure(config));
-  sockets_.Configure(config);
-  output_.Configure(config);
-  SetLogLevel(config.daemon.log_level);
-  config_ = std::move(config);
-  if (!ignored.empty()) spdlog::warn("only a restart can change {}", ignored);
 }
 
 void Bridge::WaitForRoom() {
@@ -75,8 +66,8 @@ void Bridge::Stop() {
   receiver_->Wait(2s);
   try {
     const auto deadline = std::chrono::steady_clock::now() + 10s;
-    producer_->Settle(Patience([&] { return std::chrono::steady_clock::now() < deadline; }));
-  } catch (const GaveUp&) {
+    producer_->Settle(Cancellation([&] { return std::chrono::steady_clock::now() >= deadline; }));
+  } catch (const Cancelled&) {
     throw KafkaError(fmt::format("{} messages have not reached Kafka, and may be lost: {}",
                                  producer_->status().waiting, producer_->WhyUnreachable()));
   }

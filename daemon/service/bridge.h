@@ -5,9 +5,7 @@
 
 #include "kafka/result_reader.h"
 #include "kafka/sample_writer.h"
-#include "service/output.h"
 #include "service/service.h"
-#include "service/sockets.h"
 #include "service/sources.h"
 
 namespace takens {
@@ -19,15 +17,14 @@ class Bridge final : public Service {
   ~Bridge() override { stopping_ = true; }
 
   bool Start(const std::function<bool()>& interrupted) override;
-  void Reload(Config config) override;
   bool MadeProgress() override;
   void Stop() override;
 
  private:
+  void Reconfigure(const Config& config) override;
   void WaitForRoom();
   void WatchDeliveries();
 
-  Config config_;
   const KafkaContext kafka_;
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> reading_ = true;
@@ -36,8 +33,6 @@ class Bridge final : public Service {
   bool was_waiting_ = false;
 
   // Each uses only those above it, and they stop in reverse.
-  Sockets sockets_;
-  Output output_;
   std::optional<KafkaProducer> producer_;
   std::optional<SampleWriter> samples_;
   std::optional<ResultReader> results_;

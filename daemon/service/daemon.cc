@@ -40,15 +40,13 @@ ApiAccess MakeApiAccess(const Config& config) {
 }  // namespace
 
 Daemon::Daemon(Config config)
-    : config_(std::move(config)),
+    : Service(std::move(config)),
       start_time_ns_(WallTimeNs()),
-      sockets_(config_),
-      output_(sockets_.context(), config_),
       kafka_ledger_(config_.daemon.startup.kafka.checkpoint_interval),
       saved_(MakeEngineOptions(config_.daemon.startup), MakeSettingsForName(config_), output_,
              MakeStoreOptions(config_.daemon.startup),
              config_.daemon.startup.kafka.enabled() ? &kafka_ledger_ : nullptr),
-      sources_(sockets_.context(), {.submit = std::bind_front(&Engine::Submit, &engine())}),
+      sources_(zeromq_, {.submit = std::bind_front(&Engine::Submit, &engine())}),
       api_(*this) {
   api_.SetAccess(MakeApiAccess(config_));
   api_.SetMetrics(config_.daemon.metrics);
@@ -75,8 +73,8 @@ bool Daemon::Start(const std::function<bool()>& interrupted) {
   progress_at_ = std::chrono::steady_clock::now();
   if (http_) http_->Start();
 
-  AnnounceReady(fmt::format("takensd {} ({})", TAKENS_VERSION, numerics::InstructionLevel()), config_,
-                sources_.ingest_endpoint(), output_.endpoint(), http_ ? http_->address().ToString() : "");
+  AnnounceReady(fmt::format("takensd {} ({})", TAKENS_VERSION, numerics::InstructionLevel()),
+                sources_.ingest_endpoint(), http_ ? http_->address().ToString() : "");
   if (kafka_) kafka_->Join();
   return true;
 }
@@ -85,15 +83,15 @@ bool Daemon::ConnectToKafka(const std::function<bool()>& interrupted) {
   const KafkaSettings& settings = config_.daemon.startup.kafka;
   try {
     kafka_.emplace(KafkaContext{settings, MakeThrottledLog()}, kafka_ledger_, engine(),
-                   Patience([&] { return !interrupted(); }), std::bind_front(&Daemon::Fail, this));
-  } catch (const GaveUp&) {
+                   Cancellation(interrupted), std::bind_front(&Daemon::Fail, this));
+  } catch (const Cancelled&) {
     return false;
   }
   output_.WriteTo(kafka_->results());
   PartitionInlet* inlet = kafka_->inlet().get();
   sources_.ReplaceIngest(
       kafka_->inlet(), "kafka:" + settings.input_topic,
-      {std::bind_front(&PartitionInlet::Submit, inlet), std::bind_front(&PartitionInlet::Objection, inlet)});
+      {std::bind_front(&PartitionInlet::Submit, inlet), std::bind_front(&PartitionInlet::Validate, inlet)});
   return true;
 }
 
@@ -107,17 +105,11 @@ void Daemon::Stop() {
   if (!failure_.empty()) throw std::runtime_error(failure_);
 }
 
-void Daemon::Reload(Config config) {
-  const std::string ignored = KeepStartupSettings(config_, config);
+void Daemon::Reconfigure(const Config& config) {
   receiver_->SetRoutes(sources_.Configure(config));
   engine().Reconfigure(MakeSettingsForName(config));
-  sockets_.Configure(config);
   api_.SetAccess(MakeApiAccess(config));
   api_.SetMetrics(config.daemon.metrics);
-  output_.Configure(config);
-  SetLogLevel(config.daemon.log_level);
-  config_ = std::move(config);
-  if (!ignored.empty()) spdlog::warn("only a restart can change {}", ignored);
 }
 
 bool Daemon::MadeProgress() {
@@ -140,7 +132,7 @@ void Daemon::DescribeDaemon(v1::DaemonStatus& status) {
   const auto count = [&status](const char* name, uint64_t value) {
     (*status.mutable_counters())[name] = value;
   };
-  count("refused_clients", sockets_.refused_clients());
+  count("refused_clients", refused_clients_);
   engine().counters().ForEach(count);
   if (const std::optional<StoreStatus> store = saved_.store_status()) {
     store->ForEach(count);

@@ -9,11 +9,8 @@
 #include "http/api.h"
 #include "http/server.h"
 #include "kafka/worker.h"
-#include "service/log_throttle.h"
-#include "service/output.h"
 #include "service/saved_engine.h"
 #include "service/service.h"
-#include "service/sockets.h"
 #include "service/sources.h"
 #include "service_config/config.h"
 #include "transport/receiver.h"
@@ -29,16 +26,16 @@ class Daemon final : public Service, private ApiBackend {
 
   // Restores the saved streams, and only then lets input in.
   bool Start(const std::function<bool()>& interrupted) override;
-  void Reload(Config config) override;
   bool MadeProgress() override;
   void Stop() override;
 
  private:
+  void Reconfigure(const Config& config) override;
   bool Healthy() override;
   void DescribeDaemon(v1::DaemonStatus& status) override;
   std::optional<StreamReport> Report(std::string_view stream) override { return engine().Report(stream); }
   std::vector<StreamReport> ReportAll() override { return engine().ReportAll(); }
-  void Walk(const Survey& survey) override { engine().Walk(survey); }
+  void Walk(const StreamVisitor& visitor) override { engine().Walk(visitor); }
   EngineCounters Counters() override { return engine().counters(); }
   std::optional<StreamReport> ReportWithHistory(std::string_view stream, size_t steps) override {
     return engine().Report(stream, steps);
@@ -51,7 +48,6 @@ class Daemon final : public Service, private ApiBackend {
   SettingsForName MakeSettingsForName(const Config& config);
   Receiver::Hooks MakeHooks();
 
-  Config config_;
   const int64_t start_time_ns_;
   LogThrottle conflict_log_;
   std::once_flag failed_;
@@ -61,8 +57,6 @@ class Daemon final : public Service, private ApiBackend {
   std::atomic<std::chrono::steady_clock::time_point> progress_at_;
 
   // Each uses only those above it, and they stop in reverse.
-  Sockets sockets_;
-  Output output_;
   CheckpointLedger kafka_ledger_;
   SavedEngine saved_;
   std::optional<KafkaWorker> kafka_;

@@ -39,9 +39,9 @@ std::string_view Feed::OnMessage(const Delivery& message) {
 }
 
 void Feed::Submit(const Input& input) {
-  if (std::string objection = destination_.objection ? destination_.objection(input, settings_.payload) : "";
-      !objection.empty()) {
-    if (error_.empty()) error_ = std::move(objection);
+  if (std::string cause = destination_.validate ? destination_.validate(input, settings_.payload) : "";
+      !cause.empty()) {
+    if (error_.empty()) error_ = std::move(cause);
   } else if (const Admission admission = destination_.submit(input); admission != Admission::kAccepted) {
     NoteRefusal(admission, input.stream);
   }

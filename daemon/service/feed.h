@@ -9,7 +9,7 @@
 #include "engine/admission.h"
 #include "service/log_throttle.h"
 #include "service_config/source_settings.h"
-#include "transport/inlet.h"
+#include "transport/inlet_listener.h"
 #include "wire/decoder.h"
 
 namespace takens {
@@ -31,7 +31,7 @@ struct FeedTotals {
 struct Destination {
   std::function<Admission(const Input&)> submit;
   // Optional. It is asked just before, and says why the input is malformed, or nothing.
-  std::function<std::string(const Input&, const PayloadOptions&)> objection;
+  std::function<std::string(const Input&, const PayloadOptions&)> validate;
 };
 
 // Takes one source's messages to their destination: decodes, filters, counts and reports them.

@@ -29,8 +29,6 @@ spdlog::level::level_enum ToSpdlog(LogLevel level) {
   return kLevels[static_cast<int>(level)];
 }
 
-std::string OrOff(const std::string& text) { return text.empty() ? "off" : Printable(text); }
-
 }  // namespace
 
 void StartLogging(const std::string& program) {
@@ -51,18 +49,6 @@ std::function<void(LogLevel, const std::string&)> MakeThrottledLog() {
     if (const auto more = level == LogLevel::kWarning ? throttle->Admit() : "")
       spdlog::log(ToSpdlog(level), "{}{}", line, *more);
   };
-}
-
-void AnnounceReady(const std::string& program, const Config& config, const std::string& ingest,
-                   const std::string& publish, const std::string& http) {
-  const StartupSettings& startup = config.daemon.startup;
-  const std::string state =
-      startup.kafka.enabled()
-          ? fmt::format("kafka {}, group {}", Printable(startup.kafka.brokers), startup.kafka.group)
-          : "state " + OrOff(startup.no_state ? "" : startup.state_dir.string());
-  if (config.daemon.open) spdlog::warn("--open: whoever can reach an unprotected address may use it");
-  spdlog::info("ready: {}, ingest {}, publish {}, http {}, {} subscriptions, {}", program, OrOff(ingest),
-               OrOff(publish), OrOff(http), config.subscriptions.size(), state);
 }
 
 }  // namespace takens

@@ -16,8 +16,4 @@ void SetLogLevel(LogLevel level);
 // A log for any thread, whose warnings are throttled together.
 std::function<void(LogLevel, const std::string&)> MakeThrottledLog();
 
-// The line that says where the program can be reached. An empty address is off.
-void AnnounceReady(const std::string& program, const Config& config, const std::string& ingest,
-                   const std::string& publish, const std::string& http);
-
 }  // namespace takens

@@ -5,6 +5,7 @@
 #include "mqtt/subscription.h"
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
+#include "zeromq/ingest_socket.h"
 
 namespace takens {
 

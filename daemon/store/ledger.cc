@@ -1,57 +1,39 @@
 #include "store/ledger.h"
 
 #include <algorithm>
-#include <utility>
+#include <cassert>
 
 namespace takens {
 namespace {
 
-constexpr double kAllowanceBytesPerSecond = 1024;
-constexpr size_t kNewCheckpointBytes = size_t{16} << 10;
-constexpr uint64_t kMaxUnsavedSamples = 65536;
+// The burst covers a new stream's training. After it, a stream writes under 90 MB a day, which spares a flash
+// card.
+constexpr CheckpointAccount::Allowance kAllowance{
+    .burst_bytes = 16 << 20, .bytes_per_second = 1024, .most_debt_bytes = 1 << 20, .least_bytes = 16 << 10};
+
+// The journal may grow as large as the checkpoints, so that they at most double the writes, within these.
 constexpr size_t kLeastJournalLimitBytes = size_t{4} << 20;
 constexpr size_t kQuickJournalBytes = size_t{64} << 20;  // About a second to replay.
-constexpr size_t kCheckpointsPerJournalLimit = 8;
+constexpr size_t kCheckpointsPerJournalLimit = 8;        // For a fleet whose checkpoints dwarf that.
 
 }  // namespace
-
-size_t Ledger::Account::ExpectedBytes() const {
-  return kNewCheckpointBytes +
-         std::max<size_t>(checkpoint_bytes, 16 * std::min(unsaved_samples, kMaxUnsavedSamples));
-}
-
-bool Ledger::Account::HasAllowance(Clock::time_point now) {
-  const std::chrono::duration<double> elapsed = now - std::exchange(allowance_time, now);
-  allowance_bytes = std::min(kBurstBytes, allowance_bytes + elapsed.count() * kAllowanceBytesPerSecond);
-  return allowance_bytes > 0;
-}
-
-Ledger::Account* Ledger::Find(std::string_view stream) {
-  const auto found = accounts_.find(stream);
-  return found == accounts_.end() ? nullptr : &found->second;
-}
 
 bool Ledger::NoteInput(const Input& input) {
   last_position_ = std::max(last_position_, input.position);
   auto found = accounts_.find(input.stream);
   if (found == accounts_.end()) {
     if (!input.starts_stream()) return false;
-    found = accounts_.emplace(input.stream, Account{.born = input.position}).first;
+    found = accounts_.emplace(input.stream, kAllowance).first;
   }
-  Account& account = found->second;
-  if (input.position <= account.saved) return false;
-
+  CheckpointAccount& account = found->second;
+  if (input.position <= account.saved()) return false;
   if (input.kind == InputKind::kDrop) {
-    if (account.saved > 0) NoteObsolete(input.stream);
-    checkpoint_bytes_ -= account.checkpoint_bytes;
+    if (account.saved() > 0) NoteObsolete(input.stream);
+    checkpoint_bytes_ -= account.bytes();
     accounts_.erase(found);
-    return true;
+  } else {
+    account.NoteInput(input);
   }
-  if (!account.lags()) account.first_unsaved = input.position;
-  account.last = input.position;
-  account.unsaved_samples += input.samples.values.size();
-  // What a stream was told to forget should not linger in its checkpoint.
-  account.changed |= input.samples.reset && account.saved > 0;
   return true;
 }
 
@@ -61,17 +43,15 @@ void Ledger::NotePage(uint64_t position, size_t bytes) {
 }
 
 void Ledger::NoteChange(std::string_view stream) {
-  if (Account* account = Find(stream)) account->changed = true;
+  if (CheckpointAccount* account = FindOrNull(accounts_, stream)) account->NoteChange();
 }
 
 void Ledger::NoteJournalLost() {
-  for (auto& [stream, account] : accounts_) {
-    if (account.lags()) account.unsaved_samples += kMaxUnsavedSamples;
-  }
+  for (auto& [stream, account] : accounts_) account.NoteInputsLost();
 }
 
 void Ledger::NoteRestored(std::string_view stream, uint64_t position, size_t bytes) {
-  accounts_.emplace(stream, Account{.saved = position, .checkpoint_bytes = bytes});
+  accounts_.emplace(stream, kAllowance).first->second.NoteRestored(position, bytes);
   checkpoint_bytes_ += bytes;
   last_position_ = std::max(last_position_, position);
 }
@@ -89,34 +69,31 @@ uint64_t Ledger::OverdueBefore() const {
 }
 
 std::vector<std::string> Ledger::Request(Clock::time_point now, size_t budget_bytes, bool everything) {
+  using Need = CheckpointAccount::Need;
   const uint64_t overdue_before = OverdueBefore();
   std::vector<decltype(accounts_)::pointer> due;
   size_t bytes = 0;
   deferred_ = false;
   for (auto& entry : accounts_) {
-    Account& account = entry.second;
-    const bool lags_far = account.lags() && (everything || account.first_unsaved < overdue_before ||
-                                             account.unsaved_samples >= kMaxUnsavedSamples);
-    if (account.requested) {
+    CheckpointAccount& account = entry.second;
+    if (account.requested()) {
       bytes += account.ExpectedBytes();
-    } else if (lags_far || (account.changed && (everything || account.HasAllowance(now)))) {
-      due.push_back(&entry);
-    } else {
-      deferred_ |= account.changed;
+      continue;
     }
+    const Need need = account.Assess(now, account.first_unsaved() < overdue_before, everything);
+    if (need >= Need::kEarly) due.push_back(&entry);
+    deferred_ |= need == Need::kUnaffordable;
   }
 
   // The stream that was saved longest ago goes first, so none starves. At the end only models can be lost.
   std::ranges::sort(due, {}, [&](const auto* entry) {
-    return std::pair(everything && !entry->second.changed, entry->second.baseline());
+    return std::pair(everything && !entry->second.changed(), entry->second.baseline());
   });
   std::vector<std::string> streams;
   for (auto* entry : due) {
     if (bytes >= budget_bytes) break;
-    Account& account = entry->second;
-    bytes += account.ExpectedBytes();
-    account.requested = true;
-    account.changed = false;
+    bytes += entry->second.ExpectedBytes();
+    entry->second.NoteRequested();
     streams.push_back(entry->first);
   }
   deferred_ |= streams.size() < due.size();
@@ -124,32 +101,28 @@ std::vector<std::string> Ledger::Request(Clock::time_point now, size_t budget_by
 }
 
 bool Ledger::IsCurrent(std::string_view stream, uint64_t position) const {
-  const auto found = accounts_.find(stream);
-  return found != accounts_.end() && position >= found->second.baseline();
+  const CheckpointAccount* account = FindOrNull(accounts_, stream);
+  return account != nullptr && position >= account->baseline();
 }
 
 void Ledger::NoteSaved(std::string_view stream, uint64_t position, size_t bytes) {
-  Account& account = *Find(stream);
-  checkpoint_bytes_ += bytes - account.checkpoint_bytes;
-  account.checkpoint_bytes = bytes;
-  account.allowance_bytes = std::max(account.allowance_bytes - static_cast<double>(bytes), -kBurstBytes / 16);
-  account.saved = position;
-  account.first_unsaved = std::max(account.first_unsaved, position + 1);
-  account.unsaved_samples = 0;
-  account.requested = false;
+  CheckpointAccount* account = FindOrNull(accounts_, stream);
+  assert(account != nullptr && account->bytes() <= checkpoint_bytes_);
+  checkpoint_bytes_ += bytes - account->bytes();
+  account->NoteSaved(position, bytes);
 }
 
 void Ledger::NoteNotSaved(std::string_view stream) {
-  if (Account* account = Find(stream)) {
-    account->requested = false;
-    account->changed = deferred_ = true;
+  if (CheckpointAccount* account = FindOrNull(accounts_, stream)) {
+    account->NoteNotSaved();
+    deferred_ = true;
   }
 }
 
 uint64_t Ledger::FirstNeededPage() const {
   uint64_t needed = last_position_ + 1;
   for (const auto& [stream, account] : accounts_) {
-    if (account.lags()) needed = std::min(needed, account.first_unsaved);
+    if (account.lags()) needed = std::min(needed, account.first_unsaved());
   }
   if (needed > last_position_) return needed;
   const auto after = std::ranges::upper_bound(pages_, needed, {}, &Page::position);
@@ -157,6 +130,7 @@ uint64_t Ledger::FirstNeededPage() const {
 }
 
 void Ledger::NoteTrimmed(uint64_t first_kept) {
+  assert(first_kept <= FirstNeededPage());
   for (; !pages_.empty() && pages_.front().position < first_kept; pages_.pop_front()) {
     journal_bytes_ -= pages_.front().bytes;
   }

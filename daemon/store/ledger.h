@@ -1,25 +1,20 @@
 #pragma once
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
 #include <deque>
 #include <string>
 #include <vector>
 
-#include "engine/input.h"
+#include "store/checkpoint_account.h"
 #include "store/name_map.h"
 
 namespace takens {
 
-// Knows how far each stream's checkpoint lags behind the journal, and so which checkpoints are worth their
-// writes and which of the journal's pages are still needed. A checkpoint is due when:
-//   - the stream has new models or settings, within an allowance of bytes that spares the disk;
-//   - replaying its samples would take long; or
-//   - the journal has outgrown the checkpoints, and the stream holds its older half in place.
+// Knows which checkpoints the local store should write, and which of the journal's pages it still needs. A
+// stream is overdue when the journal has outgrown the checkpoints, and the stream holds its older half in
+// place.
 class Ledger {
  public:
-  using Clock = std::chrono::steady_clock;
+  using Clock = CheckpointAccount::Clock;
 
   // Returns whether its stream needs it: it exists, and its checkpoint does not include it.
   bool NoteInput(const Input& input);
@@ -52,35 +47,14 @@ class Ledger {
   uint64_t last_position() const { return last_position_; }
 
  private:
-  static constexpr double kBurstBytes = 16 << 20;
-
-  struct Account {
-    uint64_t born = 0;           // The position of its first input.
-    uint64_t saved = 0;          // Of the last input in its checkpoint, or 0 if it has none.
-    uint64_t first_unsaved = 0;  // Nothing before this is unsaved.
-    uint64_t last = 0;
-    uint64_t unsaved_samples = 0;
-    size_t checkpoint_bytes = 0;
-    bool changed = false;
-    bool requested = false;
-    double allowance_bytes = kBurstBytes;
-    Clock::time_point allowance_time;
-
-    bool lags() const { return last > saved; }
-    uint64_t baseline() const { return std::max(born, saved); }
-    size_t ExpectedBytes() const;
-    bool HasAllowance(Clock::time_point now);
-  };
-
   struct Page {
     uint64_t position = 0;
     size_t bytes = 0;
   };
 
-  Account* Find(std::string_view stream);
   uint64_t OverdueBefore() const;
 
-  NameMap<Account> accounts_;
+  NameMap<CheckpointAccount> accounts_;
   std::deque<Page> pages_;
   std::vector<std::string> obsolete_;
   uint64_t last_position_ = 0;

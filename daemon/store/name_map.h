@@ -15,4 +15,10 @@ struct NameHash : std::hash<std::string_view> {
 template <class Value>
 using NameMap = std::unordered_map<std::string, Value, NameHash, std::equal_to<>>;
 
+template <class Map, class Key>
+auto* FindOrNull(Map& map, const Key& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : &found->second;
+}
+
 }  // namespace takens

@@ -1,42 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <string>
-#include <string_view>
+
+#include "transport/inlet_listener.h"
 
 namespace takens {
-
-// One message as it came. It owns nothing.
-struct Delivery {
-  std::string_view topic;  // Empty if it has none.
-  std::string_view payload;
-  int64_t arrival_ns = 0;
-  bool retained = false;           // A broker had kept it, for who knows how long.
-  std::optional<int64_t> sent_ns;  // If a broker has dated it.
-
-  // For samples that have no time.
-  std::optional<int64_t> stamp_ns() const {
-    return retained ? std::nullopt : std::optional(sent_ns.value_or(arrival_ns));
-  }
-};
-
-// Takes what an inlet reads. Its texts are safe for a log.
-class InletListener {
- public:
-  virtual ~InletListener() = default;
-
-  // Returns why the message is malformed, or nothing.
-  virtual std::string_view OnMessage(const Delivery& message) = 0;
-  // `peer` is the sender's address or, through a broker, its topic. It is empty if unknown.
-  virtual void OnMalformed(std::string_view cause, std::string_view peer) = 0;
-  // This many messages came faster than they were read, and are lost.
-  virtual void OnOverflow(uint64_t messages) = 0;
-  virtual void OnConnected() = 0;
-  virtual void OnDisconnected(std::string_view cause) = 0;
-};
 
 // A way that samples come in by. One thread at a time may use it.
 class Inlet {

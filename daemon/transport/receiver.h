@@ -1,5 +1,7 @@
 #pragma once
 
+#include <poll.h>
+
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -34,17 +36,25 @@ class Receiver {
   // Once this returns, no message takes an old route. An inlet that is in the old routes and the new loses
   // nothing. From now on, only the receiver's thread may use the inlets.
   void SetRoutes(std::vector<Route> routes);
-  // Reads what has already reached the machine, for `patience` at most, and then ends. Does not wait.
-  void Finish(std::chrono::milliseconds patience);
+  // Reads what has already reached the machine, for `timeout` at most, and then ends. Does not wait.
+  void Finish(std::chrono::milliseconds timeout);
   // Returns whether the thread ended in time.
   bool Wait(std::chrono::milliseconds timeout);
 
  private:
   void Run();
-  bool HasNextRoutes();
-  Inlet::Burst Read(const Route& route);
+  bool TakeNextRoutes();
+  void TendInlets(Inlet::Clock::time_point now);
+  void AwaitInput(std::chrono::milliseconds timeout);
+  // Returns the bytes read, counting one more for each message.
+  size_t ReadBursts();
 
+  // The thread's.
   Hooks hooks_;
+  std::vector<Route> routes_;
+  std::vector<pollfd> descriptors_;  // These two for each route.
+  std::vector<bool> unread_;
+
   std::mutex mutex_;
   std::condition_variable ended_signal_;
   std::optional<std::vector<Route>> next_routes_;

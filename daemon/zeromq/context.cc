@@ -6,14 +6,14 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include <zmq.hpp>
-
 #include "text/ascii.h"
 #include "text/printable.h"
 #include "zeromq/authenticator.h"
 
 namespace takens {
 namespace {
+
+constexpr int kMaxSockets = 16384;  // A subscription takes six, and a reload may double that for a moment.
 
 // libzmq deletes whatever is at an ipc:// path before it binds, be it a live socket or a user's file.
 void RefuseTakeover(std::string_view endpoint) {
@@ -38,18 +38,16 @@ void AllowIpv6IfNamed(zmq::socket_t& socket, const std::string& endpoint) {
 
 }  // namespace
 
-ZeromqContext::ZeromqContext(ZeromqOptions options) : options_(std::move(options)) {
-  constexpr int kMaxSockets = 16384;  // A subscription takes six, and a reload may double that for a moment.
-  context_ = std::make_unique<zmq::context_t>(1, kMaxSockets);
+ZeromqContext::ZeromqContext(ZeromqOptions options) : options_(std::move(options)), context_(1, kMaxSockets) {
   // Without a handler in place before the first bind, CURVE admits any key.
   if (options_.allowed_clients) {
     authenticator_ =
-        std::make_unique<Authenticator>(*context_, *options_.allowed_clients, options_.on_unknown_key);
+        std::make_unique<Authenticator>(context_, *options_.allowed_clients, options_.on_unknown_key);
   }
 }
 
 ZeromqContext::~ZeromqContext() {
-  context_->shutdown();
+  context_.shutdown();
   authenticator_.reset();
 }
 
@@ -58,7 +56,7 @@ void ZeromqContext::AllowClients(std::set<std::string> keys) {
 }
 
 zmq::socket_t ZeromqContext::Socket(int type) {
-  zmq::socket_t socket(*context_, type);
+  zmq::socket_t socket(context_, type);
   socket.set(zmq::sockopt::linger, 0);
   socket.set(zmq::sockopt::tcp_keepalive, 1);
   socket.set(zmq::sockopt::tcp_keepalive_idle, 30);

@@ -6,13 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
-
-// NOLINTBEGIN(readability-identifier-naming): cppzmq's own names.
-namespace zmq {
-class context_t;
-class socket_t;
-}  // namespace zmq
-// NOLINTEND(readability-identifier-naming)
+#include <zmq.hpp>
 
 namespace takens {
 
@@ -47,7 +41,7 @@ class ZeromqContext {
 
  private:
   ZeromqOptions options_;
-  std::unique_ptr<zmq::context_t> context_;
+  zmq::context_t context_;
   std::unique_ptr<Authenticator> authenticator_;
 };
 

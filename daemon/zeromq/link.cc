@@ -27,22 +27,22 @@ Link::Link(ZeromqContext& context, std::chrono::milliseconds timeout)
 // So would an event that has no reader.
 Link::~Link() { zmq_socket_monitor(socket_.handle(), nullptr, 0); }
 
-std::vector<Link::News> Link::TakeNews(Clock::time_point now) {
-  std::vector<News> news;
+std::vector<Link::Change> Link::TakeChanges(Clock::time_point now) {
+  std::vector<Change> changes;
   for (zmq::message_t frame; monitor_.recv(frame, zmq::recv_flags::dontwait);) {
     uint16_t event = 0;
     std::memcpy(&event, frame.data(), sizeof event);
     std::ignore = monitor_.recv(frame);  // The endpoint.
     dropped_at_ = event == ZMQ_EVENT_DISCONNECTED ? std::optional(now) : std::nullopt;
     if (event == ZMQ_EVENT_CONNECT_RETRIED) continue;
-    news.push_back(event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED ? News::kUp
-                   : event == ZMQ_EVENT_DISCONNECTED      ? News::kDown
-                                                          : News::kRefused);
+    changes.push_back(event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED ? Change::kUp
+                      : event == ZMQ_EVENT_DISCONNECTED      ? Change::kDown
+                                                             : Change::kRefused);
   }
   // libzmq announces a retry at once, if there is to be one.
   constexpr std::chrono::milliseconds kRetryNotice(250);
-  if (dropped_at_ && now - *dropped_at_ > kRetryNotice) news.push_back(News::kAbandoned);
-  return news;
+  if (dropped_at_ && now - *dropped_at_ > kRetryNotice) changes.push_back(Change::kAbandoned);
+  return changes;
 }
 
 }  // namespace takens

@@ -3,18 +3,17 @@
 #include <chrono>
 #include <optional>
 #include <vector>
-#include <zmq.hpp>
 
 #include "zeromq/context.h"
 
 namespace takens {
 
-// A SUB socket, and the news of its one connection.
+// A SUB socket, and the changes in its one connection.
 class Link {
  public:
   using Clock = std::chrono::steady_clock;
 
-  enum class News : uint8_t {
+  enum class Change : uint8_t {
     kUp,
     kDown,      // libzmq will try again,
     kRefused,   // as it will after most failed handshakes,
@@ -29,7 +28,7 @@ class Link {
 
   zmq::socket_t& socket() { return socket_; }
   // What has happened since the previous call, in order.
-  std::vector<News> TakeNews(Clock::time_point now);
+  std::vector<Change> TakeChanges(Clock::time_point now);
 
  private:
   zmq::socket_t socket_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -14,7 +13,6 @@ class Publisher {
  public:
   // A subscriber that falls `queue_messages` behind misses messages; no other is affected.
   Publisher(ZeromqContext& context, const std::string& endpoint, int queue_messages);
-  ~Publisher();
 
   // Never blocks on a subscriber.
   void Send(std::string_view topic, std::string_view payload);
@@ -29,7 +27,7 @@ class Publisher {
 
  private:
   std::mutex mutex_;
-  std::unique_ptr<zmq::socket_t> socket_;
+  zmq::socket_t socket_;
   std::string endpoint_;
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <utility>
-#include <zmq.hpp>
 
 #include "transport/wall_clock.h"
 
@@ -50,16 +49,5 @@ Inlet::Burst SocketInlet::Read(InletListener& listener) {
 int SocketInlet::descriptor() { return socket().get(zmq::sockopt::fd); }
 
 bool SocketInlet::TakeActivity() { return std::exchange(active_, false); }
-
-IngestSocket::IngestSocket(ZeromqContext& context, const std::string& endpoint)
-    : SocketInlet(context.max_message_bytes()),
-      socket_(std::make_unique<zmq::socket_t>(context.Socket(ZMQ_PULL))) {
-  // For each sender. libzmq counts messages, not bytes, so this is as few as keep small ones at full speed.
-  constexpr int kQueueMessages = 256;
-  socket_->set(zmq::sockopt::rcvhwm, kQueueMessages);
-  endpoint_ = context.Bind(*socket_, endpoint, "--ingest");
-}
-
-IngestSocket::~IngestSocket() = default;
 
 }  // namespace takens

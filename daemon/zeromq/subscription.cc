@@ -1,7 +1,6 @@
 #include "zeromq/subscription.h"
 
 #include "text/printable.h"
-#include "zeromq/link.h"
 
 namespace takens {
 
@@ -11,10 +10,6 @@ Subscription::Subscription(ZeromqContext& context, SubscriptionOptions options)
       options_(std::move(options)),
       data_(ConnectData()),
       probe_(ConnectProbe()) {}
-
-Subscription::~Subscription() = default;
-
-zmq::socket_t& Subscription::socket() { return data_->socket(); }
 
 std::unique_ptr<Link> Subscription::ConnectData() {
   constexpr int kQueueMessages = 4096;
@@ -48,41 +43,40 @@ void Subscription::Tend(Clock::time_point now, InletListener& listener) {
     if ((abandoned.empty() && vanished.empty()) || active || Read(listener).messages > 0) return;
     listener.OnDisconnected(abandoned.empty() ? vanished : abandoned);
     data_ = ConnectData();
-    up_ = suspect_ = false;
+    state_ = State::kDown;
   } catch (const std::exception& error) {
     listener.OnDisconnected(Printable(error.what()));  // Out of descriptors, say. The next call tries again.
   }
 }
 
 std::string_view Subscription::TendData(Clock::time_point now, InletListener& listener) {
-  for (const Link::News news : data_->TakeNews(now)) {
-    switch (news) {
-      case Link::News::kUp:
+  for (const Link::Change change : data_->TakeChanges(now)) {
+    switch (change) {
+      case Link::Change::kUp:
         listener.OnConnected();
         heard_at_ = now;
         break;
-      case Link::News::kDown:
-        if (up_) listener.OnDisconnected("the connection closed");
+      case Link::Change::kDown:
+        if (state_ != State::kDown) listener.OnDisconnected("the connection closed");
         break;
-      case Link::News::kRefused:
+      case Link::Change::kRefused:
         listener.OnDisconnected("the handshake failed: is it a PUB socket, and does --server-key fit it?");
         break;
-      case Link::News::kAbandoned:
+      case Link::Change::kAbandoned:
         return "it sent a frame far over --max-message-mib, or broke ZeroMQ's protocol";
     }
-    up_ = news == Link::News::kUp;
-    suspect_ = false;
+    state_ = change == Link::Change::kUp ? State::kUp : State::kDown;
   }
   return {};
 }
 
 std::string_view Subscription::TendProbe(Clock::time_point now) {
   std::ignore = probe_->socket().get(zmq::sockopt::events);  // Lets the socket do its chores.
-  for (const Link::News news : probe_->TakeNews(now)) {
-    if (news == Link::News::kDown && up_) suspect_ = true;
-    if (news == Link::News::kAbandoned) probe_ = ConnectProbe();
+  for (const Link::Change change : probe_->TakeChanges(now)) {
+    if (change == Link::Change::kDown && state_ == State::kUp) state_ = State::kSuspect;
+    if (change == Link::Change::kAbandoned) probe_ = ConnectProbe();
   }
-  return suspect_ && now - heard_at_ >= options_.timeout ? "it has stopped answering" : "";
+  return state_ == State::kSuspect && now - heard_at_ >= options_.timeout ? "it has stopped answering" : "";
 }
 
 }  // namespace takens

@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "zeromq/link.h"
 #include "zeromq/socket_inlet.h"
 
 namespace takens {
-
-class Link;
 
 struct SubscriptionOptions {
   std::string endpoint;
@@ -29,12 +28,14 @@ class Subscription final : public SocketInlet {
  public:
   // Throws std::runtime_error.
   Subscription(ZeromqContext& context, SubscriptionOptions options);
-  ~Subscription() override;
 
   void Tend(Clock::time_point now, InletListener& listener) override;
 
  private:
-  zmq::socket_t& socket() override;
+  // Of the data link. It is suspect if it believes that it is up, but the probe has been cut off.
+  enum class State : uint8_t { kDown, kUp, kSuspect };
+
+  zmq::socket_t& socket() override { return data_->socket(); }
   std::unique_ptr<Link> ConnectData();
   std::unique_ptr<Link> ConnectProbe();
   // Each returns why the data link must be made afresh, or nothing.
@@ -45,8 +46,7 @@ class Subscription final : public SocketInlet {
   const SubscriptionOptions options_;
   std::unique_ptr<Link> data_;
   std::unique_ptr<Link> probe_;
-  bool up_ = false;       // As the data link believes.
-  bool suspect_ = false;  // The probe has been cut off since then.
+  State state_ = State::kDown;
   Clock::time_point heard_at_;
 };
 

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "engine/resident.h"
+#include "engine/stream_entry.h"
 #include "fuzz_input.h"
 #include "store/error.h"
 #include "store/records.h"
@@ -53,22 +53,22 @@ std::vector<Snapshot> SoundSnapshots() {
 
   std::vector<Snapshot> snapshots;
   for (const StreamSettings& settings : variants) {
-    Resident resident(std::to_string(snapshots.size()), 0);
-    resident.position = 1;
-    Feed(resident.stream.emplace(settings, Training::kLockstep), 0, kSoundSteps);
-    snapshots.push_back(*TakeSnapshot(resident));
+    StreamEntry entry(std::to_string(snapshots.size()), 0);
+    entry.position = 1;
+    Feed(entry.stream.emplace(settings, Training::kLockstep), 0, kSoundSteps);
+    snapshots.push_back(*TakeSnapshot(entry));
   }
   return snapshots;
 }
 
 void FuzzCheckpoint(Snapshot snapshot, FuzzInput& input) {
   Edit(input.Flag() ? snapshot.series : snapshot.models, input);
-  Resident resident(snapshot.stream, 0);
-  std::optional<Stream>& stream = resident.stream;
+  StreamEntry entry(snapshot.stream, 0);
+  std::optional<Stream>& stream = entry.stream;
   try {
-    LoadSnapshot(snapshot, Training::kByJobs, resident);
+    LoadSnapshot(snapshot, Training::kByJobs, entry);
   } catch (const DamagedState&) {
-    Demand(!resident.first_input, "damage leaves nothing half loaded");
+    Demand(!entry.first_input, "damage leaves nothing half loaded");
   }
   if (!stream) return;
   Forecast forecast;

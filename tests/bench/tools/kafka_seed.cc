@@ -14,8 +14,8 @@ namespace {
 void Seed(const char* path, KafkaSettings settings) {
   Complete(settings);
   const KafkaContext context{settings, [](LogLevel, const std::string&) {}};
-  const Patience patience([] { return true; });
-  const int partitions = PrepareTopics(context, /*with_state=*/true, patience).input;
+  const Cancellation cancellation([] { return false; });
+  const int partitions = PrepareTopics(context, /*with_state=*/true, cancellation).input;
 
   std::vector<StateBatch> batches(partitions);
   for (Snapshot& snapshot : bench::ReadSavedStreams(path)) {
@@ -28,7 +28,7 @@ void Seed(const char* path, KafkaSettings settings) {
   std::vector<std::future<void>> writes(partitions);
   for (int partition = 0; partition < partitions; ++partition) {
     writes[partition] = std::async(std::launch::async, [&, partition] {
-      StateLog log(context, partition, patience);
+      StateLog log(context, partition, cancellation);
       log.TakeOver();
       log.Commit(batches[partition], std::nullopt);
     });

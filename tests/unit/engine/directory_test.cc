@@ -7,29 +7,29 @@ namespace {
 
 class DirectoryTest : public testing::Test {
  protected:
-  static Directory::Clock::time_point At(int seconds) {
-    return Directory::Clock::time_point(std::chrono::seconds(seconds));
+  static EngineClock::TimePoint At(int seconds) {
+    return EngineClock::TimePoint(std::chrono::seconds(seconds));
   }
 
-  std::shared_ptr<Resident> Hear(const std::string& name, int seconds) {
-    const std::shared_ptr<Resident> known = directory.Find(name);
-    std::shared_ptr<Resident> resident = known ? known : directory.Add(name);
-    directory.NoteHeard(*resident, {std::array{1.0}}, At(seconds));
-    return resident;
+  std::shared_ptr<StreamEntry> Hear(const std::string& name, int seconds) {
+    const std::shared_ptr<StreamEntry> known = directory.Find(name);
+    std::shared_ptr<StreamEntry> entry = known ? known : directory.Add(name);
+    directory.NoteHeard(*entry, {std::array{1.0}}, At(seconds));
+    return entry;
   }
 
   Directory directory{2};
 };
 
 TEST_F(DirectoryTest, AStreamHeardOnceIsIdleAsSoonAsNothingIsLeftToDoForIt) {
-  const auto resident = Hear("a", 0);
-  resident->queued_orders = 1;
+  const auto entry = Hear("a", 0);
+  entry->queued_commands = 1;
   EXPECT_FALSE(directory.FindIdle(At(0)));
-  resident->applied_orders = 1;
-  resident->standing = Standing::kColdInTraining;
+  entry->applied_commands = 1;
+  entry->phase = StreamEntry::Phase::kFirstTraining;
   EXPECT_FALSE(directory.FindIdle(At(0)));
-  resident->standing = Standing::kCold;
-  EXPECT_EQ(directory.FindIdle(At(0)), resident);
+  entry->phase = StreamEntry::Phase::kCold;
+  EXPECT_EQ(directory.FindIdle(At(0)), entry);
 }
 
 TEST_F(DirectoryTest, SilenceIsJudgedByTheStreamsOwnPace) {
@@ -39,7 +39,7 @@ TEST_F(DirectoryTest, SilenceIsJudgedByTheStreamsOwnPace) {
 }
 
 TEST_F(DirectoryTest, FindsTheOneIdleStreamAmongManyWarmOnes) {
-  for (int i = 0; i < 1000; ++i) Hear(std::to_string(i), 0)->standing = Standing::kWarm;
+  for (int i = 0; i < 1000; ++i) Hear(std::to_string(i), 0)->phase = StreamEntry::Phase::kWarm;
   EXPECT_FALSE(directory.FindIdle(At(1'000'000)));
   const auto cold = Hear("cold", 0);
   EXPECT_EQ(directory.FindIdle(At(0)), cold);
@@ -59,7 +59,7 @@ TEST_F(DirectoryTest, WithMoreSensorsThanRoomAFullSetStillSettles) {
     }
   }
   int settled = 0;
-  directory.ForEach([&](const auto& resident) { settled += resident->times_heard >= 8; });
+  directory.ForEach([&](const auto& entry) { settled += entry->times_heard >= 8; });
   EXPECT_GE(settled, 90);
 }
 

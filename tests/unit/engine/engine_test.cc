@@ -26,7 +26,8 @@ std::vector<int64_t> Seconds(int64_t first, size_t count) {
 class EngineTest : public testing::Test {
  protected:
   CollectingSink sink;
-  Engine engine{{.threads = 2}, RidgeSettings, sink};
+  ManualClock clock;
+  Engine engine{{.threads = 2}, RidgeSettings, sink, nullptr, clock};
   const std::vector<double> sine = NoisySine(400);
 };
 
@@ -51,6 +52,30 @@ TEST_F(EngineTest, TrainsWithoutMoreInput) {
   EXPECT_LT(SineError(*engine.Report("a")->forecast), kTrainedSineError);
   EXPECT_TRUE(
       Eventually([&] { return engine.counters().running_jobs + engine.counters().waiting_jobs == 0; }));
+}
+
+TEST_F(EngineTest, MeasuresLatencyFromAnInputsArrival) {
+  clock.Advance(std::chrono::nanoseconds(kLatencyBoundsNs[3] + 1));
+  for (const int64_t arrival_ns : {0, 1}) Send(engine, "a", {.values = kOne, .arrival_ns = arrival_ns});
+
+  EXPECT_EQ(engine.counters().latencies, (decltype(EngineCounters::latencies){0, 0, 0, 1, 1}));
+  EXPECT_EQ(engine.counters().latency_sum_ns, 2 * kLatencyBoundsNs[3] + 1);
+}
+
+TEST_F(EngineTest, ALongInputGivesWhatAStreamGivesForItWholeLiveAndInReplay) {
+  const std::vector<double> values = NoisySine(3 * kLivePolicy.slice_samples + 5);
+  const std::vector<int64_t> times_ns = Seconds(0, values.size());
+  const Samples samples{values, times_ns, /*reset=*/true, /*arrival_ns=*/kSecond};
+  Stream whole(RidgeSettings());
+  std::vector<Event> events;
+  whole.Add(samples, events);
+  Forecast expected;
+  whole.Predict(expected);
+
+  engine.Replay({.stream = "replayed", .samples = samples});
+  Send(engine, "live", samples);
+  EXPECT_THAT(sink.Of("live").forecasts, ElementsAre(expected));
+  EXPECT_EQ(engine.Report("replayed")->forecast, expected);
 }
 
 TEST_F(EngineTest, RefusesAndCountsMalformedInputs) {
@@ -183,15 +208,15 @@ TEST_F(EngineTest, AnImportedStreamSkipsForecastsAndTakesThePresentSettings) {
   }
 }
 
-TEST_F(EngineTest, AMilestoneIsReachedOnceTheOutputIsOut) {
+TEST_F(EngineTest, ABarrierIsPassedOnceTheOutputIsOut) {
   std::promise<void> opening;
   sink.gate = opening.get_future().share();
   engine.Submit({.stream = "a", .samples = {std::span(sine).first(20)}});
-  Milestone milestone = engine.Mark(std::vector<std::string>{"a", "unknown"});
-  EXPECT_FALSE(milestone.Reached());
+  const std::function<bool()> passed = engine.Barrier(std::vector<std::string>{"a", "unknown"});
+  EXPECT_FALSE(passed());
   opening.set_value();
 
-  ASSERT_TRUE(Eventually([&] { return milestone.Reached(); }));
+  ASSERT_TRUE(Eventually(passed));
   EXPECT_EQ(sink.Of("a").forecasts.size(), 1);
 }
 
@@ -242,6 +267,17 @@ TEST(EngineLimit, OneShotNamesGiveWayAndWarmStreamsNever) {
   Send(engine, "b", {.reset = true});
   EXPECT_EQ(SendValues(engine, "d", kOne), Admission::kAccepted);
   EXPECT_FALSE(engine.Report("b"));
+}
+
+TEST(EngineLimit, AColdStreamGivesWayOnlyAfterASilence) {
+  CollectingSink sink;
+  ManualClock clock;
+  Engine engine({.lockstep = true, .max_streams = 1}, RidgeSettings, sink, nullptr, clock);
+  for (int i = 0; i < 2; ++i) SendValues(engine, "a", kOne);
+  clock.Advance(std::chrono::milliseconds(4999));
+  EXPECT_EQ(SendValues(engine, "b", kOne), Admission::kTooManyStreams);
+  clock.Advance(std::chrono::milliseconds(1));
+  EXPECT_EQ(SendValues(engine, "b", kOne), Admission::kAccepted);
 }
 
 TEST(EngineLockstep, EqualsTheBacktestHoweverSamplesAreBatched) {

@@ -66,7 +66,8 @@ TEST(EngineThreads, EachStreamKeepsItsOrderAmongSendersQueriesAndTraining) {
   constexpr int kSenders = 3;
   constexpr int kStreamsEach = 4;
   CollectingSink sink;
-  Engine engine({.threads = 3, .training_cores = 2}, RidgeSettings, sink);
+  ManualClock clock;  // So that no input is ever late.
+  Engine engine({.threads = 3, .training_cores = 2}, RidgeSettings, sink, nullptr, clock);
   const std::vector<double> sine = NoisySine(300);
   const auto name = [](int sender, int stream) { return std::to_string(sender * kStreamsEach + stream); };
   {
@@ -112,8 +113,11 @@ TEST(EngineThreads, AStuckShardSlowsItsSenderAlertsTheWatchdogAndLosesNothing) {
     }
   });
 
-  EXPECT_TRUE(Eventually([&] { return !engine.MadeProgress() && engine.counters().queued_inputs > 30; }));
-  EXPECT_FALSE(engine.Drain(std::chrono::milliseconds(50)));
+  EXPECT_TRUE(Eventually([&] {
+    return !engine.MadeProgress() &&
+           engine.counters().queued_inputs * (sine.size() + 2) >= kLivePolicy.queue_capacity;
+  }));
+  EXPECT_FALSE(engine.Drain({}));
   EXPECT_LT(sent, kInputs / 4);
   release.set_value();
   sender.join();

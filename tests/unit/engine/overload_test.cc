@@ -6,16 +6,18 @@
 namespace takens {
 namespace {
 
-// Holds the shard in a stream's first forecast until what `queue` submits is late.
-void Stall(Engine& engine, CollectingSink& sink, const std::function<void()>& queue) {
+using namespace std::chrono_literals;
+
+// Holds the shard in a stream's first forecast until what `queue` submits has waited this long.
+void Stall(Engine& engine, CollectingSink& sink, ManualClock& clock, const std::function<void()>& queue,
+           std::chrono::nanoseconds wait = 1001ms) {
   std::promise<void> release;
   sink.gate = release.get_future();
   engine.Submit({.stream = "plug", .samples = {NoisySine(2000)}});
   engine.Flush();
   EXPECT_TRUE(Eventually([&] { return engine.counters().forecasts > 0; }));
   queue();
-  const auto late = std::chrono::steady_clock::now() + std::chrono::milliseconds(1010);
-  EXPECT_TRUE(Eventually([&] { return std::chrono::steady_clock::now() > late; }));
+  clock.Advance(wait);
   release.set_value();
   EXPECT_TRUE(engine.Drain(kPatience));
 }
@@ -26,8 +28,9 @@ void SubmitSingly(Engine& engine, std::string_view stream, size_t count) {
 
 TEST(Overload, ALateStreamLearnsEverySampleAndPublishesOnlyItsNewestForecast) {
   CollectingSink sink;
-  Engine engine({}, RidgeSettings, sink);
-  Stall(engine, sink, [&] { SubmitSingly(engine, "a", 300); });
+  ManualClock clock;
+  Engine engine({}, RidgeSettings, sink, nullptr, clock);
+  Stall(engine, sink, clock, [&] { SubmitSingly(engine, "a", 300); });
 
   const std::vector<Forecast> forecasts = sink.Of("a").forecasts;
   ASSERT_EQ(forecasts.size(), 1);
@@ -43,8 +46,9 @@ TEST(Overload, ALateStreamLearnsEverySampleAndPublishesOnlyItsNewestForecast) {
 
 TEST(Overload, TheNewestForecastIsPublishedEvenIfTheLastInputBringsNone) {
   CollectingSink sink;
-  Engine engine({}, RidgeSettings, sink);
-  Stall(engine, sink, [&] {
+  ManualClock clock;
+  Engine engine({}, RidgeSettings, sink, nullptr, clock);
+  Stall(engine, sink, clock, [&] {
     for (const char* stream : {"kept", "reset"}) SubmitSingly(engine, stream, 20);
     engine.Submit({.stream = "reset", .samples = {.reset = true}});
     engine.Reconfigure(RidgeSettings);
@@ -56,15 +60,24 @@ TEST(Overload, TheNewestForecastIsPublishedEvenIfTheLastInputBringsNone) {
   EXPECT_EQ(engine.counters().skipped_forecasts, 19 + 20);
 }
 
+TEST(Overload, AWaitOfOneSecondSkipsNothing) {
+  CollectingSink sink;
+  ManualClock clock;
+  Engine engine({}, RidgeSettings, sink, nullptr, clock);
+  Stall(engine, sink, clock, [&] { SubmitSingly(engine, "a", 300); }, 1000ms);
+  EXPECT_EQ(sink.Of("a").forecasts.size(), 300);
+}
+
 TEST(Overload, LockstepSkipsNothing) {
   CollectingSink sink;
-  Engine engine({.lockstep = true}, RidgeSettings, sink);
-  Stall(engine, sink, [&] { SubmitSingly(engine, "a", 300); });
+  ManualClock clock;
+  Engine engine({.lockstep = true}, RidgeSettings, sink, nullptr, clock);
+  Stall(engine, sink, clock, [&] { SubmitSingly(engine, "a", 300); });
   EXPECT_EQ(sink.Of("a").forecasts.size(), 300);
   EXPECT_EQ(engine.counters().skipped_forecasts, 0);
 }
 
-TEST(Overload, ASlowStreamIsServedInsideAnotherStreamsLongInput) {
+TEST(Overload, ASlowStreamIsServedBetweenTheSlicesOfALongInput) {
   struct OrderedSink : CollectingSink {
     void OnForecast(std::string_view stream, const Forecast& forecast) override {
       CollectingSink::OnForecast(stream, forecast);

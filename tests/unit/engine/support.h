@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "engine/engine.h"
+#include "unit/engine/manual_clock.h"
 
 namespace takens {
 

@@ -19,36 +19,35 @@ struct ScriptedJob : TrainingJob {
   std::function<void(const Proceed&)> work;
 };
 
-void UseSomeProcessorTime() {
-  for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 200;) {
-  }
-}
-
 class TrainerTest : public testing::Test {
  protected:
+  static constexpr std::chrono::milliseconds kWork{5};
+
   // Logs "+name" when its job is taken, then "-name" when it is done, or "!name" if it was abandoned.
-  struct Request : TrainingRequest {
-    std::unique_ptr<TrainingJob> Take() override {
-      test->Log("+" + name);
-      return std::make_unique<ScriptedJob>(job);
-    }
-    bool StillWanted() const override { return test->wanted; }
-    void Finish(std::unique_ptr<TrainingJob> done) override { test->Log((done ? "-" : "!") + name); }
+  void Ask(Trainer& trainer, JobCost cost, const std::string& name,
+           const std::function<void(const Proceed&)>& work = Instant, double price = 1) {
+    trainer.Enqueue({cost, price, [=, this] {
+                       Log("+" + name);
+                       const auto job = std::make_shared<ScriptedJob>();
+                       job->kind = cost;
+                       job->work = work;
+                       return Trainer::Assignment{
+                           job, [this] { return wanted.load(); },
+                           [=, this](const auto& done) { Log((done ? "-" : "!") + name); }};
+                     }});
+  }
 
-    TrainerTest* test = nullptr;
-    std::string name;
-    ScriptedJob job;
-  };
+  Trainer MakeTrainer(double cores = 1, bool must_yield = false) {
+    return {cores, clock, [=] { return must_yield; }};
+  }
 
-  void Ask(
-      Trainer& trainer, JobCost cost, const std::string& name,
-      const std::function<void(const Proceed&)>& work = [](const Proceed&) {}, double price = 1) {
-    auto request = std::make_unique<Request>();
-    request->test = this;
-    request->name = name;
-    request->job.kind = cost;
-    request->job.work = work;
-    trainer.Request(cost, price, std::move(request));
+  std::function<void(const Proceed&)> Slices(int count) {
+    return [=, this](const Proceed& proceed) {
+      for (int slice = 0; slice < count; ++slice) {
+        clock.UseProcessor(kWork);
+        proceed();
+      }
+    };
   }
 
   void Log(const std::string& entry) {
@@ -64,10 +63,12 @@ class TrainerTest : public testing::Test {
   }
 
   static void Instant(const Proceed& /*proceed*/) {}
-  static void Endless(const Proceed& proceed) {
-    while (proceed()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
 
+  ManualClock clock;
+  // Its slices end, but use no processor time.
+  const std::function<void(const Proceed&)> endless = [this](const Proceed& proceed) {
+    for (; proceed(); std::this_thread::yield()) clock.Advance(kWork);
+  };
   std::atomic<bool> wanted = true;
 
  private:
@@ -76,7 +77,7 @@ class TrainerTest : public testing::Test {
 };
 
 TEST_F(TrainerTest, CheapJobsGoFirstAndEachSnapshotWaitsForItsTurn) {
-  Trainer trainer(1);
+  Trainer trainer = MakeTrainer();
   Ask(trainer, JobCost::kCheap, "a", [&](const Proceed&) {
     Ask(trainer, JobCost::kCostly, "B");
     Ask(trainer, JobCost::kCheap, "c");
@@ -88,8 +89,8 @@ TEST_F(TrainerTest, CheapJobsGoFirstAndEachSnapshotWaitsForItsTurn) {
 }
 
 TEST_F(TrainerTest, ACheapJobInterruptsACostlyOneAndStopAbandonsIt) {
-  Trainer trainer(1);
-  Ask(trainer, JobCost::kCostly, "A", Endless);
+  Trainer trainer = MakeTrainer();
+  Ask(trainer, JobCost::kCostly, "A", endless);
   ASSERT_TRUE(Logs("+A"));
   Ask(trainer, JobCost::kCostly, "B");
   Ask(trainer, JobCost::kCheap, "c");
@@ -99,29 +100,35 @@ TEST_F(TrainerTest, ACheapJobInterruptsACostlyOneAndStopAbandonsIt) {
 }
 
 TEST_F(TrainerTest, AJobThatIsNoLongerWantedEnds) {
-  Trainer trainer(1);
-  Ask(trainer, JobCost::kCostly, "A", Endless);
+  Trainer trainer = MakeTrainer();
+  Ask(trainer, JobCost::kCostly, "A", endless);
   wanted = false;
   EXPECT_TRUE(Logs("!A"));
 }
 
-TEST_F(TrainerTest, EndlessCheapJobsDoNotStarveACostlyOne) {
+TEST_F(TrainerTest, EndlessCheapJobsLeaveACostlyOneAnEighthOfTheTime) {
   std::function<void(const Proceed&)> cheap;
-  Trainer trainer(1);
+  Trainer trainer = MakeTrainer();
   cheap = [&](const Proceed&) {
-    UseSomeProcessorTime();
+    clock.UseProcessor(kWork);
     Ask(trainer, JobCost::kCheap, "a", cheap);
   };
-  Ask(trainer, JobCost::kCheap, "a", cheap);
-  Ask(trainer, JobCost::kCostly, "B", [](const Proceed& proceed) {
-    for (int slice = 0; slice < 3 && proceed(); ++slice) UseSomeProcessorTime();
+  EngineClock::Duration elapsed{};
+  Ask(trainer, JobCost::kCheap, "first", [&](const Proceed&) {
+    Ask(trainer, JobCost::kCheap, "a", cheap);
+    Ask(trainer, JobCost::kCostly, "B", [&](const Proceed& proceed) {
+      const EngineClock::TimePoint start = clock.Now();
+      Slices(3)(proceed);
+      elapsed = clock.Now() - start;
+    });
   });
   EXPECT_TRUE(Logs("-B"));
-  EXPECT_THAT(log(), testing::HasSubstr("+B +a"));
+  trainer.Stop();
+  EXPECT_EQ(elapsed, 8 * 3 * kWork);
 }
 
 TEST_F(TrainerTest, FirstModelsGoFirstAndThenTheLowestPrices) {
-  Trainer trainer(1);
+  Trainer trainer = MakeTrainer();
   Ask(trainer, JobCost::kCheap, "a", [&](const Proceed&) {
     Ask(trainer, JobCost::kCostly, "DEAR", Instant, 50);
     Ask(trainer, JobCost::kCostly, "BARGAIN", Instant, 2);
@@ -135,7 +142,7 @@ TEST_F(TrainerTest, FirstModelsGoFirstAndThenTheLowestPrices) {
 TEST_F(TrainerTest, EndlessBargainsDoNotStarveADearJob) {
   std::function<void(const Proceed&)> bargain;
   std::atomic<int> bargains = 0;
-  Trainer trainer(1);
+  Trainer trainer = MakeTrainer();
   bargain = [&](const Proceed&) {
     if (bargains++ == 0)
       Ask(trainer, JobCost::kCostly, "DEAR", [&](const Proceed&) { EXPECT_EQ(bargains, 20); }, 19.5);
@@ -147,40 +154,34 @@ TEST_F(TrainerTest, EndlessBargainsDoNotStarveADearJob) {
 }
 
 TEST_F(TrainerTest, YieldsMostOfItsBudgetWhenAskedAndCountsThatOnce) {
-  const auto start = std::chrono::steady_clock::now();
-  Trainer trainer(1, [] { return true; });
-  Ask(trainer, JobCost::kCheap, "a", [&](const Proceed& proceed) {
-    for (int slice = 0; slice < 5 && proceed(); ++slice) UseSomeProcessorTime();
-    proceed();
-  });
+  Trainer trainer = MakeTrainer(1, /*must_yield=*/true);
+  Ask(trainer, JobCost::kCheap, "a", Slices(5));
   ASSERT_TRUE(Logs("-a"));
 
-  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
   EngineCounters counters;
   trainer.AddCounts(counters);
-  EXPECT_LE(counters.training_ms, 0.14 * elapsed.count());
+  EXPECT_EQ(clock.UnixTime(), 8 * 5 * kWork);
   EXPECT_EQ(counters.training_yields, 1);
 }
 
 TEST_F(TrainerTest, KeepsToItsBudgetAtALowPriority) {
   const int own_niceness = getpriority(PRIO_PROCESS, gettid());
-  const auto start = std::chrono::steady_clock::now();
-  Trainer trainer(0.25);
+  Trainer trainer = MakeTrainer(0.25);
   Ask(trainer, JobCost::kCostly, "A", [&](const Proceed& proceed) {
     EXPECT_EQ(getpriority(PRIO_PROCESS, gettid()), std::min(own_niceness + 10, 19));
-    for (int slice = 0; slice < 10; ++slice) {
-      UseSomeProcessorTime();
-      proceed();
-    }
+    Slices(10)(proceed);
   });
   ASSERT_TRUE(Logs("-A"));
 
-  // A slow machine only makes this more true.
-  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
   EngineCounters counters;
   trainer.AddCounts(counters);
-  EXPECT_GT(counters.training_ms, 0);
-  EXPECT_LE(counters.training_ms, 0.26 * elapsed.count());
+  EXPECT_EQ(counters.training_ms, 10 * kWork.count());
+  EXPECT_EQ(clock.UnixTime(), 4 * 10 * kWork);
+}
+
+TEST(SystemClock, AStopEndsASleep) {
+  const std::jthread sleeper(
+      [](const std::stop_token& stop) { EngineClock::System().Sleep(std::chrono::hours(24), stop); });
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace takens {
 namespace {
 
 using namespace std::chrono_literals;
-using Novelty = CheckpointLedger::Novelty;
+using Verdict = CheckpointLedger::Verdict;
 
 constexpr std::chrono::seconds kInterval{300};
 constexpr double kOneValue[] = {1};
@@ -28,7 +28,7 @@ class CheckpointLedgerTest : public testing::Test {
     const auto& [stream, parts] = topic[next_offset];
     for (int part = 0; part < parts; ++part) {
       const Input input{.stream = stream, .samples = {kOneValue}, .position = PositionAt(next_offset) + part};
-      if (ledger->Judge(0, input) == Novelty::kAlreadyApplied) continue;
+      if (ledger->Judge(0, input) == Verdict::kAlreadyApplied) continue;
       ledger->NoteInput(0, input, now);
       applied[stream].push_back(input.position);
     }
@@ -57,7 +57,7 @@ class CheckpointLedgerTest : public testing::Test {
     StateImage image = state;
     for (const std::string& stream : image.Streams()) {
       const StateImage::Checkpoint checkpoint = image.Take(stream).value();
-      ASSERT_TRUE(ledger->NoteRestored(0, checkpoint, now));
+      ASSERT_TRUE(ledger->NoteRestored(0, checkpoint));
       Archive::Load(checkpoint.snapshot.series, applied[stream]);
     }
     EXPECT_TRUE(image.DeleteRest().records().empty());
@@ -148,7 +148,7 @@ TEST_F(CheckpointLedgerTest, AnEvictedStreamsLateSnapshotIsNotTakenForItsSuccess
   Replay(batch, state);
   EXPECT_TRUE(state.Streams().empty());
   EXPECT_EQ(offset, 1);
-  EXPECT_EQ(ledger->Judge(1, {.stream = "a", .position = 1}), Novelty::kOtherPartition);
+  EXPECT_EQ(ledger->Judge(1, {.stream = "a", .position = 1}), Verdict::kOtherPartition);
 }
 
 }  // namespace

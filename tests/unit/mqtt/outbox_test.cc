@@ -11,7 +11,7 @@ constexpr Outbox::Clock::time_point kStart;
 
 std::string TakeAll(Outbox& outbox, Outbox::Clock::time_point now = kStart) {
   std::string firsts;
-  while (const auto letter = outbox.Take(/*events_may_go=*/true, now)) firsts += letter->message.front();
+  while (const auto item = outbox.Take(/*events_may_go=*/true, now)) firsts += item->message.front();
   return firsts;
 }
 

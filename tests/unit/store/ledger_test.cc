@@ -101,5 +101,14 @@ TEST_F(LedgerTest, LostJournalMakesItsStreamsDue) {
   EXPECT_THAT(Due(), ElementsAre("lagging"));
 }
 
+TEST_F(LedgerTest, JournalLostWhileACheckpointIsTakenMakesAnotherDue) {
+  const uint64_t position = Journal("lost");
+  EXPECT_THAT(ledger.Request(now, kMebibyte, /*everything=*/true), ElementsAre("lost"));
+  Journal("lost");
+  ledger.NoteJournalLost();
+  ledger.NoteSaved("lost", position, 100);
+  EXPECT_THAT(Due(), ElementsAre("lost"));
+}
+
 }  // namespace
 }  // namespace takens
