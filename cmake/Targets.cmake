@@ -5,6 +5,10 @@ function(takens_library name)
   add_library(takens_${name} STATIC ${ARG_SOURCES})
   takens_expose_folder(takens_${name} ${name})
   target_link_libraries(takens_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  # A build with tests checks invariants. In these two, only protobuf's and Boost's own checks would run, and slowly.
+  if(TAKENS_TESTS AND NOT name MATCHES "^(wire|http)$")
+    target_compile_options(takens_${name} PRIVATE -UNDEBUG)
+  endif()
 endfunction()
 
 # Gives the folder an include root of its own, so that including it without linking it does not compile.

@@ -6,7 +6,7 @@
 #include "analysis/attractor.h"
 #include "analysis/gridded.h"
 #include "engine/report.h"
-#include "stream/event.h"
+#include "events/event.h"
 #include "web/json_text.h"
 
 // The core's results as JSON, in the shapes that charts/ draws. Those that the protocol has keep its form.

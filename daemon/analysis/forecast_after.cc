@@ -5,7 +5,7 @@
 
 #include "analysis/replay.h"
 #include "forecast/due_jobs.h"
-#include "stream/times.h"
+#include "series/times.h"
 
 namespace takens {
 namespace {

@@ -14,8 +14,8 @@ constexpr size_t kLeadsJudged = 32;  // When a model chooses its own embedding.
 std::vector<double> ForecastFrom(const Model& model, const Series& series, size_t origin, size_t steps) {
   std::vector<double> values(steps);
   std::vector<double> spreads(steps);
-  const size_t vouched = model.Forecast(series.Before(origin), {}, {values, spreads});
-  std::fill(values.begin() + vouched, values.end(), NAN);
+  const size_t answered = model.Forecast(series.Before(origin), {}, {values, spreads});
+  std::fill(values.begin() + answered, values.end(), NAN);
   return values;
 }
 
@@ -46,14 +46,14 @@ FreeRuns RunFree(const Series& series, size_t training_steps, size_t steps, cons
   const Series training = series.Head(runs.origin).Tail(runs.training_steps);
   if (training.constant()) return runs;
   const std::function<bool()> proceed = [] { return true; };
-  const Lesson lesson{.series = training,
-                      .horizon = kLeadsJudged,
-                      .options = options,
-                      .review = true,
-                      .seed = options.seed,
-                      .proceed = proceed};
-  if (const Fit ridge = IteratedRidge::Train(lesson)) runs.ridge = TryModel(*ridge, series, runs.origin);
-  if (const Fit mlp = IteratedMlp::Train(lesson)) {
+  const FitRequest request{.series = training,
+                           .horizon = kLeadsJudged,
+                           .options = options,
+                           .review = true,
+                           .seed = options.seed,
+                           .proceed = proceed};
+  if (const Fit ridge = IteratedRidge::Train(request)) runs.ridge = TryModel(*ridge, series, runs.origin);
+  if (const Fit mlp = IteratedMlp::Train(request)) {
     runs.mlp = TryModel(*mlp, series, runs.origin);
     const std::vector<float>& loss = static_cast<const IteratedMlp&>(*mlp).training_loss();
     runs.mlp_loss.assign(loss.begin(), loss.end());

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "models/history.h"
+#include "series/history.h"
+#include "settings/settings.h"
 #include "stream/samples.h"
-#include "stream/settings.h"
 
 namespace takens {
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "stream/grid_plan.h"
-#include "stream/times.h"
+#include "series/times.h"
 
 namespace takens {
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace takens {
 namespace {
@@ -44,7 +45,13 @@ void Scorer::OnOrigin() {
   Held& held = held_.emplace_back();
   stream_.Predict(held.forecast);
   const size_t horizon = held.forecast.prediction.values.size();
-  held.naive = ForecastNaively(stream_, horizon, latest_reading_);
+  // The stream's own naive models, so that skill means the same as in its status. A counter's give
+  // increments.
+  held.naive = stream_.ForecastNaively();
+  for (std::vector<double>& naive : held.naive) {
+    if (stream_.settings().counter)
+      std::inclusive_scan(naive.begin(), naive.end(), naive.begin(), std::plus(), latest_reading_);
+  }
   held.actuals.assign(horizon, NAN);
   held.suspect.assign(horizon, false);
   if (horizon * horizon / every_ > kMostHeldLeads) {
@@ -79,7 +86,7 @@ void Scorer::ReleaseOldest() {
   const Prediction& prediction = held.forecast.prediction;
   if (sums_.size() < held.actuals.size()) {
     sums_.resize(held.actuals.size(), {.coverage = std::vector<double>(prediction.bands.size())});
-    naive_sums_.resize(held.actuals.size());
+    naive_sums_.resize(held.actuals.size(), std::vector<double>(held.naive.size()));
   }
   for (size_t lead = 0; lead < held.actuals.size(); ++lead) {
     const double actual = held.actuals[lead];
@@ -87,7 +94,8 @@ void Scorer::ReleaseOldest() {
     ErrorScore& sum = sums_[lead];
     ++sum.outcomes;
     sum.error += std::abs(actual - prediction.values[lead]);
-    for (size_t m = 0; m < kNaiveModels; ++m) naive_sums_[lead][m] += std::abs(actual - held.naive[m][lead]);
+    for (size_t m = 0; m < held.naive.size(); ++m)
+      naive_sums_[lead][m] += std::abs(actual - held.naive[m][lead]);
     for (size_t i = 0; i < prediction.bands.size(); ++i) {
       const Band& band = prediction.bands[i];
       sum.coverage[i] += band.lower[lead] <= actual && actual <= band.upper[lead] ? 1 : 0;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/backtest.h"
-#include "analysis/naive_forecasts.h"
+#include "stream/stream.h"
 
 namespace takens {
 
@@ -31,7 +31,7 @@ class Scorer final : public StreamObserver {
  private:
   struct Held {
     Forecast forecast;
-    NaiveForecasts naive;
+    std::vector<std::vector<double>> naive;
     std::vector<double> actuals;
     std::vector<bool> suspect;
   };
@@ -49,7 +49,7 @@ class Scorer final : public StreamObserver {
   std::deque<Forecast> examples_;
   std::deque<Held> held_;
   std::vector<ErrorScore> sums_;  // By lead.
-  std::vector<std::array<double, kNaiveModels>> naive_sums_;
+  std::vector<std::vector<double>> naive_sums_;
   std::array<std::vector<AlarmScore::Moment>, 2> passes_;
 };
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "config/setting.h"
-#include "stream/settings.h"
+#include "settings/settings.h"
 
 namespace takens {
 

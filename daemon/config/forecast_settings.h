@@ -1,7 +1,7 @@
 #pragma once
 
 #include "config/setting.h"
-#include "stream/settings.h"
+#include "settings/settings.h"
 
 namespace takens {
 

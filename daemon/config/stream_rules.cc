@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "stream/grid_plan.h"
 #include "text/printable.h"
 
 namespace takens {

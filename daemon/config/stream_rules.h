@@ -7,7 +7,7 @@
 #include "config/glob_set.h"
 #include "config/prefix_index.h"
 #include "config/setting.h"
-#include "stream/settings.h"
+#include "settings/settings.h"
 
 namespace takens {
 

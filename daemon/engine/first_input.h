@@ -23,7 +23,7 @@ struct FirstInput {
   Samples samples() const { return {.values = values, .times_ns = times_ns, .arrival_ns = arrival_ns}; }
 
   void Transfer(Archive& archive) {
-    archive(values, times_ns, arrival_ns);
+    archive(1, values)(2, times_ns)(3, arrival_ns);
     archive.Require(values.size() <= kMaxSteps && (times_ns.empty() || times_ns.size() == values.size()),
                     "a first input of the wrong size");
   }

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "models/catalogue.h"
-
 namespace takens {
 namespace {
 
@@ -20,23 +18,13 @@ double Skill(const Accuracy& accuracy) {
   return naive > own ? std::min(std::log(naive / own), kMostSkill) : 0;
 }
 
-double NonlinearWeight(const Accuracy& accuracy) {
-  double weight = 0;
-  for (const ModelKind& kind : Catalogue(Method::kAuto)) {
-    const auto share = std::ranges::find(accuracy.models, kind.name, &Accuracy::Share::model);
-    if (share != accuracy.models.end() && (kind.costly() || kind.name == "neighbours"))
-      weight += share->weight;
-  }
-  return weight;
-}
-
 // The costly models are nonlinear. They gain next to nothing where linear models carry the weight or no
 // model has skill, and gain whole factors where the nearest neighbours already do well.
 double Worth(const StreamStatus& status, JobCost cost) {
   if (status.changing) return kMostSkill;
   const double skill = Skill(status.accuracy);
   if (cost == JobCost::kCheap) return 1 + skill;
-  return kLeastWorth + std::pow(NonlinearWeight(status.accuracy) * skill, 2);
+  return kLeastWorth + std::pow(status.accuracy.nonlinear_weight * skill, 2);
 }
 
 }  // namespace
@@ -46,7 +34,7 @@ double JobPrice(const Stream& stream, JobCost cost) {
   const StreamStatus status = stream.status();
   const double steps = kJobOverheadSteps + static_cast<double>(status.history_steps);
   const bool only_model = stream.settings().learning.method == Method::kMlp;
-  return steps / (only_model && NonlinearWeight(status.accuracy) == 0 ? kMostSkill : Worth(status, cost));
+  return steps / (only_model && status.accuracy.nonlinear_weight == 0 ? kMostSkill : Worth(status, cost));
 }
 
 }  // namespace takens

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "stream/settings.h"
+#include "settings/settings.h"
 
 namespace takens {
 

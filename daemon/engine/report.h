@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/history.h"
+#include "series/history.h"
 #include "stream/forecast.h"
 #include "stream/samples.h"
 #include "stream/status.h"

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "stream/event.h"
+#include "events/event.h"
 #include "stream/forecast.h"
 #include "stream/samples.h"
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "archive/envelope.h"
 #include "stream/stream.h"
 
 namespace takens {
@@ -14,10 +15,16 @@ struct StreamEntry;
 struct Snapshot {
   std::string stream;
   uint64_t position = 0;  // Of the last input that it includes.
-  std::string series;     // Stream::SaveSeries or a FirstInput, and then a byte that says which.
+  std::string series;     // A Stream or a FirstInput.
   std::string models;     // Stream::SaveModels. If empty, the stream retrains.
   // For Import: so many more numbers of `sequence` may have been used, by forecasts that no replay repeats.
   uint64_t skipped_forecasts = 0;
+
+  RecordKey key() const { return {stream, position}; }
+  // Puts each part in an envelope of its own, for a store.
+  void Seal() {
+    for (std::string* part : {&series, &models}) *part = takens::Seal(std::move(*part), key());
+  }
 };
 
 // Empty if the stream does not exist at present.

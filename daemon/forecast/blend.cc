@@ -1,193 +1,234 @@
 #include "forecast/blend.h"
 
+#include <cassert>
 #include <cmath>
-#include <utility>
+#include <numeric>
+
+#include "forecast/convex_weights.h"
+#include "forecast/model_axis.h"
 
 namespace takens {
 namespace {
 
-constexpr double kAbsence = 1.04;
+// All tuned, unless said otherwise.
+constexpr double kBlendMemory = 55;    // In origins.
+constexpr double kAbsentError = 1.04;  // Booked to a model that did not answer, over the blend's error.
+constexpr double kMostDivisor =
+    2.5;  // The blend's error counts in the divisor up to this many typical errors,
+constexpr double kLeastDivisor = 0.35;  // and this many are added.
+constexpr double kLeastTypical = 1e-6;  // Of the worst error, for when all the others are exact.
+constexpr double kMostShock = 40;       // One outcome adds at most this many usual ones.
+constexpr size_t kLeadsSampled = 64;    // A wider group's leads say nearly the same thing.
+constexpr double kBorrowedOrigins = 6;  // From the group before.
+// C's diagonal grows by kLeastInflation + 1 / (origins + kPriorOrigins), which spreads weight over the models
+// that the evidence cannot yet tell apart.
+constexpr double kLeastInflation = 0.04;
+constexpr double kPriorOrigins = 4;
+constexpr int kWarmSweeps = 3;   // From the last weights,
+constexpr int kColdSweeps = 16;  // and when a model with weight is lacking.
+// The least weights worth keeping and serving, as shares of the heaviest. A trace of a poor model would spoil
+// an exact one, and takes time to compute.
+constexpr double kLeastKept = 0.03;
+constexpr double kLeastServed = 0.05;
+constexpr double kLeastServedIfSlow = 0.5;
+// Derived: each is far below any sum that it guards against 0.
+constexpr double kLeastEvidence = 1e-9;
+constexpr double kLeastTrace = 1e-250;
+
+// One group's part of an array.
+template <class Vector>
+auto PartOf(Vector& all, size_t group, size_t size) {
+  return std::span(all).subspan(group * size, size);
+}
+
+double Trace(std::span<const double> matrix, size_t size) {
+  double trace = 0;
+  for (size_t m = 0; m < size; ++m) trace += matrix[m * size + m];
+  return trace;
+}
 
 }  // namespace
 
-Blend::Blend(std::span<const ModelKind> kinds, size_t horizon, bool squared_error)
+Blend::Blend(ModelKinds kinds, size_t horizon, bool squared_error)
     : kinds_(kinds),
-      models_(kinds.size()),
       squared_error_(squared_error),
       groups_(horizon),
-      products_(groups_.size() * models_ * models_),
+      products_(groups_.size() * models() * models()),
       evidence_(groups_.size()),
       pooled_(products_.size()),
-      weights_(groups_.size(), PerModel{1}),
-      specialists_(kinds, horizon),
-      served_(weights_),
-      mean_weights_{1} {}
-
-std::span<double> Blend::Block(std::vector<double>& all, size_t group) const {
-  return std::span(all).subspan(group * models_ * models_, models_ * models_);
+      weights_(groups_.size() * models()),
+      specialists_(kinds, horizon) {
+  assert(models() > 1 && models() <= kMostModels && ModelsWith(kinds, &ModelTraits::fallback).count() == 1);
+  for (size_t group = 0; group < groups_.size(); ++group) Prune(PartOf(weights_, group, models()), 0, 0);
+  UpdateServed();
 }
 
-void Blend::Learn(const Panel& panel, const Outcomes& outcomes) {
-  specialists_.Learn(panel, outcomes);
+void Blend::Learn(const EnsembleForecast& forecast, const Outcomes& outcomes) {
+  specialists_.Learn(forecast, outcomes);
+  const size_t count = models();
   groups_.Split(outcomes.first, outcomes.end, [&](size_t group, size_t first, size_t end) {
-    std::array<PerModel, kMostModels> sums;
-    std::fill_n(sums.begin(), models_, PerModel());
+    const std::span<double> products = PartOf(products_, group, count * count);
+    const double usual = Trace(products, count) / (evidence_[group] + kLeastEvidence);
+    std::array<double, kMostModels * kMostModels> sums;
+    std::fill_n(sums.begin(), products.size(), 0);
     double arrived = 0;
-    const std::span<double> products = Block(products_, group);
-    double usual = 0;
-    for (size_t m = 0; m < models_; ++m) usual += products[m * models_ + m];
-    usual /= evidence_[group] + 1e-9;
-    // A wide group is sampled: its leads say nearly the same thing.
-    const size_t stride = 1 + groups_.width(group) / 64;
+
+    const size_t stride = 1 + groups_.width(group) / kLeadsSampled;
     for (size_t lead = first; lead < end; lead += stride) {
       const double outcome = outcomes.at(lead);
       if (std::isnan(outcome)) continue;
-      const double blend_error = panel.blended[lead] - outcome;
-      PerModel errors = {};
+      const double blend_error = forecast.blended[lead] - outcome;
+      PerModel errors;
       double total = 0;
       double squares = 0;
       double worst = 0;
-      for (size_t m = 0; m < models_; ++m) {
-        errors[m] = lead < panel.vouched[m] ? panel.row(m)[lead] - outcome : kAbsence * blend_error;
+      for (size_t m = 0; m < count; ++m) {
+        errors[m] =
+            lead < forecast.answered[m] ? forecast.row(m)[lead] - outcome : kAbsentError * blend_error;
         total += std::abs(errors[m]);
         squares += errors[m] * errors[m];
         worst = std::max(worst, std::abs(errors[m]));
       }
-      // The yardstick leaves out the worst model, or a failure would excuse itself by spoiling the blend.
-      const double typical = std::max(total - worst, 1e-6 * worst) / (models_ - 1);
-      double weight = 1 / (std::min(std::abs(blend_error), 2.5 * typical) + 0.35 * typical + 1e-200);
-      if (squared_error_) weight = 1;
-      // One shock must not outweigh the record for ever.
-      if (usual > 0 && weight * squares > 40.0 * usual) weight = 40.0 * usual / squares;
-      for (size_t m = 0; m < models_; ++m) {
+      // The typical error leaves out the worst model, or a failure would excuse itself by spoiling the blend.
+      const double typical = std::max(total - worst, kLeastTypical * worst) / (count - 1);
+      const double divisor =
+          std::min(std::abs(blend_error), kMostDivisor * typical) + kLeastDivisor * typical;
+      double weight = squared_error_ ? 1 : 1 / (divisor + kTiny);
+      if (usual > 0 && weight * squares > kMostShock * usual) weight = kMostShock * usual / squares;
+      for (size_t m = 0; m < count; ++m) {
         const double weighted = weight * errors[m];
-        for (size_t n = 0; n < kMostModels; ++n) sums[m][n] += weighted * errors[n];
+        for (size_t n = 0; n < count; ++n) sums[m * count + n] += weighted * errors[n];
       }
       ++arrived;
     }
+
     const double share = static_cast<double>(std::min(stride, end - first)) / groups_.width(group);
-    const double keep = 1 - share * arrived / 55.0;
-    for (size_t m = 0; m < models_; ++m) {
-      for (size_t n = 0; n < models_; ++n) {
-        products[m * models_ + n] = keep * products[m * models_ + n] + share * sums[m][n];
-      }
-    }
+    const double keep = 1 - share * arrived / kBlendMemory;
+    for (size_t i = 0; i < products.size(); ++i) products[i] = keep * products[i] + share * sums[i];
     evidence_[group] = keep * evidence_[group] + share * arrived;
   });
 }
 
-void Blend::Reweigh(uint32_t present) {
+void Blend::Reweigh(ModelSet present) {
   present_ = present;
   specialists_.Refresh();
+  const size_t size = models() * models();
   for (size_t group = 0; group < groups_.size(); ++group) {
-    // Each C is scaled to a unit trace, and borrows a few origins' worth from the group before.
-    const std::span<const double> products = Block(products_, group);
-    const std::span<double> pooled = Block(pooled_, group);
-    const std::span<const double> before = Block(pooled_, group - (group > 0 ? 1 : 0));
-    double trace = 1e-250;
-    for (size_t m = 0; m < models_; ++m) trace += products[m * models_ + m];
-    const double own = group == 0 ? 1 : evidence_[group] / (evidence_[group] + 6.0);
-    const double gain = own / trace;
-    for (size_t i = 0; i < pooled.size(); ++i) pooled[i] = gain * products[i] + (1 - own) * before[i];
-    Minimise(group, present, 3, weights_[group]);
+    const std::span<const double> products = PartOf(products_, group, size);
+    const std::span<double> pooled = PartOf(pooled_, group, size);
+    const std::span<const double> before = PartOf(pooled_, LeadGroups::Before(group), size);
+    const double own = group == 0 ? 1 : evidence_[group] / (evidence_[group] + kBorrowedOrigins);
+    const double gain = own / (Trace(products, models()) + kLeastTrace);
+    for (size_t i = 0; i < size; ++i) pooled[i] = gain * products[i] + (1 - own) * before[i];
+    Minimise(group, present, kWarmSweeps, PartOf(weights_, group, models()));
   }
   UpdateServed();
 }
 
-// On the scale where C has a unit diagonal, min u' R u - 2 b' u for u >= 0 and b = 1 / sqrt(diag C) has the
-// same solution up to a factor, and coordinate descent suits it however much the errors differ in size.
-// Inflating the diagonal spreads weight over models that the evidence cannot yet tell apart.
-void Blend::Minimise(size_t group, uint32_t mask, int sweeps, PerModel& weights) const {
-  const double* pooled = &pooled_[group * models_ * models_];
-  const double inflation = 1 + 0.04 + 1.0 / (evidence_[group] + 4);
-  PerModel inverse = {};
-  for (size_t m = 0; m < models_; ++m) {
-    if ((mask >> m & 1) == 0) weights[m] = 0;
-    inverse[m] = 1 / (inflation * pooled[m * models_ + m] + 1e-40);
-  }
-  // C w, without its diagonal. Most weights are 0 and stay so, which costs nothing here.
-  PerModel others = {};
-  const auto shift = [&](size_t m, double change) {
-    if (change == 0) return;
-    const double own = others[m];
-    for (size_t n = 0; n < models_; ++n) others[n] += change * pooled[m * models_ + n];
-    others[m] = own;
-  };
-  for (size_t m = 0; m < models_; ++m) shift(m, weights[m]);
-  double sum = 0;
-  double cost = 0;
-  for (size_t m = 0; m < models_; ++m) {
-    sum += weights[m];
-    cost += weights[m] * (others[m] + weights[m] / inverse[m]);
-  }
-  const double scale = cost > 0 ? sum / cost : 0;
-  for (size_t m = 0; m < models_; ++m) {
-    weights[m] *= scale;
-    others[m] *= scale;
-  }
-  for (int sweep = 0; sweep < sweeps; ++sweep) {
-    for (size_t m = models_; m-- > 0;) {
-      if ((mask >> m & 1) == 0) continue;
-      const double weight = std::max(0.0, (1 - others[m]) * inverse[m]);
-      shift(m, weight - std::exchange(weights[m], weight));
-    }
-  }
-  PerModel least;
-  least.fill(0.03);
-  Prune(weights, least);
+void Blend::Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const {
+  const double inflation = 1 + kLeastInflation + 1 / (evidence_[group] + kPriorOrigins);
+  ImproveWeights(PartOf(pooled_, group, models() * models()), inflation, allowed, sweeps, weights);
+  Prune(weights, kLeastKept, kLeastKept);
 }
 
-void Blend::Prune(PerModel& weights, const PerModel& least) {
+void Blend::Prune(std::span<double> weights, double least, double least_if_slow) const {
   const double heaviest = std::ranges::max(weights);
   double sum = 0;
-  for (size_t m = 0; m < weights.size(); ++m) {
-    weights[m] = weights[m] >= least[m] * heaviest ? weights[m] : 0;
+  for (size_t m = 0; m < models(); ++m) {
+    if (!(weights[m] >= (kinds_[m].traits.slow ? least_if_slow : least) * heaviest)) weights[m] = 0;
     sum += weights[m];
   }
-  if (sum > 0 && std::isfinite(sum)) {
-    for (double& weight : weights) weight /= sum;
-  } else {
-    weights = {1};
+  const bool sound = sum > 0 && std::isfinite(sum);
+  for (size_t m = 0; m < models(); ++m)
+    weights[m] = sound ? weights[m] / sum : kinds_[m].traits.fallback ? 1 : 0;
+}
+
+void Blend::Serve(size_t group, ModelSet answering, std::span<double> weights) const {
+  const std::optional<size_t> leader = specialists_.Leader(group, answering);
+  if (!leader) return Prune(weights, kLeastServed, kLeastServedIfSlow);
+  std::ranges::fill(weights, 0);
+  weights[*leader] = 1;
+}
+
+void Blend::UpdateServed() {
+  served_ = weights_;
+  mean_weights_ = {};
+  const double share = 1.0 / groups_.size();
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    const std::span<double> served = PartOf(served_, group, models());
+    Serve(group, present_, served);
+    for (size_t m = 0; m < models(); ++m) mean_weights_[m] += share * served[m];
   }
 }
 
-void Blend::Forget(size_t model) {
-  specialists_.Forget(model);
+PerModel Blend::WeightsAmong(size_t group, ModelSet answering) const {
+  PerModel weights;
+  bool complete = true;
+  for (size_t m = 0; m < models(); ++m) {
+    weights[m] = served_[group * models() + m];
+    complete = complete && (weights[m] == 0 || answering[m]);
+  }
+  if (complete) return weights;
+  std::ranges::copy(PartOf(weights_, group, models()), weights.begin());
+  Minimise(group, answering, kColdSweeps, {weights.data(), models()});
+  Serve(group, answering, {weights.data(), models()});
+  return weights;
+}
+
+void Blend::ResetScores(size_t model) {
+  specialists_.ResetScores(model);
+  ResetProducts(model);
+}
+
+// Its error becomes kAbsentError times the blend's, which is w' e.
+void Blend::ResetProducts(size_t model) {
+  const size_t count = models();
   for (size_t group = 0; group < groups_.size(); ++group) {
-    const std::span<double> products = Block(products_, group);
-    const PerModel weights = weights_[group];
+    const std::span<double> products = PartOf(products_, group, count * count);
+    const std::span<const double> weights = PartOf(weights_, group, count);
     PerModel with_blend = {};
     double blend = 0;
-    for (size_t m = 0; m < models_; ++m) {
-      for (size_t n = 0; n < models_; ++n) with_blend[m] += kAbsence * products[m * models_ + n] * weights[n];
-      blend += kAbsence * weights[m] * with_blend[m];
+    for (size_t m = 0; m < count; ++m) {
+      for (size_t n = 0; n < count; ++n) with_blend[m] += kAbsentError * products[m * count + n] * weights[n];
+      blend += kAbsentError * weights[m] * with_blend[m];
     }
     with_blend[model] = blend;
-    for (size_t m = 0; m < models_; ++m)
-      products[m * models_ + model] = products[model * models_ + m] = with_blend[m];
+    for (size_t m = 0; m < count; ++m)
+      products[m * count + model] = products[model * count + m] = with_blend[m];
   }
 }
 
-void Blend::Fade(double factor) {
+void Blend::Discount(double factor) {
   for (double& product : products_) product *= factor;
   for (double& evidence : evidence_) evidence *= factor;
 }
 
 void Blend::Transfer(Archive& archive) {
-  archive(products_, evidence_, pooled_, weights_, specialists_, present_);
-  archive.Require(evidence_.size() == groups_.size() && weights_.size() == groups_.size() &&
-                      products_.size() == groups_.size() * models_ * models_ &&
-                      pooled_.size() == products_.size(),
-                  "the blend does not match the horizon");
-  for (const PerModel& weights : weights_) {
-    const auto used = std::span(weights).first(models_);
-    archive.Require(std::ranges::all_of(used, [](double weight) { return weight >= 0 && weight <= 1; }) &&
-                        std::ranges::max(used) > 0 &&
-                        std::count(weights.begin() + models_, weights.end(), 0.0) ==
-                            std::ssize(weights) - std::ssize(used),
-                    "the blend's weights are invalid");
+  const ModelAxis axis(archive, 1, kinds_);
+  std::vector<uint8_t> present(models());
+  for (size_t m = 0; m < models(); ++m) present[m] = present_[m] ? 1 : 0;
+  archive(2, products_)(3, std::span(evidence_))(4, pooled_)(5, weights_)(6, specialists_)(7, present);
+  if (!archive.loading()) return;
+
+  for (std::vector<double>* matrices : {&products_, &pooled_}) {
+    axis.Reindex(*matrices, groups_.size() * axis.saved_size(), 1);
+    axis.Reindex(*matrices, groups_.size(), models());
   }
-  if (archive.loading()) UpdateServed();
+  axis.Reindex(weights_, groups_.size(), 1);
+  axis.Reindex(present, 1, 1);
+  archive.Require(std::ranges::all_of(weights_, [](double weight) { return weight >= 0 && weight <= 1; }),
+                  "the blend's weights are invalid");
+  for (size_t m = 0; m < models(); ++m) present_[m] = present[m] != 0;
+  // Models that have gone leave their weight to the others, and new ones start with none.
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    const std::span<double> weights = PartOf(weights_, group, models());
+    if (std::reduce(weights.begin(), weights.end()) < 1 - kLeastEvidence)
+      Minimise(group, present_, kColdSweeps, weights);
+  }
+  for (size_t m = 0; m < models(); ++m) {
+    if (axis.IsNew(m)) ResetProducts(m);
+  }
+  UpdateServed();
 }
 
 }  // namespace takens

@@ -1,67 +1,61 @@
 #pragma once
 
-#include <span>
-
-#include "forecast/lead_groups.h"
-#include "forecast/panel.h"
-#include "forecast/specialists.h"
+#include "forecast/specialist_selector.h"
 
 namespace takens {
 
 // Convex weights over the models for each group of leads, learned from arrived outcomes alone.
 //
-// With e the models' errors at one outcome and b the blend's, it keeps the fading sum
+// With e the models' errors at one outcome and b the blend's, it keeps the discounted sum
 //
 //   C = sum of e e' / (|b| + a little of mean |e|),
 //
-// and minimises w' C w on the simplex: iteratively reweighted least squares for absolute error. One bad
-// forecast adds its whole square, so a failing model is out at once. A model that did not answer is booked
-// with a little more than the blend's own error, so a newcomer soon earns weight but is given none.
-//
-// Small weights are not served: a trace of a poor model would spoil an exact one, and takes time to compute.
+// and minimises w' C w on the simplex (Bates and Granger, 1969), which with this divisor is iteratively
+// reweighted least squares for absolute error. One bad forecast adds its whole square, so a failing model is
+// out at once. A model that did not answer is booked with a little more than the blend's own error, so a new
+// one soon earns weight but is given none.
 class Blend {
  public:
-  Blend(std::span<const ModelKind> kinds, size_t horizon, bool squared_error = false);
+  // With `squared_error` the divisor is left out, and the blend aims at the mean.
+  Blend(ModelKinds kinds, size_t horizon, bool squared_error = false);
 
-  // Fills in the panel's blend and difficulty. `spreads` is laid out as the panel's values. Where
-  // `favourite` is given and answers, it takes all the weight.
-  void Combine(Panel& panel, std::span<const double> spreads, std::optional<size_t> favourite) const;
-
-  void Learn(const Panel& panel, const Outcomes& outcomes);
-  // Recomputes the weights among the models in the bit mask.
-  void Reweigh(uint32_t present);
-  // Replaces a model's record with the blend's, as for a newcomer.
-  void Forget(size_t model);
-  void Fade(double factor);
-
-  // The model's weight, averaged over the groups.
+  const LeadGroups& groups() const { return groups_; }
+  // The weights to use where only these models answer. They sum to 1.
+  PerModel WeightsAmong(size_t group, ModelSet answering) const;
+  // The model's weight in use, averaged over the groups.
   double MeanWeight(size_t model) const { return mean_weights_[model]; }
+
+  void Learn(const EnsembleForecast& forecast, const Outcomes& outcomes);
+  // Brings the weights up to date with what has been learned.
+  void Reweigh(ModelSet present);
+  // Replaces a model's scores with those of one that has never answered.
+  void ResetScores(size_t model);
+  // Past outcomes count for this share of what they did.
+  void Discount(double factor);
 
   void Transfer(Archive& archive);
 
  private:
-  std::span<double> Block(std::vector<double>& all, size_t group) const;
-  // Improves `weights` among the models in the mask, and leaves them summing to 1.
-  void Minimise(size_t group, uint32_t mask, int sweeps, PerModel& weights) const;
+  size_t models() const { return kinds_.size(); }
+  void ResetProducts(size_t model);
+  void Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const;
   // Drops each weight that is under its least share of the heaviest, and makes the rest sum to 1.
-  static void Prune(PerModel& weights, const PerModel& least);
-  PerModel Served(size_t group, uint32_t mask, PerModel weights) const;
-  PerModel WeightsAmong(size_t group, uint32_t mask) const;
+  void Prune(std::span<double> weights, double least, double least_if_slow) const;
+  void Serve(size_t group, ModelSet answering, std::span<double> weights) const;
   void UpdateServed();
 
-  std::span<const ModelKind> kinds_;
-  size_t models_;
-  bool squared_error_;  // Leaves out the reweighting.
+  ModelKinds kinds_;
+  bool squared_error_;
   LeadGroups groups_;
-  std::vector<double> products_;  // C, for each group.
-  std::vector<double> evidence_;  // The fading number of origins behind each C.
-  std::vector<double> pooled_;    // Each C, normalised, leaning on the group before it.
-  std::vector<PerModel> weights_;
-  Specialists specialists_;
-  uint32_t present_ = 1;
-
+  // Each has a part for each group.
+  std::vector<double> products_;  // C.
+  std::vector<double> evidence_;  // The discounted number of origins behind it.
+  std::vector<double> pooled_;    // C, normalised, and leaning on the group before.
+  std::vector<double> weights_;
+  SpecialistSelector specialists_;
+  ModelSet present_;
   // These follow from the rest.
-  std::vector<PerModel> served_;
+  std::vector<double> served_;
   PerModel mean_weights_ = {};
 };
 

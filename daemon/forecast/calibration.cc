@@ -7,7 +7,23 @@ namespace takens {
 namespace {
 
 // Bins are even in the signed root of the error, which resolves the centre and still reaches the tails.
+// Derived: half the bins then reach 16 times the usual error.
 constexpr double kBinsPerRoot = 6;
+constexpr float kLeastCount = 1e-20F;  // Derived: it keeps a bin from underflowing, which is slow.
+// The rest are tuned. Counts are of origins.
+constexpr double kGainMemory = 56;
+constexpr double kBorrowedForGain = 4;  // From the group before.
+constexpr double kLeastGain = 1e-3;
+constexpr double kMostGain = 1e2;
+constexpr double kMostRatio = 8;         // One outcome's error / spread counts up to this,
+constexpr double kMostRatioInGains = 5;  // and up to so many times the gain.
+constexpr double kHistogramMemory = 500;
+constexpr double kBorrowedForHistogram = 40;
+constexpr double kIntegratorRate = 0.008;
+constexpr double kLeastLogStretch = -1;
+constexpr double kMostLogStretch = 1.5;
+constexpr double kCoverageMemory = 512;
+constexpr double kMostFactor = 1e6;  // Derived: far beyond what the bounds above allow.
 
 }  // namespace
 
@@ -21,32 +37,33 @@ Calibration::Calibration(std::span<const double> levels, size_t horizon)
   Refresh();
 }
 
-void Calibration::WriteScales(const Panel& panel, const Factors& factors, std::span<double> scales) const {
-  lead_groups_.Split(0, panel.leads, [&](size_t group, size_t first, size_t end) {
+void Calibration::WriteScales(const EnsembleForecast& forecast, const Factors& factors,
+                              std::span<double> scales) const {
+  lead_groups_.Split(0, forecast.leads, [&](size_t group, size_t first, size_t end) {
     const double own = factors[group * stride()];
-    const double before = factors[(group - (group > 0 ? 1 : 0)) * stride()];
+    const double before = factors[LeadGroups::Before(group) * stride()];
     for (size_t lead = first; lead < end; ++lead) {
-      scales[lead] = panel.difficulty[lead] * (before + LeadGroups::Share(group, lead) * (own - before));
+      scales[lead] = forecast.spread[lead] * (before + LeadGroups::Share(group, lead) * (own - before));
     }
   });
 }
 
-void Calibration::WriteBands(const Panel& panel, std::vector<Band>& bands) const {
+void Calibration::WriteBands(const EnsembleForecast& forecast, std::vector<Band>& bands) const {
   bands.resize(levels_.size());
   for (size_t i = 0; i < bands.size(); ++i) {
     bands[i].level = levels_[i];
-    bands[i].lower.resize(panel.leads);
-    bands[i].upper.resize(panel.leads);
+    bands[i].lower.resize(forecast.leads);
+    bands[i].upper.resize(forecast.leads);
   }
   if (bands.empty()) return;
   // The last edge holds the scales until its own turn comes.
   const std::span<double> scales = bands.back().upper;
-  WriteScales(panel, factors_, scales);
-  const double* blended = panel.blended.data();
+  WriteScales(forecast, factors_, scales);
+  const double* blended = forecast.blended.data();
   for (size_t i = 0; i < bands.size(); ++i) {
     double* lower = bands[i].lower.data();
     double* upper = bands[i].upper.data();
-    lead_groups_.Split(0, panel.leads, [&](size_t group, size_t first, size_t end) {
+    lead_groups_.Split(0, forecast.leads, [&](size_t group, size_t first, size_t end) {
       const double below = factors_[group * stride() + 1 + 2 * i];
       const double above = factors_[group * stride() + 2 + 2 * i];
 #pragma omp simd
@@ -59,19 +76,19 @@ void Calibration::WriteBands(const Panel& panel, std::vector<Band>& bands) const
   }
 }
 
-void Calibration::Learn(const Panel& panel, const Factors& issued, const Outcomes& outcomes) {
+void Calibration::Learn(const EnsembleForecast& forecast, const Factors& issued, const Outcomes& outcomes) {
   thread_local std::vector<double> scores;
   scores.resize(std::max(scores.size(), outcomes.end - outcomes.first));
   lead_groups_.Split(outcomes.first, outcomes.end, [&](size_t index, size_t first, size_t end) {
     Group& group = groups_[index];
     const double* factors = &issued[index * stride()];
-    const double before = issued[(index - (index > 0 ? 1 : 0)) * stride()];
+    const double before = issued[LeadGroups::Before(index) * stride()];
     const double present_gain = factors_[index * stride()];
     const double share = 1.0 / lead_groups_.width(index);
-    const double most_ratio = std::min(5.0 * present_gain, 8.0);
+    const double most_ratio = std::min(kMostRatioInGains * present_gain, kMostRatio);
     size_t moved = 0;
     for (size_t lead = first; lead < end; ++lead) {
-      const double error = outcomes.at(lead) - panel.blended[lead];
+      const double error = outcomes.at(lead) - forecast.blended[lead];
       if (std::isnan(error)) continue;
       ++hits_.back();
       // A signal at rest says nothing about its errors once it moves.
@@ -79,7 +96,7 @@ void Calibration::Learn(const Panel& panel, const Factors& issued, const Outcome
         for (size_t i = 0; i < levels_.size(); ++i) ++hits_[i];
         continue;
       }
-      const double ratio = error / (panel.difficulty[lead] + 1e-200);
+      const double ratio = error / (forecast.spread[lead] + kTiny);
       const double score = ratio / (before + LeadGroups::Share(index, lead) * (factors[0] - before));
       const double bin = kBins / 2.0 + kBinsPerRoot * std::copysign(std::sqrt(std::abs(score)), score);
       group.counts[bin > 0 ? static_cast<int>(std::min(bin, kBins - 1.0)) : 0] += static_cast<float>(share);
@@ -96,13 +113,14 @@ void Calibration::Learn(const Panel& panel, const Factors& issued, const Outcome
       hits_[i] += hits;
       double& stretch = stretches_[index * levels_.size() + i];
       stretch = std::clamp(
-          stretch + 0.008 * (levels_[i] * arrived - share * hits) / std::sqrt(1 - levels_[i]), -1.0, 1.5);
+          stretch + kIntegratorRate * (levels_[i] * arrived - share * hits) / std::sqrt(1 - levels_[i]),
+          kLeastLogStretch, kMostLogStretch);
     }
-    const double keep = 1 - arrived / 56.0;
+    const double keep = 1 - arrived / kGainMemory;
     group.ratio_sum *= keep;
     group.ratio_count = keep * (group.ratio_count + arrived);
-    const auto keep_counts = static_cast<float>(1 - arrived / 500.0);
-    for (float& count : group.counts) count = count * keep_counts + 1e-20F;
+    const auto keep_counts = static_cast<float>(1 - arrived / kHistogramMemory);
+    for (float& count : group.counts) count = count * keep_counts + kLeastCount;
   });
 }
 
@@ -129,11 +147,12 @@ void Calibration::Refresh() {
   double gain = 1;
   for (size_t index = 0; index < groups_.size(); ++index) {
     const Group& group = groups_[index];
-    const auto borrowed = static_cast<float>(40.0 / total);
+    const auto borrowed = static_cast<float>(kBorrowedForHistogram / total);
     for (size_t bin = 0; bin < kBins; ++bin) pooled[bin] = borrowed * pooled[bin] + group.counts[bin];
     total = std::reduce(pooled.begin(), pooled.end());
-    const double prior = 4.0;
-    gain = std::clamp((group.ratio_sum + prior * std::sqrt(gain)) / (group.ratio_count + prior), 1e-3, 1e2);
+    gain = std::clamp(
+        (group.ratio_sum + kBorrowedForGain * std::sqrt(gain)) / (group.ratio_count + kBorrowedForGain),
+        kLeastGain, kMostGain);
 
     double* factors = &factors_[index * stride()];
     factors[0] = gain;
@@ -145,13 +164,13 @@ void Calibration::Refresh() {
       factors[2 + 2 * i] = upper = std::max(upper, stretch * Quantile(pooled, total, (1 + levels_[i]) / 2));
     }
   }
-  const double room = 512.0 * lead_groups_.horizon();
+  const double room = kCoverageMemory * lead_groups_.horizon();
   if (const double outcomes = hits_.back(); outcomes > room) {
     for (double& hits : hits_) hits *= room / outcomes;
   }
 }
 
-void Calibration::Fade(double factor) {
+void Calibration::Discount(double factor) {
   for (Group& group : groups_) {
     for (float& count : group.counts) count *= factor;
     group.ratio_sum *= factor;
@@ -168,13 +187,14 @@ std::vector<double> Calibration::coverage() const {
 }
 
 void Calibration::Transfer(Archive& archive) {
-  archive(groups_, stretches_, hits_, factors_);
+  archive(1, groups_)(2, stretches_)(3, hits_)(4, factors_);
   archive.Require(groups_.size() == lead_groups_.size() &&
                       stretches_.size() == groups_.size() * levels_.size() &&
                       hits_.size() == levels_.size() + 1 && factors_.size() == groups_.size() * stride(),
                   "the bands do not match the settings");
-  archive.Require(std::ranges::all_of(factors_, [](double factor) { return std::abs(factor) <= 1e6; }),
-                  "a band's width is invalid");
+  archive.Require(
+      std::ranges::all_of(factors_, [](double factor) { return std::abs(factor) <= kMostFactor; }),
+      "a band's width is invalid");
 }
 
 }  // namespace takens

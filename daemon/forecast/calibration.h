@@ -2,16 +2,17 @@
 
 #include <span>
 
+#include "forecast/ensemble_forecast.h"
 #include "forecast/lead_groups.h"
-#include "forecast/panel.h"
+#include "forecast/outcomes.h"
 #include "forecast/prediction.h"
 
 namespace takens {
 
-// Turns a panel's difficulty into bands that cover as often as they claim. For each group of leads:
+// Turns a forecast's spread into bands that cover as often as they claim. For each group of leads:
 //
-//   - a gain follows the recent size of error / difficulty;
-//   - a fading histogram of error / (gain difficulty) gives the quantiles on each side;
+//   - a gain follows the recent size of error / spread;
+//   - a discounted histogram of error / (gain spread) gives the quantiles on each side;
 //   - an integrator on the miss rate stretches each band, as in conformal PID control (Angelopoulos,
 //     Candes and Tibshirani, arXiv 2307.16895). It is bounded, so bands stay finite.
 //
@@ -19,34 +20,34 @@ namespace takens {
 class Calibration {
  public:
   // What was in force when a forecast was made. For each group: the gain, then each band's two edges, in
-  // units of gain x difficulty.
+  // units of gain x spread.
   using Factors = std::vector<double>;
 
   Calibration(std::span<const double> levels, size_t horizon);
 
   const Factors& factors() const { return factors_; }
-  void WriteBands(const Panel& panel, std::vector<Band>& bands) const;
-  // The absolute error to expect at each lead of the panel.
-  void WriteScales(const Panel& panel, const Factors& factors, std::span<double> scales) const;
+  void WriteBands(const EnsembleForecast& forecast, std::vector<Band>& bands) const;
+  // The absolute error to expect at each lead of the forecast.
+  void WriteScales(const EnsembleForecast& forecast, const Factors& factors, std::span<double> scales) const;
 
-  void Learn(const Panel& panel, const Factors& issued, const Outcomes& outcomes);
+  void Learn(const EnsembleForecast& forecast, const Factors& issued, const Outcomes& outcomes);
   // Brings the factors up to date with what has been learned.
   void Refresh();
-  void Fade(double factor);
+  void Discount(double factor);
   // The share of recent outcomes inside each band; empty before any.
   std::vector<double> coverage() const;
 
   void Transfer(Archive& archive);
 
  private:
-  static constexpr size_t kBins = 48;
+  static constexpr size_t kBins = 48;  // Tuned.
   using Histogram = std::array<float, kBins>;
 
   struct Group {
     Histogram counts = {};
     double ratio_sum = 0;
     double ratio_count = 0;
-    void Transfer(Archive& archive) { archive(counts, ratio_sum, ratio_count); }
+    void Transfer(Archive& archive) { archive(1, counts)(2, ratio_sum)(3, ratio_count); }
   };
 
   size_t stride() const { return 1 + 2 * levels_.size(); }

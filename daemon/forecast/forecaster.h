@@ -1,72 +1,86 @@
 #pragma once
 
+#include <array>
 #include <memory>
-#include <vector>
 
-#include "forecast/options.h"
-#include "forecast/prediction.h"
-#include "forecast/training_job.h"
-#include "models/history.h"
+#include "forecast/ensemble.h"
+#include "forecast/refit_schedule.h"
+#include "series/history.h"
 
 namespace takens {
 
-class Model;
-
-// Learns and forecasts one evenly spaced series. It is a pure function of the calls made on it: it
-// owns no clock or thread, and asking for a forecast changes nothing.
+// Learns and forecasts an evenly spaced series, whose history it only reads. It is a pure function of the
+// calls made on it: it owns no clock or thread, and asking for a forecast changes nothing.
 class Forecaster {
  public:
-  // Starts untrained. Whatever `history` already holds makes a training job due at once.
-  Forecaster(ForecastOptions options, History history);
-  Forecaster(Forecaster&&) noexcept;
-  Forecaster& operator=(Forecaster&&) noexcept;
-  ~Forecaster();
+  // Starts untrained. The history must outlive it, and whatever that already holds makes a job due at once.
+  Forecaster(ForecastOptions options, const History& history);
 
-  // Adds the next slot, observed or filled. |value| <= kLargestValue.
-  void Append(double value, Slot slot);
+  // As in HistoryListener.
+  double Expected() const { return ensemble_.expected(); }
+  void OnAppend();
+  void OnGap(uint64_t count);
+  void OnRevision(double value) { ensemble_.OnRevision(history_->table(), value); }
+  // The models go on serving, and a refit falls due at once.
+  void OnResize();
+
   // About this many slots will follow the next one before a forecast is wanted. While they are many, fewer
-  // internal forecasts are made, so a batch costs as the logarithm of its length. It holds for one Append.
+  // internal forecasts are made, so a batch costs as the logarithm of its length. It holds for one slot.
   void ExpectSlots(uint64_t ahead) { ahead_ = ahead; }
-  void AppendMissing(uint64_t count);
-  // Corrects a past slot, as when a late sample arrives or a suspected glitch proves real.
-  void Revise(uint64_t index, double value, Slot slot);
-  // Swaps in a history of the same step that ends at the same moment, as after a backfill. The models go
-  // on serving, and a refit falls due at once.
-  void ReplaceHistory(History history);
-  // The dynamics have changed: refits come early, and old outcomes count for less.
+  // The latest reading was anomalous, and may be the first of many: old outcomes count for less.
+  void NoteAnomaly() { ensemble_.Adapt(); }
+  // The dynamics have changed: refits come early too.
   void NoteChange();
 
-  // A cheap forecast of the next slot, for use on every sample. Finite; 0 before any value.
-  double Expected() const;
-  // Allocates nothing once `out` has been used. Needs one value to have been appended.
-  void Predict(Prediction& out) const;
-  // Fills `paths` with rows of `horizon` errors (outcome minus forecast), each the whole path of a
-  // past forecast, rescaled to the present difficulty. Returns the number of rows: 0 while too young.
-  size_t ErrorPaths(std::vector<double>& paths) const;
-  Accuracy accuracy() const;
+  // Allocates nothing once `out` has been used. Needs one value in the history.
+  void Predict(Prediction& out) const { ensemble_.Predict(history_->table(), out); }
+  // Fills `paths` with rows of `horizon` errors (outcome minus forecast), each the whole path of a past
+  // forecast, rescaled to the present spread.
+  void WriteErrorPaths(std::vector<double>& paths) const {
+    ensemble_.WriteErrorPaths(history_->table(), paths);
+  }
+  Accuracy accuracy() const { return ensemble_.accuracy(); }
+  // What each naive model forecasts, with the fallback standing in where one has nothing to say.
+  std::vector<std::vector<double>> ForecastNaively() const;
 
   // Cheap enough to ask after every sample.
-  bool JobDue(JobCost cost) const;
+  bool JobDue(JobCost cost) const {
+    return ModelsOf(cost).any() && schedule(cost).waiting() &&
+           (schedule(cost).Due(steps_) || (outdated_ & ModelsOf(cost)).any());
+  }
   // Snapshots the history. No job of this cost falls due again until this one is adopted.
   std::unique_ptr<TrainingJob> TakeJob(JobCost cost);
   // Takes up a job that has run to its end. A job of another forecaster is ignored.
   void Adopt(TrainingJob& job);
 
-  const ForecastOptions& options() const;
-  const History& history() const;
-  // One of the first kNaiveModels of the catalogue.
-  const Model& naive_model(size_t index) const;
+  // Whether a cheap job has been adopted, since the start or since AwaitRefit.
+  bool trained() const { return trained_; }
+  void AwaitRefit() { trained_ = false; }
+  const ForecastOptions& options() const { return options_; }
 
-  // Everything learned, apart from the history and the options, which the caller saves and passes to the
-  // constructor before loading. A job that was out when saved falls due again.
+  // Everything learned. Load into a new forecaster with the same options and history. A job that was out when
+  // saved falls due again, and so does a fit of each model that is new or has another revision.
   void Transfer(Archive& archive);
-  // Forgets everything learned, as after a Transfer that threw.
-  void Unlearn();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  RefitSchedule& schedule(JobCost cost) { return schedules_[static_cast<size_t>(cost)]; }
+  const RefitSchedule& schedule(JobCost cost) const { return schedules_[static_cast<size_t>(cost)]; }
+  ModelSet ModelsOf(JobCost cost) const { return cost == JobCost::kCostly ? costly_ : ~costly_; }
+  void NoteSlots(uint64_t count);
+  void FindOutdated();
+
+  ForecastOptions options_;
+  const History* history_;
+  ModelSet costly_;
+  ModelSet outdated_;
+  Ensemble ensemble_;
+  std::array<RefitSchedule, 2> schedules_;  // By JobCost.
+  uint64_t steps_;                          // Slots so far, leaving out long gaps.
+  uint64_t changed_step_ = 0;
+  bool truncated_ = false;  // The fits have left out what came before that change.
+  bool trained_ = false;
   uint64_t ahead_ = 0;
+  std::shared_ptr<const void> identity_ = std::make_shared<char>();  // Its jobs carry this.
 };
 
 }  // namespace takens

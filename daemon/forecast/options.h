@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "models/options.h"
+#include "models/catalogue.h"
+#include "models/model_kind.h"
 
 namespace takens {
 
@@ -12,7 +13,9 @@ struct ForecastOptions {
   LearningOptions learning;
   // The values are increments whose sum matters. Medians do not add up, so the blend aims at the mean.
   bool additive = false;
+  Catalogue catalogue = BuiltInCatalogue;
 
+  ModelKinds kinds() const { return catalogue(learning.method); }
   bool operator==(const ForecastOptions&) const = default;
 };
 

@@ -33,7 +33,8 @@ struct Accuracy {
   std::vector<double> error;        // Mean absolute error, by lead.
   std::vector<double> naive_error;  // The same for the best naive forecast.
   std::vector<double> coverage;     // The share of outcomes inside each band.
-  std::vector<Share> models;        // Those in use, heaviest first.
+  std::vector<Share> models;        // Those with weight, heaviest first.
+  double nonlinear_weight = 0;      // The share of the weight that nonlinear models carry.
   int skilful_steps = 0;
 };
 

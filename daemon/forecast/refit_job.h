@@ -1,7 +1,12 @@
 #pragma once
 
-#include "forecast/committee.h"
+#include <memory>
+#include <optional>
+
+#include "forecast/fitted_models.h"
 #include "forecast/training_job.h"
+#include "forecast/verification.h"
+#include "series/history.h"
 
 namespace takens {
 
@@ -13,44 +18,44 @@ class RefitJob final : public TrainingJob {
     JobCost cost = JobCost::kCheap;
     ForecastOptions options;
     History history;
-    Roster roster;
-    uint32_t models = 0;  // A bit mask of those to refit.
-    bool review = false;
-    // Earn weights and bands on a held-back tail first, because the history arrived in bulk.
-    bool rehearse = false;
+    FittedModels fits;
+    ModelSet replaced;  // The models that the result speaks for,
+    ModelSet refitted;  // and those of them to fit. The others are dropped.
+    bool review = true;
+    // Score the models on a held-back tail first, because the history arrived in bulk.
+    bool hindcast = false;
     uint64_t step = 0;
     uint64_t new_steps = 0;      // Since these models were last fitted.
     uint64_t changed_steps = 0;  // Since the dynamics seemed to change; 0 if they have not.
-    bool cut = false;            // Earlier fits left out what came before that.
+    bool truncated = false;      // Earlier fits left out what came before that.
     uint64_t seed = 0;
   };
 
-  explicit RefitJob(Order order) : order_(std::move(order)), roster_(order_.roster) {}
+  struct Result {
+    FittedModels fits;
+    std::optional<Verification> scores;  // From the hindcast.
+    bool truncated = false;              // The history from before a change was left out.
+    uint64_t change_step = 0;            // Of a change that was found in history that came in bulk, or 0.
+    bool helped = true;                  // The new fits beat the old.
+  };
+
+  explicit RefitJob(Order order);
 
   JobCost cost() const override { return order_.cost; }
   void Run(const std::function<bool()>& caller_proceeds) override;
 
   const Order& order() const { return order_; }
-  const Roster& roster() const { return roster_; }
-  std::optional<Experience>& experience() { return experience_; }
-  // Whether the history from before a change was left out.
-  bool cut() const { return cut_; }
-  // The step of a change of dynamics that was found in history that came in bulk.
-  std::optional<uint64_t> found_change_step() const { return found_change_step_; }
-  bool helped() const { return helped_; }
+  Result& result() { return result_; }
 
  private:
   size_t UsefulSteps(const Series& whole);
-  void Refit(const Series& series, uint32_t models, bool review, const std::function<bool()>& proceed);
-  void Rehearse(const Series& series, const std::function<bool()>& proceed);
+  void Refit(const Series& series, ModelSet models, bool review, const std::function<bool()>& proceed);
+  void Hindcast(const Series& series, const std::function<bool()>& proceed);
   bool Helped(const Series& series) const;
 
   Order order_;
-  Roster roster_;
-  std::optional<Experience> experience_;
-  std::optional<uint64_t> found_change_step_;
-  bool cut_ = false;
-  bool helped_ = true;
+  ModelKinds kinds_;
+  Result result_;
 };
 
 }  // namespace takens

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
 
 #include "archive/archive.h"
@@ -13,18 +15,21 @@ namespace takens {
 // multiple of the last refit. It doubles while refits stop helping, and starts small again on a change.
 class RefitSchedule {
  public:
-  RefitSchedule(JobCost cost, uint64_t first_step) : cost_(cost), due_step_(first_step) {}
+  RefitSchedule(JobCost cost, uint64_t first_step);
 
-  bool Due(uint64_t step) const { return !out_ && step >= due_step_; }
-  bool out() const { return out_; }
+  // No job is out.
+  bool waiting() const { return !job_due_step_; }
+  bool Due(uint64_t step) const { return step >= due_step_; }
   // Whether so much has arrived since the refit fell due that live outcomes cannot have kept up with it.
-  bool Overtaken(uint64_t step, size_t history_size) const {
-    return step - due_step_ > 32 + history_size / 4;
-  }
+  bool Overtaken(uint64_t step, size_t history_size) const;
+  uint64_t StepsSinceFit(uint64_t step) const { return step - fitted_step_; }
 
-  // A job is taken. Returns whether it should review the embedding.
+  // The job that was due is taken. Returns whether it should review the embedding.
   bool Start(uint64_t step, uint64_t age, size_t history_size, size_t capacity);
+  // A job is taken out of turn.
+  void StartExtra() { job_due_step_ = due_step_; }
   void Finish(bool helped);
+
   void Hasten(uint64_t step) { due_step_ = std::min(due_step_, step); }
   void Postpone() { due_step_ = UINT64_MAX; }
   void NoteChange(uint64_t step);
@@ -33,17 +38,14 @@ class RefitSchedule {
   void Transfer(Archive& archive);
 
  private:
-  static constexpr uint32_t kMostEarlyRefits = 5;
-  static constexpr uint64_t kStepsToRelearn = 384;
-
   JobCost cost_;
-  bool out_ = false;
   uint64_t due_step_;
-  uint64_t taken_step_ = 0;  // When the job that is out fell due.
+  std::optional<uint64_t> job_due_step_;  // When the job that is out fell due.
+  uint64_t fitted_step_ = 0;
   uint64_t reviewed_step_ = 0;
   uint32_t backoff_ = 1;
   // Spent by early refits and earned by regular ones, so a restless signal cannot train without end.
-  uint32_t early_refits_ = kMostEarlyRefits;
+  uint32_t early_refits_;
 };
 
 }  // namespace takens

@@ -16,8 +16,6 @@ size_t StepsWorthLearning(const Series& series, size_t changed_steps, double sha
 std::optional<size_t> FindChange(const Series& series);
 
 // The steps since a change that surely belong to the new dynamics, since its onset is only roughly known.
-inline size_t StepsClearOf(size_t changed_steps) {
-  return changed_steps - std::min<size_t>(changed_steps / 4, 32);
-}
+size_t StepsClearOf(size_t changed_steps);
 
 }  // namespace takens

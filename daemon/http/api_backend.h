@@ -6,7 +6,7 @@
 
 #include "engine/counters.h"
 #include "engine/report.h"
-#include "stream/event.h"
+#include "events/event.h"
 
 namespace takens {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stream/event.h"
+#include "events/event.h"
 
 namespace takens {
 

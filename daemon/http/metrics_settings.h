@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "config/glob_set.h"
-#include "stream/settings.h"
+#include "settings/settings.h"
 
 namespace takens {
 

@@ -5,5 +5,5 @@ takens_library(kafka
     repeat_filter.cc result_reader.cc result_writer.cc sample_writer.cc settings.cc state_log.cc state_records.cc
     tenure.cc topics.cc worker.cc
   PUBLIC takens_config takens_store takens_transport takens_wire PkgConfig::rdkafka
-  PRIVATE takens_proto Threads::Threads fmt::fmt)
+  PRIVATE takens_format1 takens_proto Threads::Threads fmt::fmt)
 set_target_properties(takens_kafka PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -40,6 +40,9 @@ void Partition::Run() {
       return;  // Its next owner replays what was not saved.
     } catch (const TopicMismatch& mismatch) {
       services_.fail(fmt::format("partition {}: {}", number_, mismatch.what()));
+    } catch (const NewerState& newer) {
+      services_.fail(
+          fmt::format("partition {}: cannot use its state: {}; upgrade this worker", number_, newer.what()));
     } catch (const std::exception& error) {
       ++services_.failed_commits;
       SetProblem(error.what());

@@ -2,13 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "kafka/context.h"
-#include "store/records.h"
+#include "format1/upgrade.h"
 
 namespace takens {
 namespace {
 
-constexpr char kFormatVersion = 1;  // The marker's first byte.
 constexpr std::string_view kMarkerKey = "marker";
 constexpr std::string_view kHeadPrefix = "head/";
 constexpr std::string_view kChunkPrefix = "chunk/";
@@ -18,40 +16,22 @@ std::string ChunkKey(std::string_view stream, uint32_t index) {
   return fmt::format("{}{}/{}", kChunkPrefix, index, stream);
 }
 
-template <class T>
-std::string SaveSealed(const T& object, std::string_view key) {
-  std::string bytes = Archive::Save(object);
-  Seal(bytes, key, 0);
-  return bytes;
-}
-
-template <class T>
-std::optional<T> LoadSealed(std::string_view bytes, std::string_view key) {
-  if (!Unseal(bytes, key, 0)) return std::nullopt;
-  try {
-    T object;
-    Archive::Load(bytes, object);
-    return object;
-  } catch (const DamagedState&) {
-    return std::nullopt;
-  }
-}
-
 }  // namespace
 
 void Marker::Transfer(Archive& archive) {
-  archive(group, input_topic, partitions, resume_offset, published_offset);
+  archive(1, group)(2, input_topic)(3, partitions)(4, resume_offset)(5, published_offset);
   archive.Require(resume_offset >= 0 && published_offset >= 0, "a negative offset");
 }
 
 void StateBatch::PutMarker(const Marker& marker) {
-  Add({std::string(kMarkerKey), kFormatVersion + SaveSealed(marker, kMarkerKey)});
+  // The version comes first, where every release looks for it.
+  Add({std::string(kMarkerKey), char{kStateFormatVersion} + Seal(Archive::Save(marker), {kMarkerKey})});
 }
 
 CheckpointHead StateBatch::PutChunks(Snapshot snapshot) {
+  snapshot.Seal();
   CheckpointHead head{.position = snapshot.position, .series_bytes = snapshot.series.size()};
-  std::string bytes = std::move(snapshot.series) + snapshot.models;
-  Seal(bytes, snapshot.stream, snapshot.position);
+  const std::string bytes = std::move(snapshot.series) + snapshot.models;
   for (size_t at = 0; at < bytes.size(); at += kChunkBytes) {
     Add({ChunkKey(snapshot.stream, head.chunks++), bytes.substr(at, kChunkBytes)});
   }
@@ -59,7 +39,7 @@ CheckpointHead StateBatch::PutChunks(Snapshot snapshot) {
 }
 
 void StateBatch::PutHead(std::string_view stream, const CheckpointHead& head) {
-  Add({HeadKey(stream), SaveSealed(head, stream)});
+  Add({HeadKey(stream), Seal(Archive::Save(head), {stream})});
 }
 
 void StateBatch::DeleteChunks(std::string_view stream, uint32_t begin, uint32_t end) {
@@ -91,11 +71,12 @@ void StateImage::Apply(std::string_view key, std::optional<std::string_view> val
 std::optional<Marker> StateImage::ReadMarker() const {
   const auto found = values_.find(kMarkerKey);
   if (found == values_.end() || found->second.empty()) return std::nullopt;
-  if (found->second.front() != kFormatVersion) {
-    throw TopicMismatch(fmt::format("its state has format {}, and this takensd reads only format {}",
-                                    static_cast<uint8_t>(found->second.front()), int{kFormatVersion}));
-  }
-  return LoadSealed<Marker>(std::string_view(found->second).substr(1), kMarkerKey);
+  const auto version = static_cast<uint8_t>(found->second.front());
+  CheckFormatVersion(version);
+  std::string sealed = found->second.substr(1);
+  if (version == 1) sealed = format1::UpgradeMarker(sealed, {kMarkerKey});
+  Marker marker;
+  return LoadSealed(sealed, {kMarkerKey}, marker) ? std::optional(marker) : std::nullopt;
 }
 
 std::vector<std::string> StateImage::Streams() const {
@@ -106,26 +87,39 @@ std::vector<std::string> StateImage::Streams() const {
   return streams;
 }
 
+// Records of format 1 stay until their stream's next checkpoint, and a head may be rewritten before its
+// chunks.
 std::optional<StateImage::Checkpoint> StateImage::Take(const std::string& stream) {
-  const auto head = LoadSealed<CheckpointHead>(values_.at(HeadKey(stream)), stream);
-  if (!head) return std::nullopt;
+  CheckpointHead head;
+  const std::string& saved_head = values_.at(HeadKey(stream));
+  if (!LoadSealed(saved_head, {stream}, head) &&
+      !LoadSealed(format1::UpgradeHead(saved_head, {stream}), {stream}, head)) {
+    return std::nullopt;
+  }
   std::string joined;
-  for (uint32_t index = 0; index < head->chunks; ++index) {
+  for (uint32_t index = 0; index < head.chunks; ++index) {
     const auto chunk = values_.find(ChunkKey(stream, index));
     if (chunk == values_.end()) return std::nullopt;
     joined += chunk->second;
   }
-  std::string_view bytes = joined;
-  if (!Unseal(bytes, stream, head->position) || head->series_bytes > bytes.size()) return std::nullopt;
+  if (head.series_bytes > joined.size()) return std::nullopt;
 
+  const RecordKey key{stream, head.position};
+  auto series = Unseal(std::string_view(joined).substr(0, head.series_bytes), key);
+  auto models = Unseal(std::string_view(joined).substr(head.series_bytes), key);
+  format1::Checkpoint upgraded;
+  if (!series) {
+    upgraded = format1::UpgradeChunks(joined, head.series_bytes, key);
+    series = Unseal(upgraded.series, key);
+    models = Unseal(upgraded.models, key);
+  }
+  if (!series) return std::nullopt;
   values_.erase(HeadKey(stream));
-  for (uint32_t index = 0; index < head->chunks; ++index) values_.erase(ChunkKey(stream, index));
-  return Checkpoint{*head,
-                    {.stream = stream,
-                     .position = head->position,
-                     .series = std::string(bytes.substr(0, head->series_bytes)),
-                     .models = std::string(bytes.substr(head->series_bytes)),
-                     .skipped_forecasts = head->later_ticks}};
+  for (uint32_t index = 0; index < head.chunks; ++index) values_.erase(ChunkKey(stream, index));
+  return Checkpoint{
+      head,
+      {stream, head.position, std::string(*series), std::string(models.value_or("")), head.later_ticks},
+      !models};
 }
 
 StateBatch StateImage::DeleteRest() const {

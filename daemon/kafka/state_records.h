@@ -39,7 +39,7 @@ struct CheckpointHead {
   uint32_t chunks = 0;
   uint64_t later_ticks = 0;  // The input topic does not tell of these, and each may have made a forecast.
 
-  void Transfer(Archive& archive) { archive(position, series_bytes, chunks, later_ticks); }
+  void Transfer(Archive& archive) { archive(1, position)(2, series_bytes)(3, chunks)(4, later_ticks); }
 };
 
 // Records to be written in one transaction, in order.
@@ -68,14 +68,15 @@ class StateImage {
   struct Checkpoint {
     CheckpointHead head;
     Snapshot snapshot;
+    bool models_damaged = false;
   };
 
   void Apply(std::string_view key, std::optional<std::string_view> value);
 
-  // Empty if there is none, or it is damaged. Throws TopicMismatch for a newer format.
+  // Empty if there is none, or it is damaged. Throws NewerState.
   std::optional<Marker> ReadMarker() const;
   std::vector<std::string> Streams() const;
-  // Removes a stream's checkpoint, if it is complete and sound.
+  // Removes a stream's checkpoint, if it is complete and its series is sound. Throws NewerState.
   std::optional<Checkpoint> Take(const std::string& stream);
   // Tombstones for the heads and chunks that have not been taken.
   StateBatch DeleteRest() const;

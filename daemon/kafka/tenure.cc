@@ -95,6 +95,11 @@ int64_t Tenure::ImportStreams(StateImage& image) {
       Log(LogLevel::kWarning,
           fmt::format("left {} out, since it lives in another partition too", Quoted(stream)));
     } else {
+      if (checkpoint->models_damaged) {
+        ++services_.damaged_records;
+        Log(LogLevel::kWarning,
+            fmt::format("the saved models of {} are damaged, so it retrains", Quoted(stream)));
+      }
       reached = std::max(reached, OffsetAfter(checkpoint->head.position));
       services_.engine.Import(std::move(checkpoint->snapshot));
       services_.engine.Configure(stream);

@@ -3,23 +3,23 @@
 #include <numeric>
 
 #include "archive/archive.h"
-#include "models/notes.h"
+#include "models/forecast_cache.h"
 #include "numerics/vectors.h"
 #include "numerics/window_search.h"
 
 namespace takens {
 namespace {
 
-double AnalogueError(const Analogues& analogues, const Lesson& lesson, std::span<const size_t> origins) {
-  const Series& series = lesson.series;
-  std::vector<double> values(lesson.reach());
+double AnalogueError(const Analogues& analogues, const FitRequest& request, std::span<const size_t> origins) {
+  const Series& series = request.series;
+  std::vector<double> values(request.reach());
   std::vector<double> spreads(values.size());
   double sum = 0;
   for (const size_t origin : origins) {
-    Notes notes;
-    Past past = series.Before(origin);
-    past.notes = &notes;
-    const bool made = analogues.Predict(past, series.standard().scale, values.size(), {values, spreads});
+    ForecastCache notes;
+    Table table = series.Before(origin);
+    table.cache = &notes;
+    const bool made = analogues.Predict(table, series.standard().scale, values.size(), {values, spreads});
     for (size_t lead = 0; lead < values.size(); ++lead) {
       const double target = series.Target(origin + lead);
       if (!std::isnan(target)) sum += made ? std::abs(values[lead] - target) : 2 * series.standard().scale;
@@ -30,25 +30,25 @@ double AnalogueError(const Analogues& analogues, const Lesson& lesson, std::span
 
 }  // namespace
 
-bool Analogues::Predict(const Past& past, double scale, size_t reach, Outlook out) const {
-  const size_t unbroken = std::min(past.unbroken, past.values.size());
-  if (past.values.size() < length) return false;
+bool Analogues::Predict(const Table& table, double scale, size_t reach, Outlook out) const {
+  const size_t unbroken = std::min(table.unbroken, table.target.size());
+  if (table.target.size() < length) return false;
   // A long match stays one for a while, so the search is made only at round steps.
   const size_t refresh = std::max<size_t>(length / 16, 1);
-  const size_t age = unbroken >= length + past.end % refresh ? past.end % refresh : 0;
-  auto& [oldest, searched_end, matches] = past.notes->search;
-  if (oldest != past.first() || searched_end != past.end - age) {
-    oldest = past.first();
-    searched_end = past.end - age;
+  const size_t age = unbroken >= length + table.end % refresh ? table.end % refresh : 0;
+  auto& [oldest, searched_end, matches] = table.cache->search;
+  if (oldest != table.first() || searched_end != table.end - age) {
+    oldest = table.first();
+    searched_end = table.end - age;
     matches.resize(count);
-    matches.resize(numerics::FindNearestWindows(past.values.first(past.values.size() - age),
+    matches.resize(numerics::FindNearestWindows(table.target.first(table.target.size() - age),
                                                 {length, reach, shifted, scale, staleness}, matches));
   }
 
   const size_t leads = out.size();
   // In a fleet these rows are far from the processor, and are best fetched all at once.
   for (const numerics::WindowMatch& match : matches) {
-    for (size_t lead = 0; lead < leads; lead += 8) __builtin_prefetch(&past.values[match.end + age + lead]);
+    for (size_t lead = 0; lead < leads; lead += 8) __builtin_prefetch(&table.target[match.end + age + lead]);
   }
   thread_local std::vector<double> futures;
   futures.resize(matches.size() * leads);
@@ -60,15 +60,15 @@ bool Analogues::Predict(const Past& past, double scale, size_t reach, Outlook ou
   const double share = 1 - older * older * older;
   size_t found = 0;
   for (const numerics::WindowMatch& match : matches) {
-    const double* future = &past.values[match.end + age];
-    if (unbroken < past.values.size() && std::isnan(std::reduce(future - age - 1, future + leads))) continue;
+    const double* future = &table.target[match.end + age];
+    if (unbroken < table.target.size() && std::isnan(std::reduce(future - age - 1, future + leads))) continue;
     double offset = match.offset;
     if (shifted && age > 0) {
-      const double* latest = std::to_address(past.values.end());
+      const double* latest = std::to_address(table.target.end());
       offset +=
           share * ((std::reduce(latest - age, latest) - std::reduce(future - age, future)) / age - offset);
     }
-    const double miss = past.values.back() - future[-1] - offset;
+    const double miss = table.target.back() - future[-1] - offset;
     double* row = &futures[found++ * leads];
     for (size_t lead = 0; lead < leads; ++lead) row[lead] = future[lead] + offset + miss * out.spreads[lead];
   }
@@ -88,21 +88,21 @@ bool Analogues::Predict(const Past& past, double scale, size_t reach, Outlook ou
 }
 
 void Analogues::Transfer(Archive& archive) {
-  archive(length, count, shifted, persistence, staleness);
+  archive(1, length)(2, count)(3, shifted)(4, persistence)(5, staleness);
   archive.Require(length > 0 && length <= 4096 && count > 0 && count <= kMost, "a window search is invalid");
 }
 
-Analogues ChooseAnalogues(const Lesson& lesson) {
-  const size_t longest = std::clamp<size_t>(lesson.series.typical_run() / 6, 2, 1024);
-  const std::vector<size_t> origins = lesson.HeldBack(longest, 144);
+Analogues ChooseAnalogues(const FitRequest& request) {
+  const size_t longest = std::clamp<size_t>(request.series.typical_run() / 6, 2, 1024);
+  const std::vector<size_t> origins = request.HeldBack(longest, 144);
   Analogues best{.length = origins.empty() ? static_cast<uint32_t>(std::min<size_t>(longest, 32)) : 2,
                  .count = 11U,
                  .persistence = 0.8,
                  .staleness = 4e-4};
-  double least = AnalogueError(best, lesson, origins);
+  double least = AnalogueError(best, request, origins);
   const auto consider = [&](Analogues candidate) {
-    if (!lesson.proceed()) return;
-    const double error = AnalogueError(candidate, lesson, origins);
+    if (!request.proceed()) return;
+    const double error = AnalogueError(candidate, request, origins);
     if (error >= least) return;
     least = error;
     best = candidate;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/lesson.h"
+#include "models/fit_request.h"
 
 namespace takens {
 
@@ -17,11 +17,11 @@ struct Analogues {
   double staleness = 0;  // How much each step of age counts against a match.
 
   // The past must have notes. `reach` values follow each match, and `out` asks for no more.
-  bool Predict(const Past& past, double scale, size_t reach, Outlook out) const;
+  bool Predict(const Table& table, double scale, size_t reach, Outlook out) const;
   void Transfer(Archive& archive);
 };
 
 // The settings with the least multi-step error on the held-back tail.
-Analogues ChooseAnalogues(const Lesson& lesson);
+Analogues ChooseAnalogues(const FitRequest& request);
 
 }  // namespace takens

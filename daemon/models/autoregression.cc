@@ -21,22 +21,22 @@ std::vector<double> Reflections(const Series& whole, const Standard& standard, s
 
 }  // namespace
 
-Fit Autoregression::Train(const Lesson& lesson) {
-  const Series& series = lesson.series;
+Fit Autoregression::Train(const FitRequest& request) {
+  const Series& series = request.series;
   auto model = std::make_unique<Autoregression>();
   model->mean_ = series.standard().mean;
-  if (const auto* earlier = lesson.Earlier<Autoregression>(); earlier && !lesson.review) {
+  if (const auto* earlier = request.Earlier<Autoregression>(); earlier && !request.review) {
     model->order_ = earlier->order_;
   } else {
     const size_t most = std::clamp<size_t>(series.typical_run() / 3, 1, 2048);
     const std::vector<double> reflections =
         Reflections(series.Head(series.held_back_from()), series.standard(), most);
-    const std::vector<size_t> held_back = lesson.HeldBack(1, 96);
+    const std::vector<size_t> held_back = request.HeldBack(1, 96);
     model->order_ = std::min<size_t>(most, 64);
     double least = INFINITY;
     for (size_t order = 8; order < 2 * reflections.size() && !held_back.empty(); order *= 2) {
       model->SetReflections(std::span(reflections).first(std::min(order, reflections.size())));
-      const double error = MeanError(*model, series, held_back, lesson.reach());
+      const double error = MeanError(*model, series, held_back, request.reach());
       if (error > 0.995 * least) continue;
       least = error;
       model->order_ = order;
@@ -44,7 +44,7 @@ Fit Autoregression::Train(const Lesson& lesson) {
   }
   const size_t order = std::min(model->order_, series.typical_run() / 2);
   model->SetReflections(Reflections(series, series.standard(), order));
-  model->spreads_ = SpreadCurve(*model, series, 1, lesson.reach());
+  model->spreads_ = SpreadCurve(*model, series, 1, request.reach());
   return model;
 }
 
@@ -73,22 +73,22 @@ const std::vector<double>* Autoregression::LongestWithin(size_t unbroken) const 
   return nullptr;
 }
 
-size_t Autoregression::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
-  const std::vector<double>* weights = LongestWithin(past.unbroken);
+size_t Autoregression::Forecast(const Table& table, std::span<const double> /*memory*/, Outlook out) const {
+  const std::vector<double>* weights = LongestWithin(table.unbroken);
   if (weights == nullptr) return 0;
-  LinearRun{.weights = *weights, .mean = mean_}.Write(past, out.values);
+  LinearRun{.weights = *weights, .mean = mean_}.Write(table, out.values);
   spreads_.Write(out.spreads);
   return out.size();
 }
 
-double Autoregression::Next(const Past& past) const {
-  const std::vector<double>* weights = LongestWithin(past.unbroken);
+double Autoregression::Next(const Table& table) const {
+  const std::vector<double>* weights = LongestWithin(table.unbroken);
   if (weights == nullptr) return NAN;
-  return mean_ + numerics::Dot(*weights, past.values.last(weights->size()).data(), mean_);
+  return mean_ + numerics::Dot(*weights, table.target.last(weights->size()).data(), mean_);
 }
 
 void Autoregression::Transfer(Archive& archive) {
-  archive(mean_, order_, predictors_, spreads_);
+  archive(1, mean_)(2, order_)(3, predictors_)(4, spreads_);
   archive.Require(std::ranges::none_of(predictors_, &std::vector<double>::empty), "a predictor is empty");
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/lesson.h"
+#include "models/fit_request.h"
 #include "models/spread_curve.h"
 
 namespace takens {
@@ -9,13 +9,13 @@ namespace takens {
 // stable by construction, and resolves close frequencies, as in tides, that no short window can.
 class Autoregression final : public Model {
  public:
-  static Fit Train(const Lesson& lesson);
+  static Fit Train(const FitRequest& request);
   // A predictor short enough to run on every sample.
   static Autoregression Brief(const Series& series);
 
-  size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const override;
+  size_t Forecast(const Table& table, std::span<const double> memory, Outlook out) const override;
   // Lead 1 alone, or NaN.
-  double Next(const Past& past) const;
+  double Next(const Table& table) const;
   void Transfer(Archive& archive) override;
 
  private:

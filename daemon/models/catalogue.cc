@@ -6,30 +6,36 @@
 #include "models/dynamics.h"
 #include "models/iterated_mlp.h"
 #include "models/iterated_ridge.h"
+#include "models/model_kind.h"
 #include "models/naive.h"
 #include "models/neighbours.h"
 #include "models/reservoir_ridge.h"
 
 namespace takens {
 
-std::span<const ModelKind> Catalogue(Method method) {
-  static constexpr ModelKind kLast = KindOf<LastValue>("last", Role::kNaive);
-  static constexpr ModelKind kMedian = KindOf<RunningMedian>("median", Role::kNaive);
-  static constexpr ModelKind kSeason = KindOf<LastSeason>("season", Role::kNaive);
+// Ids up to 12 have been given out.
+ModelKinds BuiltInCatalogue(Method method) {
+  static constexpr ModelKind kLast = KindOf<LastValue>(1, 1, "last", {.naive = true, .fallback = true});
+  static constexpr ModelKind kMedian = KindOf<RunningMedian>(2, 1, "median", {.naive = true});
+  static constexpr ModelKind kSeason = KindOf<LastSeason>(3, 1, "season", {.naive = true});
   static constexpr ModelKind kRidge[] = {kLast, kMedian, kSeason,
-                                         KindOf<IteratedRidge>("ridge", Role::kCheap)};
-  static constexpr ModelKind kMlp[] = {kLast, kMedian, kSeason, KindOf<IteratedMlp>("mlp", Role::kCostly)};
+                                         KindOf<IteratedRidge>(12, 1, "ridge", {.requested = true})};
+  static constexpr ModelKind kMlp[] = {
+      kLast, kMedian, kSeason,
+      KindOf<IteratedMlp>(4, 1, "mlp", {.requested = true, .nonlinear = true, .costly = true})};
+  constexpr ModelTraits kSpecialist{.nonlinear = true, .costly = true, .slow = true, .specialist = true};
   static constexpr ModelKind kAuto[] = {
       kLast,
       kMedian,
       kSeason,
-      KindOf<Autoregression>("autoregression", Role::kCheap),
-      KindOf<DirectRidge>("direct-ridge", Role::kCheap),
-      KindOf<Neighbours>("neighbours", Role::kCheap),
-      KindOf<DirectMlp>("direct-mlp", Role::kCostly),
-      {kMlp[kNaiveModels].name, Role::kIterated, &IteratedMlp::TrainIfNonlinear, kMlp[kNaiveModels].blank},
-      KindOf<ReservoirRidge>("reservoir", Role::kSpecialist),
-      KindOf<Dynamics>("dynamics", Role::kSpecialist),
+      KindOf<Autoregression>(11, 1, "autoregression", {}),
+      KindOf<DirectRidge>(5, 1, "direct-ridge", {}),
+      KindOf<Neighbours>(6, 1, "neighbours", {.nonlinear = true}),
+      KindOf<DirectMlp>(7, 1, "direct-mlp", {.nonlinear = true, .costly = true}),
+      KindOf<IteratedMlp>(8, 1, "mlp", {.nonlinear = true, .costly = true, .slow = true},
+                          &IteratedMlp::TrainIfNonlinear),
+      KindOf<ReservoirRidge>(9, 1, "reservoir", kSpecialist),
+      KindOf<Dynamics>(10, 1, "dynamics", kSpecialist),
   };
   static_assert(std::size(kAuto) <= kMostModels);
   if (method == Method::kRidge) return kRidge;

@@ -23,31 +23,31 @@ double TypicalChange(const Series& series, size_t lag) {
 
 }  // namespace
 
-Fit DirectMlp::Train(const Lesson& lesson) {
-  const Series& series = lesson.series;
+Fit DirectMlp::Train(const FitRequest& request) {
+  const Series& series = request.series;
   if (series.constant() || series.observed() < 512) return nullptr;
   auto model = std::make_unique<DirectMlp>();
-  model->reach_ = lesson.reach();
-  model->window_ = LongWindow(8, std::bit_floor(std::clamp<size_t>(2 * model->reach_, 64, 512)), lesson);
+  model->reach_ = request.reach();
+  model->window_ = LongWindow(8, std::bit_floor(std::clamp<size_t>(2 * model->reach_, 64, 512)), request);
   if (model->window_.blocks() <= kSlopes) return nullptr;
   std::deque<StretchedSeries> copies;
-  numerics::Random random(lesson.seed);
+  numerics::Random random(request.seed);
   for (const double way : {0, -1, 1}) {
-    copies.emplace_back(lesson, model->window_, 1 + way * 0.12 * random.Uniform(0.2, 1));
+    copies.emplace_back(request, model->window_, 1 + way * 0.12 * random.Uniform(0.2, 1));
     if (copies.back().examples().origins().size() < 128) return nullptr;
   }
 
-  const auto* earlier = lesson.Earlier<DirectMlp>();
+  const auto* earlier = request.Earlier<DirectMlp>();
   const bool same_inputs =
       earlier && earlier->reach_ == model->reach_ && earlier->standard_.Suits(series.standard());
   const bool warm =
       model->network_.Start({static_cast<int>(model->inputs()), 64, 64, static_cast<int>(model->outputs())},
-                            same_inputs ? &earlier->network_ : nullptr, lesson.seed);
-  if (warm) model->network_.Loosen(0.7, lesson.seed);
+                            same_inputs ? &earlier->network_ : nullptr, request.seed);
+  if (warm) model->network_.Loosen(0.7, request.seed);
   model->standard_ = warm ? earlier->standard_ : series.standard();
   model->least_unit_ =
       warm ? earlier->least_unit_ : 0.5 * TypicalChange(series, std::max<size_t>(model->reach_, 8));
-  model->Learn(lesson, copies, warm);
+  model->Learn(request, copies, warm);
   return model;
 }
 
@@ -96,9 +96,9 @@ void DirectMlp::WriteInputs(const LongWindow& window, const LongWindow::View& vi
   std::ranges::fill(frame.base, latest + 0.3 * mean);
 }
 
-void DirectMlp::Learn(const Lesson& lesson, const std::deque<StretchedSeries>& copies, bool warm) {
+void DirectMlp::Learn(const FitRequest& request, const std::deque<StretchedSeries>& copies, bool warm) {
   constexpr int kBatch = 64;
-  const size_t seen = std::min<size_t>(16 * lesson.series.observed(), 90000) * (warm ? 1 : 2);
+  const size_t seen = std::min<size_t>(16 * request.series.observed(), 90000) * (warm ? 1 : 2);
   const numerics::Schedule schedule{.loss = numerics::Loss::kAbsoluteWithSpread,
                                     .targets = static_cast<int>(reach_),
                                     .batch_size = kBatch,
@@ -106,12 +106,12 @@ void DirectMlp::Learn(const Lesson& lesson, const std::deque<StretchedSeries>& c
                                     .learning_rate = 3e-3,
                                     .anneal = true,
                                     .weight_decay = 0.1};
-  numerics::Random random(lesson.seed + 1);
+  numerics::Random random(request.seed + 1);
   Frame frame;
   const size_t width = inputs();
   numerics::TrainNetwork(
       network_.widths, network_.parameters, schedule, [&](std::span<float> batch, std::span<float> targets) {
-        if (!lesson.proceed()) return 0;
+        if (!request.proceed()) return 0;
         for (size_t i = 0; i < kBatch; ++i) {
           const StretchedSeries& copy = copies[i % copies.size()];
           const std::vector<size_t>& origins = copy.examples().origins();
@@ -130,9 +130,9 @@ void DirectMlp::Learn(const Lesson& lesson, const std::deque<StretchedSeries>& c
       });
 }
 
-bool DirectMlp::ForecastBlock(const Past& past, Outlook out) const {
+bool DirectMlp::ForecastBlock(const Table& table, Outlook out) const {
   LongWindow::View view;
-  if (!window_.ViewLatest(past, reach_, view)) return false;
+  if (!window_.ViewLatest(table, reach_, view)) return false;
   thread_local Frame frame;
   thread_local std::vector<float> input, output;
   input.resize(inputs());
@@ -149,7 +149,7 @@ bool DirectMlp::ForecastBlock(const Past& past, Outlook out) const {
 
 void DirectMlp::Transfer(Archive& archive) {
   TransferShape(archive);
-  archive(window_, least_unit_, network_);
+  archive(3, window_)(4, least_unit_)(5, network_);
   archive.Require(window_.blocks() > kSlopes && network_.widths.front() == static_cast<int>(inputs()) &&
                       network_.widths.back() == static_cast<int>(outputs()),
                   "a network does not match its window");

@@ -13,7 +13,7 @@ namespace takens {
 // learned at one level and amplitude serves at others.
 class DirectMlp final : public DirectModel {
  public:
-  static Fit Train(const Lesson& lesson);
+  static Fit Train(const FitRequest& request);
   void Transfer(Archive& archive) override;
 
  private:
@@ -24,9 +24,9 @@ class DirectMlp final : public DirectModel {
     double unit = 1;
   };
 
-  bool ForecastBlock(const Past& past, Outlook out) const override;
+  bool ForecastBlock(const Table& table, Outlook out) const override;
   void WriteInputs(const LongWindow& window, const LongWindow::View& view, float* out, Frame& frame) const;
-  void Learn(const Lesson& lesson, const std::deque<StretchedSeries>& copies, bool warm);
+  void Learn(const FitRequest& request, const std::deque<StretchedSeries>& copies, bool warm);
   size_t profile_stride() const { return (reach_ + 23) / 24; }
   size_t inputs() const;
   size_t outputs() const { return reach_ + (reach_ - 1) / numerics::kTargetsPerSpread + 1; }

@@ -3,22 +3,28 @@
 #include <bit>
 
 #include "archive/archive.h"
-#include "models/notes.h"
+#include "models/forecast_cache.h"
 #include "models/spread_curve.h"
 
 namespace takens {
 
-size_t DirectModel::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
+size_t DirectModel::Forecast(const Table& table, std::span<const double> /*memory*/, Outlook out) const {
   // The oldest slots leave the view many at a time, so that notes stay true meanwhile.
-  const size_t grain = std::bit_floor(std::clamp<size_t>(past.values.size() / 64, 1, 256));
-  const std::span<const double> values = past.values.subspan(-past.first() & (grain - 1));
-  const auto forecast = [&](std::span<const double> known, size_t done, Notes* notes, Outlook block) {
-    return ForecastBlock({known, {}, past.end + done, past.unbroken + done, notes, past.regime_start}, block);
+  const size_t grain = std::bit_floor(std::clamp<size_t>(table.target.size() / 64, 1, 256));
+  const std::span<const double> values = table.target.subspan(-table.first() & (grain - 1));
+  const auto forecast = [&](std::span<const double> known, size_t done, ForecastCache* notes, Outlook block) {
+    Table extended = table;
+    extended.target = known;
+    extended.slots = {};
+    extended.end += done;
+    extended.unbroken += done;
+    extended.cache = notes;
+    return ForecastBlock(extended, block);
   };
-  thread_local Notes passing;
+  thread_local ForecastCache passing;
   passing.Clear();
   const size_t first = std::min(reach_, out.size());
-  if (past.unbroken == 0 || !forecast(values, 0, past.notes ? past.notes : &passing, out.Part(0, first)))
+  if (table.unbroken == 0 || !forecast(values, 0, table.cache ? table.cache : &passing, out.Part(0, first)))
     return 0;
   if (first == out.size()) return first;
 
@@ -39,7 +45,7 @@ size_t DirectModel::Forecast(const Past& past, std::span<const double> /*memory*
 }
 
 void DirectModel::TransferShape(Archive& archive) {
-  archive(standard_, reach_);
+  archive(1, standard_)(2, reach_);
   archive.Require(reach_ > 0 && reach_ <= 4096, "a model's reach is invalid");
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/lesson.h"
+#include "models/fit_request.h"
 
 namespace takens {
 
@@ -8,12 +8,12 @@ namespace takens {
 // A longer horizon is reached by appending the block to the past and predicting again.
 class DirectModel : public Model {
  public:
-  size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const final;
+  size_t Forecast(const Table& table, std::span<const double> memory, Outlook out) const final;
 
  protected:
   // Predicts at most reach_ leads. Returns false if the past lacks what it needs. The past has notes, and
   // may have no slots.
-  virtual bool ForecastBlock(const Past& past, Outlook out) const = 0;
+  virtual bool ForecastBlock(const Table& table, Outlook out) const = 0;
   void TransferShape(Archive& archive);
 
   Standard standard_;

@@ -10,11 +10,11 @@ namespace takens {
 
 class DirectRidge::Trainer {
  public:
-  Trainer(DirectRidge& model, const Lesson& lesson)
+  Trainer(DirectRidge& model, const FitRequest& request)
       : model_(model),
-        lesson_(lesson),
+        request_(request),
         leads_(model.reach_),
-        examples_(model.window_, lesson.series, leads_, 4096),
+        examples_(model.window_, request.series, leads_, 4096),
         row_(model.shared() + (model.window_.profiles() + 1) * leads_),
         predicted_(leads_) {}
 
@@ -67,7 +67,7 @@ class DirectRidge::Trainer {
     const double unit = 1 / model_.standard_.scale;
     const std::span<double> targets = row.last(leads_);
     for (size_t lead = 0; lead < leads_; ++lead) {
-      const bool known = pilot_.empty() || !std::isnan(lesson_.series.Target(origin + lead));
+      const bool known = pilot_.empty() || !std::isnan(request_.series.Target(origin + lead));
       targets[lead] = known ? (view.values[lead] - view.values[-1]) * unit : predicted_[lead];
     }
   }
@@ -93,12 +93,12 @@ class DirectRidge::Trainer {
   }
 
   void AddRows(numerics::MultiRidge& ridge, std::span<const size_t> origins) {
-    ridge.Add(lesson_.proceed() ? origins.size() : 0, [&](size_t i, std::span<double> row) {
+    ridge.Add(request_.proceed() ? origins.size() : 0, [&](size_t i, std::span<double> row) {
       WriteRow(origins[i], row);
       double error = 0;
       for (size_t lead = 0; lead < leads_; ++lead)
         error += std::abs(row.last(leads_)[lead] - predicted_[lead]) / leads_;
-      const double recency = std::exp(2.2 * (1.0 * origins[i] / lesson_.series.size() - 1));
+      const double recency = std::exp(2.2 * (1.0 * origins[i] / request_.series.size() - 1));
       const double root = std::sqrt(recency * typical_error_ / (error + 0.15 * typical_error_));
       for (double& value : row) value *= root;
     });
@@ -137,7 +137,7 @@ class DirectRidge::Trainer {
       for (const double at_lead : Errors(weights, Used(setting), rows)) error += at_lead;
       if (std::isfinite(error)) ranking.emplace(error, setting);
     };
-    for (uint32_t span = 4, blocks = 0; blocks < model_.window_.blocks() && lesson_.proceed(); span *= 4) {
+    for (uint32_t span = 4, blocks = 0; blocks < model_.window_.blocks() && request_.proceed(); span *= 4) {
       blocks = model_.window_.BlocksWithin(span);
       for (const double alpha : {100.0, 1.0, 1e-2}) consider({blocks, alpha, false});
     }
@@ -154,7 +154,7 @@ class DirectRidge::Trainer {
   }
 
   DirectRidge& model_;
-  const Lesson& lesson_;
+  const FitRequest& request_;
   size_t leads_;
   LongWindow::Examples examples_;
   std::vector<double> row_, predicted_, pilot_;
@@ -162,14 +162,14 @@ class DirectRidge::Trainer {
   double typical_error_ = 1e-15;
 };
 
-Fit DirectRidge::Train(const Lesson& lesson) {
+Fit DirectRidge::Train(const FitRequest& request) {
   auto model = std::make_unique<DirectRidge>();
-  model->standard_ = lesson.series.standard();
-  model->reach_ = lesson.reach();
-  const auto* earlier = lesson.review ? nullptr : lesson.Earlier<DirectRidge>();
-  model->window_ = earlier ? earlier->window_ : LongWindow(16, 1024, lesson);
+  model->standard_ = request.series.standard();
+  model->reach_ = request.reach();
+  const auto* earlier = request.review ? nullptr : request.Earlier<DirectRidge>();
+  model->window_ = earlier ? earlier->window_ : LongWindow(16, 1024, request);
   if (earlier) model->settings_ = earlier->settings_;
-  if (!Trainer(*model, lesson).Run(earlier == nullptr)) return nullptr;
+  if (!Trainer(*model, request).Run(earlier == nullptr)) return nullptr;
   return model;
 }
 
@@ -199,9 +199,9 @@ void DirectRidge::Apply(const std::vector<T>& weights, size_t used, const T* fea
   }
 }
 
-bool DirectRidge::ForecastBlock(const Past& past, Outlook out) const {
+bool DirectRidge::ForecastBlock(const Table& table, Outlook out) const {
   LongWindow::View view;
-  if (!window_.ViewLatest(past, reach_, view)) return false;
+  if (!window_.ViewLatest(table, reach_, view)) return false;
   thread_local std::vector<double> features;
   thread_local std::vector<float> rounded;
   features.resize(shared() + window_.profiles() * reach_);
@@ -210,17 +210,17 @@ bool DirectRidge::ForecastBlock(const Past& past, Outlook out) const {
   float* changes = std::copy(features.begin(), features.end(), rounded.data());
   Apply(weights_, shared(), rounded.data(), changes);
   for (size_t lead = 0; lead < out.size(); ++lead) {
-    out.values[lead] = past.values.back() + standard_.scale * changes[lead];
+    out.values[lead] = table.target.back() + standard_.scale * changes[lead];
     out.spreads[lead] = standard_.scale * spreads_[lead];
   }
   return true;
 }
 
-void DirectRidge::Setting::Transfer(Archive& archive) { archive(blocks, alpha, level_free); }
+void DirectRidge::Setting::Transfer(Archive& archive) { archive(1, blocks)(2, alpha)(3, level_free); }
 
 void DirectRidge::Transfer(Archive& archive) {
   TransferShape(archive);
-  archive(window_, settings_, weights_, spreads_);
+  archive(3, window_)(4, settings_)(5, weights_)(6, spreads_);
   for (const Setting& setting : settings_)
     archive.Require(setting.blocks <= window_.blocks(), "a setting is invalid");
   archive.Require(weights_.size() == (shared() + window_.profiles()) * reach_ && spreads_.size() == reach_,

@@ -10,7 +10,7 @@ namespace takens {
 // The weights are the mean over the few settings that did best on the held-back tail.
 class DirectRidge final : public DirectModel {
  public:
-  static Fit Train(const Lesson& lesson);
+  static Fit Train(const FitRequest& request);
   void Transfer(Archive& archive) override;
 
  private:
@@ -24,7 +24,7 @@ class DirectRidge final : public DirectModel {
     void Transfer(Archive& archive);
   };
 
-  bool ForecastBlock(const Past& past, Outlook out) const override;
+  bool ForecastBlock(const Table& table, Outlook out) const override;
   // The constant, the level, the anomalies and the blocks; then each profile's coming change, by lead.
   void WriteFeatures(const LongWindow::View& view, double* out) const;
   // Standardised changes for each of reach_ leads, from the first `used` shared features.

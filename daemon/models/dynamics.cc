@@ -18,11 +18,11 @@ std::vector<double> Measurements(const Series& series, const Standard& standard,
 
 }  // namespace
 
-Fit Dynamics::Train(const Lesson& lesson) {
-  const Series& series = lesson.series;
+Fit Dynamics::Train(const FitRequest& request) {
+  const Series& series = request.series;
   if (series.constant() || series.observed() < 256) return nullptr;
-  const Determinism& test = lesson.determinism();
-  const auto* earlier = lesson.Earlier<Dynamics>();
+  const Determinism& test = request.determinism();
+  const auto* earlier = request.Earlier<Dynamics>();
   const bool resume = earlier && earlier->standard_.Suits(series.standard());
   if (!resume && !test.promising) return nullptr;
 
@@ -31,13 +31,13 @@ Fit Dynamics::Train(const Lesson& lesson) {
     model->standard_ = series.standard();
     model->stride_ = std::clamp<size_t>(test.time / 10.0, 1, 1 + series.size() / 512);
   }
-  numerics::Random random(lesson.seed);
+  numerics::Random random(request.seed);
   const double time = test.time / model->stride_;
   const std::vector<double> values = Measurements(series, model->standard_, model->stride_);
   const std::vector<double> recent =
       Dithered(std::span(values).last(std::min<size_t>(values.size(), 800)), kSearchDither, random.Next());
   if (!resume) {
-    Budget trial{kLeastWork, lesson.proceed};
+    Budget trial{kLeastWork, request.proceed};
     model->Explore(recent, time, random, trial);
     if (model->search_.best() == nullptr) return nullptr;
     model->Serve(*model->search_.best());
@@ -55,11 +55,11 @@ Fit Dynamics::Train(const Lesson& lesson) {
   const double full_work = 3.6e6 * std::clamp<size_t>(values.size(), 2400, 12000);
   const double work = std::max(model->promise_ * model->promise_ * full_work, kLeastWork);
   const double share = std::clamp(1500.0 / values.size(), 0.35, 0.75);
-  Budget exploring{share * work, lesson.proceed};
+  Budget exploring{share * work, request.proceed};
   model->Explore(recent, time, random, exploring);
   const StateSpaceFit* best = model->search_.best();
   if (best == nullptr) return nullptr;
-  Budget polishing{model->champion_.zeal * (1 - share) * work, lesson.proceed};
+  Budget polishing{model->champion_.zeal * (1 - share) * work, request.proceed};
   model->champion_ = Polish(std::move(model->champion_), {*best}, values, time, random, polishing);
   model->Serve(model->champion_.fit);
   return model;
@@ -93,14 +93,14 @@ void Dynamics::Track(double value, std::span<double> memory) const {
   numerics::UpdateBelief(serving_, standard_.From(value), memory);
 }
 
-size_t Dynamics::Forecast(const Past& /*past*/, std::span<const double> memory, Outlook out) const {
-  const size_t vouched = numerics::RunFree(serving_, memory, 4.0, out.values, out.spreads);
-  for (size_t lead = 0; lead < vouched; ++lead) {
+size_t Dynamics::Forecast(const Table& /*table*/, std::span<const double> memory, Outlook out) const {
+  const size_t answered = numerics::RunFree(serving_, memory, 4.0, out.values, out.spreads);
+  for (size_t lead = 0; lead < answered; ++lead) {
     out.values[lead] = standard_.To(out.values[lead]);
     out.spreads[lead] =
         0.65 * standard_.scale * out.spreads[lead] / std::sqrt(1 + out.spreads[lead] * out.spreads[lead]);
   }
-  return vouched;
+  return answered;
 }
 
 bool Dynamics::Continues(const Model& earlier) const {
@@ -109,7 +109,7 @@ bool Dynamics::Continues(const Model& earlier) const {
 }
 
 void Dynamics::Transfer(Archive& archive) {
-  archive(standard_, stride_, search_, curiosity_, promise_, champion_);
+  archive(1, standard_)(2, stride_)(3, search_)(4, curiosity_)(5, promise_)(6, champion_);
   archive.Require(stride_ > 0 && stride_ < (1U << 20) && curiosity_ >= 0 && curiosity_ <= 1 &&
                       promise_ >= 0 && promise_ <= 1,
                   "a dynamics model is invalid");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/lesson.h"
+#include "models/fit_request.h"
 #include "models/state_space_polish.h"
 #include "models/state_space_search.h"
 
@@ -11,9 +11,9 @@ namespace takens {
 // something. Training does not depend on the horizon.
 class Dynamics final : public Model {
  public:
-  static Fit Train(const Lesson& lesson);
+  static Fit Train(const FitRequest& request);
 
-  size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const override;
+  size_t Forecast(const Table& table, std::span<const double> memory, Outlook out) const override;
   size_t memory_size() const override { return serving_.belief_size(); }
   void Track(double value, std::span<double> memory) const override;
   bool Continues(const Model& earlier) const override;

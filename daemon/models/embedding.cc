@@ -6,15 +6,15 @@
 namespace takens {
 
 void Embedding::Transfer(Archive& archive) {
-  archive(dimension, delay);
+  archive(1, dimension)(2, delay);
   archive.Require(dimension > 0 && delay > 0 && window() < (1U << 30), "an embedding is invalid");
 }
 
-std::vector<Embedding> CandidateEmbeddings(const Lesson& lesson, int most_dimensions) {
-  const LearningOptions& options = lesson.options;
+std::vector<Embedding> CandidateEmbeddings(const FitRequest& request, int most_dimensions) {
+  const LearningOptions& options = request.options;
   std::vector<int> delays = {options.delay.value_or(1)};
   if (!options.delay) {
-    const size_t slow = CorrelationTime(lesson.series);
+    const size_t slow = CorrelationTime(request.series);
     for (size_t delay = 2; delay <= std::min<size_t>(slow, 32); delay *= 4) delays.push_back(delay);
   }
   std::vector<int> dimensions = {options.dimension.value_or(2)};
@@ -26,7 +26,7 @@ std::vector<Embedding> CandidateEmbeddings(const Lesson& lesson, int most_dimens
   for (const int dimension : dimensions) {
     for (const int delay : delays) {
       const Embedding embedding{dimension, delay};
-      if (candidates.empty() || 5 * embedding.window() <= lesson.series.typical_run()) {
+      if (candidates.empty() || 5 * embedding.window() <= request.series.typical_run()) {
         candidates.push_back(embedding);
       }
     }

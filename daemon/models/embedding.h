@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "models/lesson.h"
+#include "models/fit_request.h"
 
 namespace takens {
 
@@ -27,6 +27,6 @@ struct Embedding {
 };
 
 // The embeddings that agree with the user's settings and leave enough rows to fit, smallest first.
-std::vector<Embedding> CandidateEmbeddings(const Lesson& lesson, int most_dimensions);
+std::vector<Embedding> CandidateEmbeddings(const FitRequest& request, int most_dimensions);
 
 }  // namespace takens

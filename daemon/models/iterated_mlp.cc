@@ -19,10 +19,10 @@ double TypicalStep(const Series& series, std::span<const size_t> origins) {
 }
 
 // Analogues need no training, so they can try every window that a network might use.
-Embedding ChooseNetworkEmbedding(const Lesson& lesson) {
-  const LearningOptions& options = lesson.options;
+Embedding ChooseNetworkEmbedding(const FitRequest& request) {
+  const LearningOptions& options = request.options;
   if (options.dimension && options.delay) return {*options.dimension, *options.delay};
-  const int window = std::max<int>(ChooseAnalogues(lesson).length, 8);
+  const int window = std::max<int>(ChooseAnalogues(request).length, 8);
   if (options.dimension) return {*options.dimension, std::max(window / *options.dimension / 2, 1)};
   const int delay = options.delay.value_or((window + 63) / 64);
   return {std::clamp(window / delay, 2, 64), delay};
@@ -30,41 +30,41 @@ Embedding ChooseNetworkEmbedding(const Lesson& lesson) {
 
 }  // namespace
 
-Fit IteratedMlp::Train(const Lesson& lesson) {
-  const Series& series = lesson.series;
-  const auto* earlier = lesson.Earlier<IteratedMlp>();
+Fit IteratedMlp::Train(const FitRequest& request) {
+  const Series& series = request.series;
+  const auto* earlier = request.Earlier<IteratedMlp>();
   auto model = std::make_unique<IteratedMlp>();
-  model->embedding_ = earlier && !lesson.review ? earlier->embedding_ : ChooseNetworkEmbedding(lesson);
+  model->embedding_ = earlier && !request.review ? earlier->embedding_ : ChooseNetworkEmbedding(request);
   const std::vector<size_t> origins = series.Origins(model->embedding_.window(), 1);
   if (origins.size() < 2) return nullptr;
 
-  std::vector<int> widths = lesson.options.hidden.empty() ? std::vector{128, 128} : lesson.options.hidden;
+  std::vector<int> widths = request.options.hidden.empty() ? std::vector{128, 128} : request.options.hidden;
   widths.insert(widths.begin(), model->embedding_.dimension);
   widths.push_back(1);
   const bool same_inputs =
       earlier && earlier->embedding_ == model->embedding_ && earlier->standard_.Suits(series.standard());
-  const bool warm = model->network_.Start(widths, same_inputs ? &earlier->network_ : nullptr, lesson.seed);
+  const bool warm = model->network_.Start(widths, same_inputs ? &earlier->network_ : nullptr, request.seed);
   model->standard_ = warm ? earlier->standard_ : series.standard();
-  if (!Plain(lesson.options))
+  if (!Plain(request.options))
     model->change_unit_ = warm ? earlier->change_unit_ : TypicalStep(series, origins) + kJitter;
-  model->Learn(lesson, origins, warm);
-  model->spreads_ = SpreadCurve(*model, series, model->embedding_.window(), lesson.reach());
+  model->Learn(request, origins, warm);
+  model->spreads_ = SpreadCurve(*model, series, model->embedding_.window(), request.reach());
   return model;
 }
 
-Fit IteratedMlp::TrainIfNonlinear(const Lesson& lesson) {
-  if (lesson.series.observed() < 1024) return nullptr;
-  const auto* earlier = lesson.Earlier<IteratedMlp>();
-  const Determinism& test = lesson.determinism();
+Fit IteratedMlp::TrainIfNonlinear(const FitRequest& request) {
+  if (request.series.observed() < 1024) return nullptr;
+  const auto* earlier = request.Earlier<IteratedMlp>();
+  const Determinism& test = request.determinism();
   if (!earlier && !test.nonlinear) return nullptr;
   const int delay = earlier ? earlier->embedding_.delay : std::clamp<double>(test.time / 3, 1, 16);
   const LearningOptions options{.dimension = 24, .delay = delay, .hidden = {64, 64}, .batch_size = 64};
-  return Train({lesson.series, lesson.horizon, options, lesson.cycles, lesson.earlier, lesson.review,
-                lesson.seed, lesson.proceed});
+  return Train({request.series, request.horizon, options, request.cycles, request.earlier, request.review,
+                request.seed, request.proceed});
 }
 
-void IteratedMlp::Learn(const Lesson& lesson, std::span<const size_t> origins, bool warm) {
-  const LearningOptions& options = lesson.options;
+void IteratedMlp::Learn(const FitRequest& request, std::span<const size_t> origins, bool warm) {
+  const LearningOptions& options = request.options;
   const bool plain = Plain(options);
   const size_t batch = std::min<size_t>(options.batch_size.value_or(32), origins.size());
   const size_t batches = (origins.size() + batch - 1) / batch;
@@ -76,14 +76,14 @@ void IteratedMlp::Learn(const Lesson& lesson, std::span<const size_t> origins, b
       .learning_rate = options.learning_rate.value_or(plain ? 1e-3 : 2e-3),
       .anneal = !plain};
 
-  const std::span<const double> values = lesson.series.values();
+  const std::span<const double> values = request.series.values();
   const double jitter = std::min<double>(kJitter, change_unit_ / 6);
-  numerics::Random random(lesson.seed + 1);
+  numerics::Random random(request.seed + 1);
   std::vector<size_t> order(origins.begin(), origins.end());
   size_t next = order.size();
   training_loss_ = numerics::TrainNetwork(
       network_.widths, network_.parameters, schedule, [&](std::span<float> inputs, std::span<float> targets) {
-        if (!lesson.proceed()) return 0;
+        if (!request.proceed()) return 0;
         if (next == order.size()) {
           for (size_t i = order.size() - 1; i > 0; --i) std::swap(order[i], order[random.Below(i + 1)]);
           next = 0;
@@ -101,12 +101,12 @@ void IteratedMlp::Learn(const Lesson& lesson, std::span<const size_t> origins, b
       });
 }
 
-size_t IteratedMlp::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
+size_t IteratedMlp::Forecast(const Table& table, std::span<const double> /*memory*/, Outlook out) const {
   const size_t window = embedding_.window();
-  if (past.unbroken < window) return 0;
+  if (table.unbroken < window) return 0;
   thread_local std::vector<double> run;
   thread_local std::vector<float> input;
-  run.assign(past.values.end() - window, past.values.end());
+  run.assign(table.target.end() - window, table.target.end());
   input.resize(embedding_.dimension);
   for (double& value : out.values) {
     float next = 0;
@@ -119,7 +119,7 @@ size_t IteratedMlp::Forecast(const Past& past, std::span<const double> /*memory*
 }
 
 void IteratedMlp::Transfer(Archive& archive) {
-  archive(embedding_, standard_, network_, change_unit_, spreads_);
+  archive(1, embedding_)(2, standard_)(3, network_)(4, change_unit_)(5, spreads_);
   archive.Require(network_.widths.front() == embedding_.dimension && network_.widths.back() == 1,
                   "a network does not match its embedding");
 }

@@ -14,17 +14,17 @@ namespace takens {
 // a free run lasts.
 class IteratedMlp final : public Model {
  public:
-  static Fit Train(const Lesson& lesson);
+  static Fit Train(const FitRequest& request);
   // For `auto`: a smaller network, and only for a signal that is clearly nonlinear.
-  static Fit TrainIfNonlinear(const Lesson& lesson);
-  size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const override;
+  static Fit TrainIfNonlinear(const FitRequest& request);
+  size_t Forecast(const Table& table, std::span<const double> memory, Outlook out) const override;
   void Transfer(Archive& archive) override;
 
   // The mean squared error of each epoch of this fit, on standardised values. It is not saved.
   const std::vector<float>& training_loss() const { return training_loss_; }
 
  private:
-  void Learn(const Lesson& lesson, std::span<const size_t> origins, bool warm);
+  void Learn(const FitRequest& request, std::span<const size_t> origins, bool warm);
 
   Embedding embedding_;
   Standard standard_;

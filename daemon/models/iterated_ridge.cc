@@ -9,60 +9,60 @@ namespace {
 
 numerics::RidgeRegression RegressNextValue(const Series& series, std::span<const size_t> origins,
                                            Embedding embedding, const Standard& standard,
-                                           const Lesson& lesson) {
+                                           const FitRequest& request) {
   numerics::RidgeRegression regression(embedding.dimension);
   regression.Add(origins.size(), [&](size_t i, std::span<double> row) {
     embedding.Write(&series.values()[origins[i]], row.data(), standard);
     row.back() = standard.From(series.values()[origins[i]]);
-    return i % 512 != 511 || lesson.proceed();
+    return i % 512 != 511 || request.proceed();
   });
   return regression;
 }
 
 }  // namespace
 
-Fit IteratedRidge::Train(const Lesson& lesson) {
-  const Series& series = lesson.series;
+Fit IteratedRidge::Train(const FitRequest& request) {
+  const Series& series = request.series;
   auto model = std::make_unique<IteratedRidge>();
   model->standard_ = series.standard();
-  if (const auto* earlier = lesson.Earlier<IteratedRidge>(); earlier && !lesson.review) {
+  if (const auto* earlier = request.Earlier<IteratedRidge>(); earlier && !request.review) {
     model->embedding_ = earlier->embedding_;
     model->alpha_ = earlier->alpha_;
   } else {
-    model->Choose(lesson);
+    model->Choose(request);
   }
-  if (lesson.options.alpha) model->alpha_ = *lesson.options.alpha / std::pow(series.standard().scale, 2);
+  if (request.options.alpha) model->alpha_ = *request.options.alpha / std::pow(series.standard().scale, 2);
 
   const Embedding embedding = model->embedding_;
   const std::vector<size_t> origins = series.Origins(embedding.window(), 1);
   if (origins.size() < 2) return nullptr;
   model->SetSolution(
-      RegressNextValue(series, origins, embedding, model->standard_, lesson).Solve(model->alpha_));
-  model->spreads_ = SpreadCurve(*model, series, embedding.window(), lesson.reach());
+      RegressNextValue(series, origins, embedding, model->standard_, request).Solve(model->alpha_));
+  model->spreads_ = SpreadCurve(*model, series, embedding.window(), request.reach());
   return model;
 }
 
-void IteratedRidge::Choose(const Lesson& lesson) {
-  const std::vector<Embedding> embeddings = CandidateEmbeddings(lesson, 128);
+void IteratedRidge::Choose(const FitRequest& request) {
+  const std::vector<Embedding> embeddings = CandidateEmbeddings(request, 128);
   embedding_ = embeddings[0];
   alpha_ = 1e-3;
   std::vector<double> alphas = {1e-10, 1e-4, 1e-2, 1, 1e2};
-  if (lesson.options.alpha) alphas = {*lesson.options.alpha / std::pow(standard_.scale, 2)};
+  if (request.options.alpha) alphas = {*request.options.alpha / std::pow(standard_.scale, 2)};
   if (embeddings.size() * alphas.size() == 1) return;
 
-  const Series head = lesson.series.Head(lesson.series.held_back_from());
+  const Series head = request.series.Head(request.series.held_back_from());
   const size_t widest = std::ranges::max(embeddings, {}, &Embedding::window).window();
-  const std::vector<size_t> held_back = lesson.HeldBack(widest, 96);
+  const std::vector<size_t> held_back = request.HeldBack(widest, 96);
   IteratedRidge candidate = *this;
   double least = INFINITY;
   for (const Embedding embedding : embeddings) {
     const std::vector<size_t> origins = head.Origins(embedding.window(), 1, 0, 4096);
-    if (origins.size() < 2 || held_back.empty() || !lesson.proceed()) continue;
-    const auto regression = RegressNextValue(head, origins, embedding, standard_, lesson);
+    if (origins.size() < 2 || held_back.empty() || !request.proceed()) continue;
+    const auto regression = RegressNextValue(head, origins, embedding, standard_, request);
     candidate.embedding_ = embedding;
     for (const double alpha : alphas) {
       candidate.SetSolution(regression.Solve(alpha));
-      const double error = MeanError(candidate, lesson.series, held_back, lesson.reach());
+      const double error = MeanError(candidate, request.series, held_back, request.reach());
       // A larger embedding must earn its cost.
       if (error >= (embedding == embedding_ ? 1 : 0.99) * least) continue;
       least = error;
@@ -78,16 +78,16 @@ void IteratedRidge::SetSolution(std::vector<double> solution) {
   weights_ = std::move(solution);
 }
 
-size_t IteratedRidge::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
-  if (past.unbroken < embedding_.window()) return 0;
+size_t IteratedRidge::Forecast(const Table& table, std::span<const double> /*memory*/, Outlook out) const {
+  if (table.unbroken < embedding_.window()) return 0;
   LinearRun{weights_, static_cast<size_t>(embedding_.delay), standard_.mean, standard_.scale * intercept_}
-      .Write(past, out.values);
+      .Write(table, out.values);
   spreads_.Write(out.spreads);
   return out.size();
 }
 
 void IteratedRidge::Transfer(Archive& archive) {
-  archive(embedding_, standard_, alpha_, weights_, intercept_, spreads_);
+  archive(1, embedding_)(2, standard_)(3, alpha_)(4, weights_)(5, intercept_)(6, spreads_);
   archive.Require(std::ssize(weights_) == embedding_.dimension, "ridge weights do not match the embedding");
 }
 

@@ -9,12 +9,12 @@ namespace takens {
 // A given alpha penalises the weights on raw values and not the intercept, as in scikit-learn.
 class IteratedRidge final : public Model {
  public:
-  static Fit Train(const Lesson& lesson);
-  size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const override;
+  static Fit Train(const FitRequest& request);
+  size_t Forecast(const Table& table, std::span<const double> memory, Outlook out) const override;
   void Transfer(Archive& archive) override;
 
  private:
-  void Choose(const Lesson& lesson);
+  void Choose(const FitRequest& request);
   void SetSolution(std::vector<double> solution);
 
   Embedding embedding_;

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "models/history.h"
+#include "series/history.h"
 
 namespace takens {
 
@@ -20,7 +20,7 @@ struct LinearRun {
 
   size_t window() const { return (weights.size() - 1) * delay + 1; }
   // The past must end with window() unbroken values.
-  void Write(const Past& past, std::span<double> out) const;
+  void Write(const Table& table, std::span<double> out) const;
 };
 
 }  // namespace takens

@@ -5,7 +5,7 @@
 
 #include "archive/archive.h"
 #include "models/cycles.h"
-#include "models/notes.h"
+#include "models/forecast_cache.h"
 #include "numerics/vectors.h"
 
 namespace takens {
@@ -15,8 +15,8 @@ bool AnyNan(const double* values, size_t count) { return std::isnan(std::reduce(
 
 }  // namespace
 
-LongWindow::LongWindow(int detail, size_t span, const Lesson& lesson) {
-  const size_t run = lesson.series.typical_run();
+LongWindow::LongWindow(int detail, size_t span, const FitRequest& request) {
+  const size_t run = request.series.typical_run();
   span = std::clamp<size_t>(run / 5, 1, span);
   for (size_t covered = 0, width = 1; covered + width <= span;) {
     widths_.push_back(width);
@@ -24,15 +24,15 @@ LongWindow::LongWindow(int detail, size_t span, const Lesson& lesson) {
     if (covered == 2 * detail * width) width *= 2;
   }
   if (run < 4 * kAnomalySpan) return;
-  for (const size_t cycle : lesson.cycles) {
-    if (2 * cycle > lesson.series.size()) continue;
-    const double period = ExactLength(lesson.series, cycle);
+  for (const size_t cycle : request.cycles) {
+    if (2 * cycle > request.series.size()) continue;
+    const double period = ExactLength(request.series, cycle);
     profiles_.push_back({period, 1});
     profiles_.push_back({period, 9U});
   }
   // With the week's profile as of a day ago, a model can tell how unusual yesterday was at this hour.
   if (profiles() == 4) profiles_.push_back({profiles_[2].period, 3U, profiles_[0].period});
-  if (profiles() == 2 && 20 * profiles_[0].period < lesson.series.size())
+  if (profiles() == 2 && 20 * profiles_[0].period < request.series.size())
     profiles_.push_back({profiles_[0].period, 30});
 }
 
@@ -90,45 +90,45 @@ void LongWindow::Profile::Write(std::span<const double> values, size_t first, st
   }
 }
 
-std::span<const double> LongWindow::Profile::Latest(const Past& past, size_t leads) const {
+std::span<const double> LongWindow::Profile::Latest(const Table& table, size_t leads) const {
   constexpr size_t kForesight = 32;
-  std::vector<Notes::Profile>& notes = past.notes->profiles;
-  auto note = std::ranges::find_if(notes, [&](const Notes::Profile& other) {
+  std::vector<ForecastCache::Profile>& notes = table.cache->profiles;
+  auto note = std::ranges::find_if(notes, [&](const ForecastCache::Profile& other) {
     return other.period == period && other.cycles == cycles && other.delay == delay;
   });
   const bool asked_before = note != notes.end();
   if (!asked_before) {
-    note = std::ranges::find(notes, 0U, &Notes::Profile::cycles);
+    note = std::ranges::find(notes, 0U, &ForecastCache::Profile::cycles);
     if (note == notes.end()) note = notes.emplace(note);
     std::tie(note->period, note->cycles, note->delay) = std::tie(period, cycles, delay);
   }
 
-  const uint64_t first = past.end - kAnomalySpan;
+  const uint64_t first = table.end - kAnomalySpan;
   const size_t count = kAnomalySpan + std::min(leads, steps());
   std::vector<double>& values = note->values;
-  const bool usable = asked_before && note->oldest == past.first() && first - note->first <= values.size();
+  const bool usable = asked_before && note->oldest == table.first() && first - note->first <= values.size();
   if (!usable || first + count > note->first + values.size()) {
     values.erase(values.begin(), usable ? values.begin() + (first - note->first) : values.end());
-    note->oldest = past.first();
+    note->oldest = table.first();
     note->first = first;
     const size_t kept = values.size();
     const size_t wanted = std::min(count + (asked_before ? kForesight : 0), kAnomalySpan + Lag(1));
     values.reserve(wanted);
     values.resize(wanted);
-    Write(past.values, first + kept - past.first(), std::span(values).subspan(kept));
+    Write(table.target, first + kept - table.first(), std::span(values).subspan(kept));
   }
   return std::span(values).subspan(first - note->first, count);
 }
 
-bool LongWindow::ViewLatest(Past past, size_t leads, View& view) const {
+bool LongWindow::ViewLatest(Table table, size_t leads, View& view) const {
   // The model was fitted without the cycles of an earlier regime, and they would mislead it.
-  if (past.regime_start < past.end)
-    past.values = past.values.last(std::min<uint64_t>(past.values.size(), past.end - past.regime_start));
-  if (std::min(past.unbroken, past.values.size()) < span()) return false;
-  view.values = std::to_address(past.values.end());
+  if (table.regime_start < table.end)
+    table.target = table.target.last(std::min<uint64_t>(table.target.size(), table.end - table.regime_start));
+  if (std::min(table.unbroken, table.target.size()) < span()) return false;
+  view.values = std::to_address(table.target.end());
   for (size_t i = 0; i < profiles(); ++i) {
-    const std::span<const double> stretch = profiles_[i].Latest(past, leads);
-    if (past.unbroken < past.values.size() || past.values.size() < profiles_[i].Lag(1) + kAnomalySpan) {
+    const std::span<const double> stretch = profiles_[i].Latest(table, leads);
+    if (table.unbroken < table.target.size() || table.target.size() < profiles_[i].Lag(1) + kAnomalySpan) {
       if (AnyNan(stretch.data(), stretch.size())) return false;
     }
     view.profiles[i] = &stretch[kAnomalySpan];
@@ -158,13 +158,13 @@ void LongWindow::WriteProfile(const View& view, size_t profile, std::span<double
 }
 
 void LongWindow::Profile::Transfer(Archive& archive) {
-  archive(period, cycles, delay);
+  archive(1, period)(2, cycles)(3, delay);
   archive.Require(period >= 1 && period < 1e9 && delay >= 0 && delay < 1e9 && cycles > 0 && cycles <= 32,
                   "a profile is invalid");
 }
 
 void LongWindow::Transfer(Archive& archive) {
-  archive(widths_, profiles_);
+  archive(1, widths_)(2, profiles_);
   archive.Require(!widths_.empty() && widths_.size() <= 1024 && profiles() <= kMostProfiles &&
                       std::ranges::all_of(widths_, [](int width) { return width > 0 && width <= 4096; }),
                   "a window is invalid");

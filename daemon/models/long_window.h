@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "models/lesson.h"
+#include "models/fit_request.h"
 
 namespace takens {
 
@@ -25,7 +25,7 @@ class LongWindow {
 
   LongWindow() = default;
   // `detail` blocks share each width. The window covers at most `span` steps.
-  LongWindow(int detail, size_t span, const Lesson& lesson);
+  LongWindow(int detail, size_t span, const FitRequest& request);
 
   size_t span() const;
   size_t blocks() const { return widths_.size(); }
@@ -38,7 +38,7 @@ class LongWindow {
   LongWindow Stretched(double factor) const;
 
   // Views at the end of `past`, valid until its notes change. False if any of it would be NaN.
-  bool ViewLatest(Past past, size_t leads, View& view) const;
+  bool ViewLatest(Table table, size_t leads, View& view) const;
 
   // The block means, newest first.
   void WriteBlocks(const View& view, double* out) const;
@@ -76,7 +76,7 @@ class LongWindow {
     // Writes the profile for the positions from `first` on, up to one period past the end of `values`.
     void Write(std::span<const double> values, size_t first, std::span<double> out) const;
     // The profile from kAnomalySpan slots before the end of the past to `leads` after, through its notes.
-    std::span<const double> Latest(const Past& past, size_t leads) const;
+    std::span<const double> Latest(const Table& table, size_t leads) const;
     bool operator==(const Profile&) const = default;
     void Transfer(Archive& archive);
   };

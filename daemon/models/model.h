@@ -2,9 +2,11 @@
 
 #include <span>
 
-#include "models/history.h"
+#include "series/table.h"
 
 namespace takens {
+
+class Archive;
 
 // A forecast by lead, from 1, and the absolute error that its model expects at each.
 struct Outlook {
@@ -24,7 +26,7 @@ class Model {
 
   // Returns how many leads it vouches for: none when the past lacks what it needs, fewer than asked when
   // it has lost track. The latest value of the past is never NaN unless `past.unbroken` is 0.
-  virtual size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const = 0;
+  virtual size_t Forecast(const Table& table, std::span<const double> memory, Outlook out) const = 0;
 
   // A model that filters its input keeps a few numbers with the stream, which start as zeros and which
   // Track updates with each slot: NaN for one that was not observed.
@@ -37,7 +39,7 @@ class Model {
   virtual void Transfer(Archive& archive) = 0;
 
   // Builds the memory afresh from the latest slots.
-  std::vector<double> Recall(const Past& past) const;
+  std::vector<double> Recall(const Table& table) const;
 };
 
 }  // namespace takens

@@ -8,9 +8,9 @@ namespace takens {
 namespace {
 
 // Copies the newest values that are not NaN, newest first, and returns them.
-std::span<double> Newest(const Past& past, std::span<double> room) {
+std::span<double> Newest(const Table& table, std::span<double> room) {
   size_t count = 0;
-  for (auto value = past.values.rbegin(); value != past.values.rend() && count < room.size(); ++value) {
+  for (auto value = table.target.rbegin(); value != table.target.rend() && count < room.size(); ++value) {
     if (!std::isnan(*value)) room[count++] = *value;
   }
   return room.first(count);
@@ -18,9 +18,9 @@ std::span<double> Newest(const Past& past, std::span<double> room) {
 
 }  // namespace
 
-size_t LastValue::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
+size_t LastValue::Forecast(const Table& table, std::span<const double> /*memory*/, Outlook out) const {
   std::array<double, 65> room;
-  const std::span<const double> recent = Newest(past, room);
+  const std::span<const double> recent = Newest(table, room);
   if (recent.empty()) return 0;
 
   // The mean change over `lag` steps grows as lag^exponent: 0 for noise, 1/2 for a walk, 1 for a trend.
@@ -38,9 +38,9 @@ size_t LastValue::Forecast(const Past& past, std::span<const double> /*memory*/,
   return out.size();
 }
 
-size_t RunningMedian::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
+size_t RunningMedian::Forecast(const Table& table, std::span<const double> /*memory*/, Outlook out) const {
   std::array<double, 127> room;
-  const std::span<double> recent = Newest(past, room);
+  const std::span<double> recent = Newest(table, room);
   if (recent.empty()) return 0;
   std::ranges::nth_element(recent, recent.begin() + recent.size() / 2);
   const double median = recent[recent.size() / 2];
@@ -49,42 +49,42 @@ size_t RunningMedian::Forecast(const Past& past, std::span<const double> /*memor
 
   // A level that has held for n steps may not hold for many more.
   std::ranges::fill(out.values, median);
-  const double doubt = 1.0 / past.values.size();
+  const double doubt = 1.0 / table.target.size();
   for (size_t lead = 0; lead < out.size(); ++lead) {
     out.spreads[lead] = deviation * std::sqrt(1 + (lead + 1) * doubt);
   }
   return out.size();
 }
 
-Fit LastSeason::Train(const Lesson& lesson) {
+Fit LastSeason::Train(const FitRequest& request) {
   auto best = std::make_unique<LastSeason>();
-  for (const int period : lesson.cycles) {
+  for (const int period : request.cycles) {
     LastSeason candidate;
     candidate.period_ = period;
-    candidate.error_ = MeanError(candidate, lesson.series, lesson.HeldBack(1, 64), lesson.reach());
+    candidate.error_ = MeanError(candidate, request.series, request.HeldBack(1, 64), request.reach());
     if (best->period_ == 0 || candidate.error_ < best->error_) *best = candidate;
   }
   return best;
 }
 
-size_t LastSeason::Forecast(const Past& past, std::span<const double> /*memory*/, Outlook out) const {
-  if (period_ == 0 || past.values.size() < period_) return 0;
+size_t LastSeason::Forecast(const Table& table, std::span<const double> /*memory*/, Outlook out) const {
+  if (period_ == 0 || table.target.size() < period_) return 0;
   std::ranges::fill(out.spreads, error_);
   for (size_t lead = 0; lead < out.size(); ++lead) {
     if (lead >= period_) {
       out.values[lead] = out.values[lead - period_];
       continue;
     }
-    size_t position = past.values.size() + lead - period_;
-    while (std::isnan(past.values[position])) {
+    size_t position = table.target.size() + lead - period_;
+    while (std::isnan(table.target[position])) {
       if (position < period_) return lead;
       position -= period_;
     }
-    out.values[lead] = past.values[position];
+    out.values[lead] = table.target[position];
   }
   return out.size();
 }
 
-void LastSeason::Transfer(Archive& archive) { archive(period_, error_); }
+void LastSeason::Transfer(Archive& archive) { archive(1, period_)(2, error_); }
 
 }  // namespace takens

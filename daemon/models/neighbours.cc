@@ -4,18 +4,18 @@
 
 namespace takens {
 
-Fit Neighbours::Train(const Lesson& lesson) {
+Fit Neighbours::Train(const FitRequest& request) {
   auto model = std::make_unique<Neighbours>();
-  model->standard_ = lesson.series.standard();
-  model->reach_ = lesson.reach();
-  const auto* earlier = lesson.Earlier<Neighbours>();
-  model->analogues_ = earlier && !lesson.review ? earlier->analogues_ : ChooseAnalogues(lesson);
+  model->standard_ = request.series.standard();
+  model->reach_ = request.reach();
+  const auto* earlier = request.Earlier<Neighbours>();
+  model->analogues_ = earlier && !request.review ? earlier->analogues_ : ChooseAnalogues(request);
   return model;
 }
 
 void Neighbours::Transfer(Archive& archive) {
   TransferShape(archive);
-  archive(analogues_);
+  archive(3, analogues_);
 }
 
 }  // namespace takens

@@ -25,7 +25,8 @@ struct LearningOptions {
 
   template <class Archive>
   void Transfer(Archive& archive) {
-    archive(method, dimension, delay, alpha, hidden, epochs, batch_size, learning_rate, retrain_every, seed);
+    archive(1, method)(2, dimension)(3, delay)(4, alpha)(5, hidden)(6, epochs)(7, batch_size)(
+        8, learning_rate)(9, retrain_every)(10, seed);
   }
 };
 

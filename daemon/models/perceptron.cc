@@ -19,7 +19,7 @@ void Perceptron::Loosen(double keep, uint64_t seed) {
 }
 
 void Perceptron::Transfer(Archive& archive) {
-  archive(widths, parameters);
+  archive(1, widths)(2, parameters);
   archive.Require(widths.size() >= 2 &&
                       std::ranges::all_of(widths, [](int width) { return width > 0 && width < (1 << 20); }) &&
                       parameters.size() == numerics::ParameterCount(widths),

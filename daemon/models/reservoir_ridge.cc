@@ -14,30 +14,30 @@ constexpr double kBound = 8;
 
 }  // namespace
 
-Fit ReservoirRidge::Train(const Lesson& lesson) {
-  const Series& series = lesson.series;
+Fit ReservoirRidge::Train(const FitRequest& request) {
+  const Series& series = request.series;
   if (series.constant() || series.observed() < 512 || series.typical_run() < 3 * kWashout) return nullptr;
-  const Determinism& test = lesson.determinism();
-  const auto* earlier = lesson.Earlier<ReservoirRidge>();
+  const Determinism& test = request.determinism();
+  const auto* earlier = request.Earlier<ReservoirRidge>();
   if (!earlier && !test.promising) return nullptr;
 
   ReservoirRidge best = earlier ? *earlier : ReservoirRidge();
   best.standard_ = series.standard();
   if (!earlier) best.shape_ = {.leak = std::min(1.0, 2.5 / test.time), .radius = 0.7, .input = 0.4};
   best.shape_.units = 192;
-  best.shape_.seed = lesson.seed;
+  best.shape_.seed = request.seed;
   const size_t leads = FreeRunScore::Leads(test.time, series.size());
   const size_t rows = 2000;
-  double least = best.Learn(lesson, rows, leads, false);
+  double least = best.Learn(request, rows, leads, false);
   const auto beats_linear = [&](double factor) {
     return std::isfinite(least) &&
            MeanError(best, series, test.origins, test.leads) < factor * test.linear_error;
   };
   if (!earlier && !beats_linear(1.0)) return nullptr;
-  numerics::Random random(lesson.seed);
-  for (int trial = 0; trial < (series.observed() < rows ? 3 : 6) && lesson.proceed(); ++trial) {
+  numerics::Random random(request.seed);
+  for (int trial = 0; trial < (series.observed() < rows ? 3 : 6) && request.proceed(); ++trial) {
     ReservoirRidge candidate = best.Mutated(earlier ? 0.6 : 1, random.Next());
-    if (const double loss = candidate.Learn(lesson, rows, leads, false); loss < least) {
+    if (const double loss = candidate.Learn(request, rows, leads, false); loss < least) {
       least = loss;
       best = std::move(candidate);
     }
@@ -49,7 +49,7 @@ Fit ReservoirRidge::Train(const Lesson& lesson) {
   const int room = std::min<size_t>(series.observed() / 8, 1024);
   const int grown = best.growing_ ? std::max(earlier_units * 5 / 4, room / 2) : earlier_units;
   best.shape_.units = std::max(std::min(grown, room) / 16 * 16, 288);
-  const double loss = best.Learn(lesson, 16384, leads, true);
+  const double loss = best.Learn(request, 16384, leads, true);
   if (!std::isfinite(loss)) return nullptr;
   best.growing_ = loss < least - 0.15;
   return std::make_unique<ReservoirRidge>(std::move(best));
@@ -69,8 +69,8 @@ ReservoirRidge ReservoirRidge::Mutated(double reach, uint64_t seed) const {
   return other;
 }
 
-double ReservoirRidge::Learn(const Lesson& lesson, size_t rows, size_t leads, bool finish) {
-  const Series& series = lesson.series;
+double ReservoirRidge::Learn(const FitRequest& request, size_t rows, size_t leads, bool finish) {
+  const Series& series = request.series;
   const size_t split =
       series.size() - std::min<size_t>(series.size() - series.held_back_from(), 1200 + leads);
   const size_t units = shape_.units;
@@ -91,11 +91,11 @@ double ReservoirRidge::Learn(const Lesson& lesson, size_t rows, size_t leads, bo
       for (; position < origins[i]; ++position) feed(state, position, dither_);
       std::ranges::copy(state, row.begin());
       row.back() = standard_.From(series.values()[position]);
-      return i % 256 != 0 || lesson.proceed();
+      return i % 256 != 0 || request.proceed();
     });
     return origins.size();
   };
-  if (learn_up_to(split) < units / 2 || !lesson.proceed()) return INFINITY;
+  if (learn_up_to(split) < units / 2 || !request.proceed()) return INFINITY;
 
   const std::vector<size_t> origins = series.Origins(kWashout, leads, split, finish ? 32 : 20);
   if (origins.empty()) return INFINITY;
@@ -113,7 +113,7 @@ double ReservoirRidge::Learn(const Lesson& lesson, size_t rows, size_t leads, bo
   double least = INFINITY;
   std::vector<double> errors;
   const auto improves = [&](double alpha) {
-    if (alpha < 1e-22 || alpha > 100 || !lesson.proceed()) return false;
+    if (alpha < 1e-22 || alpha > 100 || !request.proceed()) return false;
     std::vector<double> readout = regression.Solve(alpha);
     FreeRunScore score;
     std::vector<double> sums(leads);
@@ -145,7 +145,7 @@ double ReservoirRidge::Learn(const Lesson& lesson, size_t rows, size_t leads, bo
   // Errors go on growing at the same exponential rate beyond the leads that were tried.
   const double growth = std::pow(errors.back() / (errors[leads / 4] + 1e-200), 1.0 / leads);
   while (growth > 1 && errors.back() < 0.8 * standard_.scale &&
-         errors.size() < std::min(lesson.horizon, 16 * leads)) {
+         errors.size() < std::min(request.horizon, 16 * leads)) {
     errors.push_back(growth * errors.back());
   }
   spreads_ = SpreadCurve(std::move(errors), standard_.scale);
@@ -164,7 +164,7 @@ void ReservoirRidge::Track(double value, std::span<double> memory) const {
   ++memory.back();
 }
 
-size_t ReservoirRidge::Forecast(const Past& /*past*/, std::span<const double> memory, Outlook out) const {
+size_t ReservoirRidge::Forecast(const Table& /*table*/, std::span<const double> memory, Outlook out) const {
   if (!(memory.back() >= kWashout)) return 0;
   const size_t made = reservoir_.RunFree(memory.first(shape_.units), readout_, kBound, out.values);
   for (double& value : out.values.first(made)) value = standard_.To(value);
@@ -173,8 +173,8 @@ size_t ReservoirRidge::Forecast(const Past& /*past*/, std::span<const double> me
 }
 
 void ReservoirRidge::Transfer(Archive& archive) {
-  archive(standard_, shape_.units, shape_.leak, shape_.radius, shape_.input, shape_.bias, shape_.seed,
-          dither_, alpha_, growing_, readout_, spreads_);
+  archive(1, standard_)(2, shape_.units)(3, shape_.leak)(4, shape_.radius)(5, shape_.input)(6, shape_.bias)(
+      7, shape_.seed)(8, dither_)(9, alpha_)(10, growing_)(11, readout_)(12, spreads_);
   archive.Require(shape_.units >= 8 && std::ssize(readout_) - 1 == shape_.units,
                   "a readout does not match its reservoir");
   if (archive.loading()) reservoir_ = numerics::Reservoir(shape_);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/lesson.h"
+#include "models/fit_request.h"
 #include "models/spread_curve.h"
 #include "numerics/reservoir.h"
 
@@ -11,9 +11,9 @@ namespace takens {
 // judged by free runs in the held-back tail.
 class ReservoirRidge final : public Model {
  public:
-  static Fit Train(const Lesson& lesson);
+  static Fit Train(const FitRequest& request);
 
-  size_t Forecast(const Past& past, std::span<const double> memory, Outlook out) const override;
+  size_t Forecast(const Table& table, std::span<const double> memory, Outlook out) const override;
   size_t memory_size() const override { return shape_.units + 1; }  // The state, then the steps it has had.
   void Track(double value, std::span<double> memory) const override;
   void Transfer(Archive& archive) override;
@@ -21,7 +21,7 @@ class ReservoirRidge final : public Model {
  private:
   // Fits the readout on the last `rows` values before the held-back tail and chooses its penalty there.
   // Returns the free-run loss. With `finish`, the tail is then learned too.
-  double Learn(const Lesson& lesson, size_t rows, size_t leads, bool finish);
+  double Learn(const FitRequest& request, size_t rows, size_t leads, bool finish);
   ReservoirRidge Mutated(double reach, uint64_t seed) const;
 
   Standard standard_;

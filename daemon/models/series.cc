@@ -9,12 +9,13 @@
 namespace takens {
 
 void Standard::Transfer(Archive& archive) {
-  archive(mean, scale);
+  archive(1, mean)(2, scale);
   archive.Require(std::isfinite(mean) && std::isfinite(scale) && scale > 0, "a model's scale is invalid");
 }
 
-Series::Series(std::span<const double> values, std::span<const Slot> slots)
-    : values_(values), slots_(slots), unbroken_(values.size() + 1) {
+Series::Series(const Table& table) : table_(table), unbroken_(size() + 1) {
+  const std::span<const double> values = table.target;
+  const std::span<const Slot> slots = table.slots;
   // Sums run about the first value, so that a large offset costs no digits.
   double pivot = 0;
   double sum = 0;
@@ -42,9 +43,18 @@ Series::Series(std::span<const double> values, std::span<const Slot> slots)
   for (size_t held = 0; held < observed_ / 4;) held += slots[--held_back_from_] == Slot::kObserved ? 1 : 0;
 }
 
+Table Series::Part(size_t first, size_t count) const {
+  Table part = table_;
+  part.target = table_.target.subspan(first, count);
+  part.slots = table_.slots.subspan(first, count);
+  part.origin = part.end = table_.first() + first + count;
+  part.unbroken = std::min<size_t>(unbroken_[first + count], count);
+  return part;
+}
+
 std::vector<double> Series::Standardised() const {
   std::vector<double> standardised(size());
-  std::ranges::transform(values_, standardised.begin(), [&](double value) { return standard_.From(value); });
+  std::ranges::transform(values(), standardised.begin(), [&](double value) { return standard_.From(value); });
   return standardised;
 }
 
@@ -77,18 +87,18 @@ std::vector<double> ErrorByLead(const Model& model, const Series& series, std::s
   size_t tracked = 0;
   const double wild = 4 * series.standard().scale;
   for (const size_t origin : origins) {
-    const Past past = series.Before(origin);
+    const Table table = series.Before(origin);
     if (memory.empty()) {
-      memory = model.Recall(past);
+      memory = model.Recall(table);
     } else {
       for (; tracked < origin; ++tracked) model.Track(series.Target(tracked), memory);
     }
     tracked = origin;
-    const size_t vouched = model.Forecast(past, memory, {values, spreads});
+    const size_t answered = model.Forecast(table, memory, {values, spreads});
     for (size_t lead = 0; lead < leads; ++lead) {
       const double target = series.Target(origin + lead);
       if (std::isnan(target)) continue;
-      const double error = lead < vouched ? std::abs(values[lead] - target) : wild / 2;
+      const double error = lead < answered ? std::abs(values[lead] - target) : wild / 2;
       errors[lead] += error < wild ? error : wild;
       ++counts[lead];
     }

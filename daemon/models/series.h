@@ -22,15 +22,18 @@ struct Standard {
   void Transfer(Archive& archive);
 };
 
-// A stretch of history to learn from. It borrows the values. An origin is a position in it: what comes
-// before is the past, and the value at the origin is lead 1.
+// A stretch of history to learn from. It borrows the table's columns. An origin is a position in it: what
+// comes before is the past, and the value at the origin is lead 1.
 class Series {
  public:
-  Series(std::span<const double> values, std::span<const Slot> slots);
+  explicit Series(const Table& table);
+  // With no times or inputs.
+  Series(std::span<const double> values, std::span<const Slot> slots)
+      : Series(Table{values, slots, values.size()}) {}
 
-  size_t size() const { return values_.size(); }
+  size_t size() const { return table_.target.size(); }
   size_t observed() const { return observed_; }
-  std::span<const double> values() const { return values_; }
+  std::span<const double> values() const { return table_.target; }
   const Standard& standard() const { return standard_; }
   bool constant() const { return constant_; }
   // The length of the unbroken run that the median value lies in.
@@ -38,18 +41,17 @@ class Series {
 
   // The value if it was observed, and NaN if it is no target.
   double Target(size_t position) const {
-    return position < size() && slots_[position] == Slot::kObserved ? values_[position] : NAN;
+    return position < size() && table_.slots[position] == Slot::kObserved ? table_.target[position] : NAN;
   }
   // Whether the step to this position was measured. A fill may be interpolated towards the value after it,
   // so learning from a filled latest input would be learning from the future.
   bool Teaches(size_t origin) const {
-    return origin > 0 && slots_[origin] == Slot::kObserved && slots_[origin - 1] == Slot::kObserved;
+    return origin > 0 && table_.slots[origin] == Slot::kObserved &&
+           table_.slots[origin - 1] == Slot::kObserved;
   }
-  Past Before(size_t origin) const {
-    return {values_.first(origin), slots_.first(origin), origin, unbroken_[origin]};
-  }
-  Series Head(size_t count) const { return {values_.first(count), slots_.first(count)}; }
-  Series Tail(size_t count) const { return {values_.last(count), slots_.last(count)}; }
+  Table Before(size_t origin) const { return Part(0, origin); }
+  Series Head(size_t count) const { return Series(Part(0, count)); }
+  Series Tail(size_t count) const { return Series(Part(size() - count, count)); }
   // Where the held-back tail starts: choices are fitted before it and judged after it.
   size_t held_back_from() const { return held_back_from_; }
 
@@ -61,8 +63,9 @@ class Series {
   std::vector<size_t> Origins(size_t window, size_t leads, size_t from = 0, size_t most = SIZE_MAX) const;
 
  private:
-  std::span<const double> values_;
-  std::span<const Slot> slots_;
+  Table Part(size_t first, size_t count) const;
+
+  Table table_;
   std::vector<uint32_t> unbroken_;
   Standard standard_;
   size_t observed_ = 0;

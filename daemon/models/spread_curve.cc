@@ -31,7 +31,7 @@ void SpreadCurve::Write(std::span<double> spreads) const {
 }
 
 void SpreadCurve::Transfer(Archive& archive) {
-  archive(errors_, ceiling_);
+  archive(1, errors_)(2, ceiling_);
   archive.Require(!errors_.empty(), "a spread curve is empty");
 }
 

@@ -152,8 +152,8 @@ double StateSpaceFit::FreeRunLoss(std::span<const double> values, size_t leads, 
 }
 
 void StateSpaceFit::Transfer(Archive& archive) {
-  archive(model_.order, model_.units, model_.substeps, model_.measurement_noise, model_.process_noise,
-          model_.weights, damping_, noise_step_, score_, converged_);
+  archive(1, model_.order)(2, model_.units)(3, model_.substeps)(4, model_.measurement_noise)(
+      5, model_.process_noise)(6, model_.weights)(7, damping_)(8, noise_step_)(9, score_)(10, converged_);
   archive.Require(model_.order >= StateSpace::kLeastOrder && model_.order <= StateSpace::kMostOrder &&
                       model_.units >= 0 && model_.units <= StateSpace::kMostUnits &&
                       model_.units % StateSpace::kUnitsMultiple == 0 && model_.substeps >= 0 &&

@@ -123,7 +123,7 @@ Champion Polish(Champion champion, Champion entrant, std::span<const double> val
 }
 
 void Champion::Transfer(Archive& archive) {
-  archive(fit, dither, free_run_loss, zeal);
+  archive(1, fit)(2, dither)(3, free_run_loss)(4, zeal);
   archive.Require(zeal >= 0 && zeal <= 1, "a dynamics model is invalid");
 }
 

@@ -103,7 +103,7 @@ void StateSpaceSearch::Breed(std::span<const double> values, double time, numeri
 }
 
 void StateSpaceSearch::Transfer(Archive& archive) {
-  archive(kept_, shrink_best_);
+  archive(1, kept_)(2, shrink_best_);
   archive.Require(!shrink_best_ || !kept_.empty(), "a search is invalid");
 }
 

@@ -24,11 +24,11 @@ History Stretch(const Series& series, double factor) {
 
 }  // namespace
 
-StretchedSeries::StretchedSeries(const Lesson& lesson, const LongWindow& window, double factor)
-    : factor_(lesson.cycles.empty() ? factor : std::round(lesson.cycles[0] * factor) / lesson.cycles[0]),
-      history_(Stretch(lesson.series, factor_)),
-      series_(history_.values(), history_.slots()),
+StretchedSeries::StretchedSeries(const FitRequest& request, const LongWindow& window, double factor)
+    : factor_(request.cycles.empty() ? factor : std::round(request.cycles[0] * factor) / request.cycles[0]),
+      history_(Stretch(request.series, factor_)),
+      series_(history_.table()),
       window_(window.Stretched(factor_)),
-      examples_(window_, series_, lesson.reach(), SIZE_MAX) {}
+      examples_(window_, series_, request.reach(), SIZE_MAX) {}
 
 }  // namespace takens

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/long_window.h"
+#include "series/history.h"
 
 namespace takens {
 
@@ -9,7 +10,7 @@ namespace takens {
 class StretchedSeries {
  public:
   // `factor` is adjusted so that a cycle of a whole number of steps stays one.
-  StretchedSeries(const Lesson& lesson, const LongWindow& window, double factor);
+  StretchedSeries(const FitRequest& request, const LongWindow& window, double factor);
   StretchedSeries(const StretchedSeries&) = delete;
   StretchedSeries& operator=(const StretchedSeries&) = delete;
 

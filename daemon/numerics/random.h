@@ -12,12 +12,13 @@ class Random {
   explicit Random(uint64_t seed) : state_(seed) {}
 
   uint64_t Next() {
-    uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+    uint64_t bits = state_ += kIncrement;
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
     return bits ^ (bits >> 31);
   }
 
+  void Skip(uint64_t draws) { state_ += draws * kIncrement; }
   size_t Below(size_t limit) { return Next() % limit; }
   double Uniform() { return static_cast<double>(Next() >> 11) * 0x1p-53; }
   double Uniform(double low, double high) { return low + (high - low) * Uniform(); }
@@ -30,6 +31,8 @@ class Random {
   }
 
  private:
+  static constexpr uint64_t kIncrement = 0x9e3779b97f4a7c15;
+
   uint64_t state_;
 };
 

@@ -6,7 +6,7 @@
 #include "config/setting.h"
 #include "service_config/daemon_settings.h"
 #include "service_config/source_settings.h"
-#include "stream/settings.h"
+#include "settings/settings.h"
 
 namespace takens {
 

@@ -1,7 +1,7 @@
-pkg_check_modules(STORE REQUIRED IMPORTED_TARGET sqlite3 libxxhash>=0.8)
+pkg_check_modules(STORE REQUIRED IMPORTED_TARGET sqlite3)
 
 takens_library(store
-  SOURCES checkpoint_account.cc database.cc directory_lock.cc ledger.cc records.cc replayer.cc restore.cc salvage.cc
-    state_file.cc store.cc writer.cc
+  SOURCES checkpoint_account.cc copy_rows.cc database.cc directory_lock.cc journal_page.cc ledger.cc
+    open.cc replayer.cc restore.cc state_file.cc store.cc writer.cc
   PUBLIC takens_engine
-  PRIVATE takens_text fmt::fmt PkgConfig::STORE)
+  PRIVATE takens_format1 takens_text fmt::fmt PkgConfig::STORE)

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "store/records.h"
+#include "store/journal_page.h"
 #include "store/replayer.h"
 #include "text/printable.h"
 
@@ -17,22 +17,22 @@ RestoreSummary QueueSavedState(StateFile& file, Engine& engine, Ledger& ledger,
     if (++summary.damaged_records <= kMaxWarnings) warn(what);
   };
 
-  file.ReadCheckpoints([&](CheckpointRow row) {
-    const size_t bytes = row.series.size() + row.models.size();
-    if (!Unseal(row.series, row.stream, row.position)) {
+  file.ReadCheckpoints([&](const CheckpointRow& row) {
+    const auto& [stream, position] = row.key;
+    const std::optional<std::string_view> series = Unseal(row.series, row.key);
+    const std::optional<std::string_view> models = Unseal(row.models, row.key);
+    if (!series) {
       report_damage(
-          fmt::format("stream {}: its saved history is damaged, so it starts afresh", Quoted(row.stream)));
-      ledger.NoteObsolete(row.stream);
+          fmt::format("stream {}: its saved history is damaged, so it starts afresh", Quoted(stream)));
+      ledger.NoteObsolete(stream);
       return true;
     }
-    ledger.NoteRestored(row.stream, row.position, bytes);
-    if (!Unseal(row.models, row.stream, row.position)) {
-      report_damage(
-          fmt::format("stream {}: its saved models are damaged, so it retrains", Quoted(row.stream)));
-      row.models = {};
-      ledger.NoteChange(row.stream);
+    ledger.NoteRestored(stream, position, row.series.size() + row.models.size());
+    if (!models) {
+      report_damage(fmt::format("stream {}: its saved models are damaged, so it retrains", Quoted(stream)));
+      ledger.NoteChange(stream);
     }
-    engine.Import({std::string(row.stream), row.position, std::string(row.series), std::string(row.models)});
+    engine.Import({std::string(stream), position, std::string(*series), std::string(models.value_or(""))});
     return summary.finished = proceed();
   });
   if (!summary.finished) return summary;

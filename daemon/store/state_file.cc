@@ -27,32 +27,31 @@ constexpr const char* kSchema = R"(
 }  // namespace
 
 StateFile::StateFile(const std::filesystem::path& path) : database_(path) {
-  // Read a file that has lost its end, as far as it goes. CheckStructure still reports it.
+  // Read a file that has lost its end, as far as it goes. IsSound still reports it.
   database_.Execute("PRAGMA writable_schema = ON");
   const uint64_t application = database_.QueryInteger("PRAGMA application_id");
-  const uint64_t version = database_.QueryInteger("PRAGMA user_version");
+  version_ = database_.QueryInteger("PRAGMA user_version");
   has_tables_ = database_.QueryInteger("SELECT count(*) FROM sqlite_schema") > 0;
   database_.Execute("PRAGMA writable_schema = OFF");
 
-  if (!has_tables_ && application == 0 && version == 0) return;
-  if (application != kApplicationId || version == 0) throw StoreError("it is not a Takens database");
-  if (version > kStateFormatVersion) {
-    throw StoreError(fmt::format("a newer Takens wrote it, in format version {}, and this one reads up to {}",
-                                 version, kStateFormatVersion));
-  }
+  if (!has_tables_ && application == 0 && version_ == 0) return;
+  if (application != kApplicationId || version_ == 0) throw StoreError("it is not a Takens database");
+  CheckFormatVersion(version_);
 }
 
-void StateFile::CheckStructure() {
+bool StateFile::IsSound() try {
   // A third of the cost of reading page by page. SQLite maps as much as its build allows, usually 2 GiB.
   database_.Execute("PRAGMA mmap_size = 1099511627776");
   Statement check = database_.Prepare("PRAGMA quick_check(1)");
-  if (!check.Step() || check.Bytes(0) != "ok") throw DamagedDatabase("some of its pages are damaged");
+  return check.Step() && check.Bytes(0) == "ok";
+} catch (const DamagedDatabase&) {
+  return false;
 }
 
 void StateFile::ReadCheckpoints(const std::function<bool(const CheckpointRow&)>& visit) {
   if (!has_tables_) return;
   Statement rows = database_.Prepare("SELECT name, position, series, models FROM streams");
-  while (rows.Step() && visit({rows.Bytes(0), rows.Integer(1), rows.Bytes(2), rows.Bytes(3)})) {
+  while (rows.Step() && visit({{rows.Bytes(0), rows.Integer(1)}, rows.Bytes(2), rows.Bytes(3)})) {
   }
 }
 
@@ -75,13 +74,19 @@ void StateFile::Write(const std::function<void()>& work) {
   has_tables_ = true;
 }
 
+void StateFile::Fill(const std::function<void()>& work) {
+  database_.Execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = FULL");
+  writing_ = true;
+  Write(work);
+}
+
 void StateFile::PutJournalPage(uint64_t position, std::string_view page) {
   database_.Prepare("REPLACE INTO journal VALUES (?, ?)").With(position, Blob{page}).Step();
 }
 
 void StateFile::PutCheckpoint(const CheckpointRow& row) {
   database_.Prepare("REPLACE INTO streams VALUES (?, ?, ?, ?)")
-      .With(row.stream, row.position, Blob{row.series}, Blob{row.models})
+      .With(row.key.name, row.key.position, Blob{row.series}, Blob{row.models})
       .Step();
 }
 

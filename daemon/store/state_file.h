@@ -4,16 +4,14 @@
 #include <functional>
 #include <string_view>
 
+#include "archive/envelope.h"
 #include "store/database.h"
 
 namespace takens {
 
-inline constexpr uint64_t kStateFormatVersion = 1;
-
 // A stream's checkpoint as it is stored: `series` and `models` are sealed.
 struct CheckpointRow {
-  std::string_view stream;
-  uint64_t position = 0;
+  RecordKey key;
   std::string_view series;
   std::string_view models;
 };
@@ -25,9 +23,11 @@ class StateFile {
   // new.
   explicit StateFile(const std::filesystem::path& path);
 
-  // Reads every page, and throws DamagedDatabase if their structure is not sound. From here until EndReading
+  // Reads every page, and returns whether their structure is sound. From here until EndReading
   // the file is mapped, so a disk that fails raises SIGBUS.
-  void CheckStructure();
+  bool IsSound();
+  // Of its format; 0 if it is new.
+  uint64_t version() const { return version_; }
 
   // Each stops early if `visit` returns false.
   void ReadCheckpoints(const std::function<bool(const CheckpointRow&)>& visit);
@@ -36,6 +36,9 @@ class StateFile {
 
   // Runs `work`, which may call the methods below, as one transaction.
   void Write(const std::function<void()>& work);
+  // The same for a new file that is thrown away on failure. It keeps no log, and returns once all is on the
+  // disk.
+  void Fill(const std::function<void()>& work);
   void PutJournalPage(uint64_t position, std::string_view page);
   void PutCheckpoint(const CheckpointRow& row);
   void DeleteCheckpoint(std::string_view stream);
@@ -44,6 +47,7 @@ class StateFile {
 
  private:
   Database database_;
+  uint64_t version_ = 0;
   bool has_tables_ = false;
   bool writing_ = false;
 };

@@ -1,12 +1,15 @@
 #include "store/store.h"
 
+#include <fmt/core.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "store/error.h"
+#include "store/open.h"
 #include "store/restore.h"
-#include "store/salvage.h"
+#include "text/printable.h"
 
 namespace takens {
 namespace {
@@ -28,16 +31,26 @@ constexpr size_t kClosingRoundBytes = size_t{4} << 20;
 }  // namespace
 
 Store::Store(StoreOptions options, Warn warn)
-    : options_(std::move(options)),
-      warn_(std::move(warn)),
-      lock_(options_.directory),
-      file_(OpenOrSalvage(options_.directory, warn_)) {}
+    : options_(std::move(options)), warn_(std::move(warn)), lock_(options_.directory) {}
 
 bool Store::Restore(Engine& engine, const std::function<bool()>& proceed) {
-  const RestoreSummary summary = QueueSavedState(file_, engine, ledger_, proceed, warn_);
-  file_.EndReading();
+  const std::filesystem::path path = options_.directory / "state.db";
+  RestoreSummary summary;
+  try {
+    file_ = OpenStateFile(path, proceed, warn_);
+    if (!file_) return false;
+    summary = QueueSavedState(*file_, engine, ledger_, proceed, warn_);
+    file_->EndReading();
+  } catch (const std::runtime_error& error) {
+    const bool damaged = dynamic_cast<const DamagedDatabase*>(&error) != nullptr;
+    throw StoreError(
+        Printable(fmt::format("cannot use the saved state {}: {}{}. It is untouched; to start afresh, move "
+                              "its directory away or give another --state-dir",
+                              path.string(), damaged ? "it is damaged: " : "", error.what())));
+  }
   if (!summary.finished) return false;
   const std::lock_guard lock(mutex_);
+  writer_.emplace(*file_, ledger_);
   engine_ = &engine;
   last_position_ = ledger_.last_position();
   damaged_records_ = summary.damaged_records;
@@ -86,7 +99,7 @@ void Store::RunThread() {
     if (closing_) return;
     lock.unlock();
     const bool saved = SaveJournal() && SaveCheckpoints(ledger_.Request(Clock::now(), budget_bytes, false));
-    if (saved) writer_.ClearError();
+    if (saved) writer_->ClearError();
     ShareStatus();
     lock.lock();
     if (!saved || ledger_.deferred() || !exports_.empty()) MarkDirty();
@@ -101,7 +114,7 @@ bool Store::SaveJournal() {
   lock.unlock();
   room_.notify_all();
 
-  const bool saved = writer_.WriteJournal(taken_);
+  const bool saved = writer_->WriteJournal(taken_);
   taken_.Clear();
   for (const std::string& stream : changed) ledger_.NoteChange(stream);
   return saved;
@@ -125,7 +138,7 @@ bool Store::SaveCheckpoints(const std::vector<std::string>& streams) {
   work_.wait_for(lock, kExportWait, [&] { return awaited_exports_ == 0 || streams.empty(); });
   std::vector<Exported> exports = std::exchange(exports_, {});
   lock.unlock();
-  return writer_.WriteCheckpoints(std::move(exports));
+  return writer_->WriteCheckpoints(std::move(exports));
 }
 
 void Store::Close() {
@@ -139,17 +152,17 @@ void Store::Close() {
   room_.notify_all();
   thread_.join();
 
-  if (!SaveJournal()) return warn_("stopping with samples unsaved: " + writer_.status().error);
+  if (!SaveJournal()) return warn_("stopping with samples unsaved: " + writer_->status().error);
   // Until a round saves nothing: a stream that Stop interrupted stays due, and gives no snapshot.
   for (bool more = SaveCheckpoints({}); more;) {
-    const uint64_t before = writer_.status().checkpoints;
+    const uint64_t before = writer_->status().checkpoints;
     more = SaveCheckpoints(ledger_.Request(Clock::now(), kClosingRoundBytes, true)) &&
-           writer_.status().checkpoints > before && Clock::now() < deadline;
+           writer_->status().checkpoints > before && Clock::now() < deadline;
   }
 }
 
 void Store::ShareStatus() {
-  const StoreStatus& status = writer_.status();
+  const StoreStatus& status = writer_->status();
   std::unique_lock lock(mutex_);
   const std::string earlier_error = std::exchange(status_, status).error;
   lock.unlock();

@@ -31,12 +31,13 @@ class Store : public Recorder {
   // Gets one line for the log, from any thread.
   using Warn = std::function<void(const std::string&)>;
 
-  // Locks the directory and opens its database. Throws StoreError.
+  // Locks the directory. Throws StoreError.
   Store(StoreOptions options, Warn warn);
   ~Store() override { Close(); }
 
-  // Queues the saved streams on `engine`, which must have had no input, and starts saving. Calls `proceed`
-  // after each record; once that returns false, it returns false and never writes. Throws StoreError.
+  // Opens the database, queues its streams on `engine`, which must have had no input, and starts saving.
+  // Calls `proceed` after each record; once that returns false, it returns false and never writes. Throws
+  // StoreError.
   bool Restore(Engine& engine, const std::function<bool()>& proceed);
   // Writes the rest of the journal, and as many checkpoints as fit in a moment. The engine must have stopped.
   void Close();
@@ -62,9 +63,9 @@ class Store : public Recorder {
   Engine* engine_ = nullptr;
 
   // The saving thread's.
-  StateFile file_;
+  std::optional<StateFile> file_;
   Ledger ledger_;
-  Writer writer_{file_, ledger_};
+  std::optional<Writer> writer_;
   InputBuffer taken_;
 
   mutable std::mutex mutex_;

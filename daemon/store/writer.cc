@@ -54,8 +54,7 @@ bool Writer::WriteCheckpoints(std::vector<Exported> exports) {
       ledger_.NoteNotSaved(stream);
       continue;
     }
-    Seal(snapshot->series, stream, snapshot->position);
-    Seal(snapshot->models, stream, snapshot->position);
+    snapshot->Seal();
     bytes += SizeOf(*snapshot);
     snapshots.push_back(std::move(*snapshot));
   }
@@ -63,7 +62,7 @@ bool Writer::WriteCheckpoints(std::vector<Exported> exports) {
   if (!snapshots.empty() || !ledger_.obsolete().empty()) {
     const bool written = Commit(bytes, [&] {
       for (const std::string& stream : ledger_.obsolete()) file_.DeleteCheckpoint(stream);
-      for (const Snapshot& s : snapshots) file_.PutCheckpoint({s.stream, s.position, s.series, s.models});
+      for (const Snapshot& s : snapshots) file_.PutCheckpoint({s.key(), s.series, s.models});
     });
     if (!written) {
       for (const Snapshot& snapshot : snapshots) ledger_.NoteNotSaved(snapshot.stream);

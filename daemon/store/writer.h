@@ -6,8 +6,8 @@
 
 #include "engine/input_buffer.h"
 #include "engine/snapshot.h"
+#include "store/journal_page.h"
 #include "store/ledger.h"
-#include "store/records.h"
 #include "store/state_file.h"
 #include "store/status.h"
 

@@ -1,6 +1,9 @@
+#include "stream/backfill.h"
+
 #include <algorithm>
 #include <cmath>
 
+#include "stream/persistence.h"
 #include "stream/pipeline.h"
 
 // Old rows are laid on the stream's grid and cleaned by a series of their own, as they would have been live.
@@ -35,9 +38,8 @@ std::vector<Bin> BinRows(std::span<const TimedValue> rows, Aggregate aggregate, 
   return bins;
 }
 
-// Its slot 0 is the first bin's.
-SlotSeries CleanBins(std::span<const Bin> bins, const SeriesShape& shape, bool hold) {
-  SlotSeries series(shape);
+// The first bin goes in slot 0.
+void CleanBins(std::span<const Bin> bins, bool hold, SlotSeries& series) {
   StreamCounters unused;
   for (size_t i = 0; i < bins.size(); ++i) {
     const uint64_t empty = i == 0 ? 0 : bins[i].slot - bins[i - 1].slot - 1;
@@ -45,7 +47,6 @@ SlotSeries CleanBins(std::span<const Bin> bins, const SeriesShape& shape, bool h
     if (!hold && empty > 0) series.AppendEmpty(empty);
     series.Append(bins[i].value, unused);
   }
-  return series;
 }
 
 // `history` with the slots of `old` beneath it. The first of those is `first_slot`, counted as bins are.
@@ -69,13 +70,11 @@ SlotList Merge(const History& history, const History& old, int64_t first_slot) {
   return merged;
 }
 
-}  // namespace
-
 // Oldest first, with no missing value or repeat. Rows without times are numbered instead.
-std::vector<TimedValue> Pipeline::BackfillRows(const Samples& samples, BackfillReport& report) const {
+std::vector<TimedValue> UsableRows(const StreamParts& parts, const Samples& samples, BackfillReport& report) {
   std::vector<TimedValue> rows;
   for (size_t i = 0; i < samples.values.size(); ++i) {
-    const double value = Usable(samples.values[i]);
+    const double value = parts.Usable(samples.values[i]);
     if (std::isnan(value) || (!samples.times_ns.empty() && i >= samples.times_ns.size())) continue;
     rows.push_back({value, samples.times_ns.empty() ? static_cast<int64_t>(i) : samples.times_ns[i]});
   }
@@ -87,13 +86,13 @@ std::vector<TimedValue> Pipeline::BackfillRows(const Samples& samples, BackfillR
 }
 
 // Makes sure of a grid, and leaves only the rows that may go on it.
-void Pipeline::PrepareGrid(std::vector<TimedValue>& rows, BackfillReport& report) {
-  if (live_ && !grid_.clock())
+void PrepareGrid(StreamParts& parts, std::vector<TimedValue>& rows, BackfillReport& report) {
+  if (parts.live && !parts.grid.clock())
     report.refusal = "the stream's own samples have no times, so rows with times cannot be placed among them";
-  if (live_) return;
-  const std::optional<Cadence> cadence = CadenceOf(rows, grid_.rules());
+  if (parts.live) return;
+  const std::optional<Cadence> cadence = CadenceOf(rows, parts.grid.rules());
   const std::optional<double> interval_ns =
-      grid_.clock() || !cadence ? grid_.interval_ns() : cadence->interval_ns;
+      parts.grid.clock() || !cadence ? parts.grid.interval_ns() : cadence->interval_ns;
   if (!interval_ns) {
     report.refusal = "one time is too few to show the step: send more rows, or set --step";
     return;
@@ -101,30 +100,34 @@ void Pipeline::PrepareGrid(std::vector<TimedValue>& rows, BackfillReport& report
 
   // The newest row will be the stream's present, so it must be neither among the live samples nor stray.
   const size_t offered = rows.size();
-  if (!grid_.opening().empty()) {
-    const int64_t live_ns = std::ranges::min(grid_.opening(), {}, &TimedValue::time_ns).time_ns;
+  if (!parts.grid.opening().empty()) {
+    const int64_t live_ns = std::ranges::min(parts.grid.opening(), {}, &TimedValue::time_ns).time_ns;
     std::erase_if(rows, [&](const TimedValue& row) { return row.time_ns >= live_ns; });
   }
   report.overlapping += offered - rows.size();
-  const double stray_ns = *interval_ns * static_cast<double>(series_.history().capacity()) / 4;
+  const double stray_ns = *interval_ns * static_cast<double>(parts.series.history().capacity()) / 4;
   for (size_t strays = std::min(kMostStrayRows, rows.size() / 8); strays > 0; --strays) {
     if (Between(rows.rbegin()[strays].time_ns, rows.rbegin()[strays - 1].time_ns) <= stray_ns) continue;
     rows.resize(rows.size() - strays);
     report.unusable += strays;
     break;
   }
-  if (!grid_.clock() && !rows.empty()) grid_.StartAt(rows.back(), *cadence, *this);
+  if (parts.grid.clock() || rows.empty()) return;
+  std::vector<Event> none;
+  Pipeline pipeline(parts, none);
+  parts.grid.StartAt(rows.back(), *cadence, pipeline);
 }
 
-void Pipeline::PlaceRows(std::span<const TimedValue> rows, int64_t untimed_rows, BackfillReport& report) {
-  const History& history = series_.history();
+void PlaceRows(StreamParts& parts, std::span<const TimedValue> rows, int64_t untimed_rows,
+               BackfillReport& report) {
+  const History& history = parts.series.history();
   const auto own_slots = static_cast<int64_t>(history.size());
-  std::vector<Bin> bins = BinRows(rows, grid_.rules().aggregate, [&](int64_t time_ns) {
+  std::vector<Bin> bins = BinRows(rows, parts.grid.rules().aggregate, [&](int64_t time_ns) {
     if (untimed_rows > 0) return time_ns + 1 - untimed_rows - own_slots;
-    return std::clamp<int64_t>(grid_.clock()->DistantSlotOf(time_ns), -(1LL << 40), 1LL << 40);
+    return std::clamp<int64_t>(parts.grid.clock()->DistantSlotOf(time_ns), -(1LL << 40), 1LL << 40);
   });
   // Until a live sample comes, the stream's present is the backfill's newest row.
-  const int64_t ahead = live_ ? 0 : std::max<int64_t>(bins.back().slot, 0);
+  const int64_t ahead = parts.live ? 0 : std::max<int64_t>(bins.back().slot, 0);
   std::erase_if(bins, [&](const Bin& bin) {
     const bool too_old = ahead - bin.slot >= static_cast<int64_t>(history.capacity());
     if (too_old || bin.slot > ahead) (too_old ? report.too_old : report.overlapping) += bin.rows;
@@ -132,51 +135,54 @@ void Pipeline::PlaceRows(std::span<const TimedValue> rows, int64_t untimed_rows,
   });
   if (bins.empty()) return;
 
-  const SlotSeries old = CleanBins(bins, SeriesShape(settings_, grid_.planned_step_ns()), settings_.hold);
+  Persistence persistence;
+  SlotSeries old(history.capacity(), parts.series.counter(), persistence);
+  persistence.Follow(old.history());
+  CleanBins(bins, parts.settings.hold, old);
   for (const Bin& bin : bins) {
     const bool taken =
         bin.slot <= 0 && -bin.slot < own_slots && history.slots().rbegin()[-bin.slot] == Slot::kObserved;
     // A counter's first reading and its resets have no increment, but the next is counted from them.
     const bool usable =
-        series_.counter() || old.history().slots()[bin.slot - bins[0].slot] == Slot::kObserved;
+        parts.series.counter() || old.history().slots()[bin.slot - bins[0].slot] == Slot::kObserved;
     (taken ? report.overlapping : usable ? report.kept : report.unusable) += bin.rows;
   }
   if (report.kept == 0) return;
 
   const SlotList merged = Merge(history, old.history(), bins[0].slot);
-  if (ahead > 0 || series_.readings() == 0) {
-    series_.ContinueFrom(old, merged, ahead, ahead - bins.back().slot);
-    if (ahead > 0) grid_.MoveTo(rows.back());
+  if (ahead > 0 || parts.series.readings() == 0) {
+    parts.series.ContinueFrom(old, merged, ahead, ahead - bins.back().slot);
+    if (ahead > 0) parts.grid.MoveTo(rows.back());
   } else {
-    series_.Deepen(merged);
+    parts.series.Deepen(merged);
   }
 }
 
-BackfillReport Pipeline::Backfill(const Samples& samples) {
-  std::vector<Event> unheard;
-  Begin(unheard);
-  series_.ApplyLate();
+}  // namespace
+
+BackfillReport Backfill(StreamParts& parts, const Samples& samples) {
+  const bool was_ready = parts.ready();
+  parts.series.ApplyLate();
   BackfillReport report;
-  std::vector<TimedValue> rows = BackfillRows(samples, report);
+  std::vector<TimedValue> rows = UsableRows(parts, samples, report);
   const bool timed = !samples.times_ns.empty();
-  if (timed && !rows.empty()) PrepareGrid(rows, report);
-  if (!timed && (grid_.clock() || !grid_.opening().empty())) {
+  if (timed && !rows.empty()) PrepareGrid(parts, rows, report);
+  if (!timed && parts.grid.state() != TimeGrid::State::kUntimed) {
     report.refusal = "the stream's samples have times, so a backfill needs them too";
   }
   if (!report.refusal.empty()) {
     report.unusable = samples.values.size();
   } else if (!rows.empty()) {
     GlitchScreen screen;
-    if (ScreensSamples())
+    if (parts.ScreensSamples())
       report.unusable +=
           std::erase_if(rows, [&](const TimedValue& row) { return screen.IsFault(row.value); });
-    PlaceRows(rows, timed ? 0 : static_cast<int64_t>(samples.values.size()), report);
+    PlaceRows(parts, rows, timed ? 0 : static_cast<int64_t>(samples.values.size()), report);
   }
-  counters_.backfilled += report.kept;
+  parts.counters.backfilled += report.kept;
   // Models of a few live readings do not make it ready, now that it has more to learn.
-  if (report.kept > 0 && !ready_) trained_ = false;
-  NoticeNewForecaster();
-  call_ = {};
+  if (report.kept > 0 && !was_ready) parts.forecaster.AwaitRefit();
+  parts.FollowClock();
   return report;
 }
 

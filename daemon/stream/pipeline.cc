@@ -1,197 +1,228 @@
 #include "stream/pipeline.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <utility>
 
+#include "text/duration.h"
+
 namespace takens {
 
-Pipeline::Pipeline(StreamSettings settings, Training training)
-    : settings_(std::move(settings)),
-      training_(training),
-      grid_(GridRules(settings_)),
-      series_(SeriesShape(settings_, settings_.step_ns)) {
-  std::vector<Event> none;
-  monitor_.SetLimits(settings_, none);
-}
-
-void Pipeline::Begin(std::vector<Event>& events) {
-  call_ = {.events = &events, .stamped = events.size(), .first_origin = origin()};
-}
-
-bool Pipeline::End() {
-  UpdateReadiness();
-  if (training_ == Training::kByJobs) AssessAlarms(AlarmStride());
-  Announce();
-  return std::exchange(call_, {}).first_origin != origin();
-}
-
-double Pipeline::Usable(double value) const {
-  const std::vector<double>& codes = settings_.missing_values;
-  // A code that has been through a 32-bit float is still that code.
-  const auto is_code = [&](double code) { return value == code || value == static_cast<float>(code); };
-  return std::abs(value) <= kLargestValue && std::ranges::none_of(codes, is_code) ? value : NAN;
-}
-
-// Gathering would dilute a code such as -9999 until it passed for a reading.
-bool Pipeline::ScreensSamples() const {
-  return grid_.clock() && grid_.clock()->plan().placement == Placement::kGathered && !settings_.counter &&
-         !settings_.hold;
-}
-
-bool Pipeline::Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed) {
-  if (!call_.brings_samples) {
-    call_ = {.brings_samples = true, .first_origin = origin(), .first_accepted = grid_.accepted()};
-  }
-  call_.events = &events;
-  call_.stamped = events.size();
-  call_.proceed = proceed ? &proceed : nullptr;
-  const std::optional<int64_t> arrival_ns =
-      training_ == Training::kByJobs ? samples.arrival_ns : std::nullopt;
-  grid_.SetArrival(arrival_ns);
-  for (size_t i = 0; i < samples.values.size() && !call_.abandoned; ++i) {
-    ++call_.samples_taken;
-    call_.samples_left = samples.values.size() - i - 1 + samples.followers;
-    double value = Usable(samples.values[i]);
-    ++counters_.samples;
-    counters_.missing_values += std::isnan(value) ? 1 : 0;
-    if (ScreensSamples() && sample_screen_.IsFault(value)) {
-      ++counters_.glitches;
-      monitor_.NoteFault(std::exchange(value, NAN));
+void Pipeline::Add(const Samples& samples) {
+  const std::optional<int64_t> arrival_ns = lockstep() ? std::nullopt : samples.arrival_ns;
+  parts_.grid.SetArrival(arrival_ns);
+  for (size_t i = 0; i < samples.values.size() && !cancelled_; ++i) {
+    ++parts_.input->samples;
+    samples_left_ = samples.values.size() - i - 1 + samples.followers;
+    double value = parts_.Usable(samples.values[i]);
+    ++parts_.counters.samples;
+    parts_.counters.missing_values += std::isnan(value) ? 1 : 0;
+    if (parts_.ScreensSamples() && parts_.sample_screen.IsFault(value)) {
+      ++parts_.counters.glitches;
+      parts_.monitor.NoteFault(std::exchange(value, NAN));
     }
     if (i < samples.times_ns.size()) {
-      grid_.Add({value, samples.times_ns[i]}, *this);
+      parts_.grid.Add({value, samples.times_ns[i]}, *this);
     } else {
-      grid_.AddUntimed(value, *this);
+      parts_.grid.AddUntimed(value, *this);
     }
   }
-  if (samples.partial) return false;
-  if (arrival_ns && grid_.accepted() != call_.first_accepted) monitor_.stale_watch().NoteArrival(*arrival_ns);
-  return End();
-}
-
-bool Pipeline::Finish(std::vector<Event>& events) {
-  Begin(events);
-  grid_.Finish(*this);
-  return End();
-}
-
-bool Pipeline::Tick(int64_t now_ns, std::vector<Event>& events) {
-  const std::optional<int64_t> due_ns = next_tick_ns();
-  if (!due_ns || now_ns < *due_ns) return false;
-  Begin(events);
-  // Live samples that were waiting for a grid, which a backfill has now started.
-  if (grid_.clock()) grid_.Settle(*this);
-  grid_.Tick(now_ns, *this);
-  if (const auto deadline_ns = SilenceDeadline(); deadline_ns && now_ns >= *deadline_ns) {
-    monitor_.stale_watch().set_silent(true);
+  if (samples.partial) return;
+  if (arrival_ns && parts_.grid.accepted() != parts_.input->first_accepted) {
+    parts_.monitor.stale_watch().NoteArrival(*arrival_ns);
   }
-  return End();
+  EndCall();
 }
 
-std::optional<int64_t> Pipeline::SilenceDeadline() const {
-  if (series_.readings() == 0) return std::nullopt;
-  std::optional<double> interval_ns = grid_.interval_ns();
-  if (!interval_ns && settings_.step_ns) interval_ns = static_cast<double>(*settings_.step_ns);
-  return monitor_.stale_watch().silence_deadline_ns(settings_.stale_after_ns, interval_ns, settings_.hold);
+void Pipeline::Finish() {
+  parts_.grid.Finish(*this);
+  EndCall();
 }
 
-std::optional<int64_t> Pipeline::next_tick_ns() const {
-  if (training_ == Training::kLockstep) return std::nullopt;
-  if (monitor_.has_news() || (grid_.clock() && !grid_.opening().empty())) return 0;
-  const std::optional<int64_t> hold_ns = grid_.next_tick_ns();
-  const std::optional<int64_t> silence_ns = SilenceDeadline();
-  return hold_ns && silence_ns ? std::min(hold_ns, silence_ns) : hold_ns ? hold_ns : silence_ns;
+void Pipeline::Tick(int64_t now_ns) {
+  if (parts_.grid.state() == TimeGrid::State::kOpeningOnGrid) parts_.grid.Settle(*this);
+  parts_.grid.Tick(now_ns, *this);
+  if (const auto deadline_ns = SilenceDeadline(parts_); deadline_ns && now_ns >= *deadline_ns) {
+    parts_.monitor.stale_watch().set_silent(true);
+  }
+  EndCall();
+}
+
+void Pipeline::Configure(const StreamSettings& settings) {
+  parts_.settings = settings;
+  parts_.grid.Configure(GridRules(settings), *this);
+  parts_.FollowSettings();
+  parts_.monitor.SetLimits(settings, events_);
+  parts_.AssessAlarms(0);
+  EndCall();
+}
+
+void Pipeline::EndEvents() {
+  Announce();
+  parts_.monitor.EndAll(events_);
+  Announce();
 }
 
 void Pipeline::Close(double value) {
-  live_ = true;
-  if (std::isnan(value)) return PassEmpty(1);
-  if (call_.brings_samples) monitor_.stale_watch().set_silent(false);
-  const uint64_t ahead = SlotsAhead();
-  series_.forecaster().ExpectSlots(ahead);
-  const Observation observation = series_.Append(value, counters_);
-  NoticeNewForecaster();
-  if (monitor_.Note(observation, series_, settings_.hold, counters_, *call_.events)) {
-    series_.forecaster().NoteChange();
-  }
-  if (training_ == Training::kLockstep) {
-    Train();
-    UpdateReadiness();
-  }
-  // Outside lockstep only the batch's last forecast is published, and End assesses that.
-  AssessAlarms(training_ == Training::kLockstep
-                   ? AlarmStride()
-                   : std::max<uint64_t>(std::max(series_.horizon() / 4, 8), ahead / 2));
-  if (observer_ != nullptr) observer_->OnReading(origin(), TimeOf(0), value, observation.held_back());
-  FinishStep();
+  parts_.live = true;
+  parts_.FollowClock(/*ahead=*/1);
+  std::isnan(value) ? AppendEmpty(1) : AppendReading(value);
 }
 
 void Pipeline::Pass(uint64_t count, double held) {
+  parts_.FollowClock();
   // Held slots that would only roll out of the history again are not worth making.
-  const uint64_t made = std::isnan(held) ? 0 : std::min<uint64_t>(count, series_.history().capacity());
+  const uint64_t made = std::isnan(held) ? 0 : std::min<uint64_t>(count, parts_.series.history().capacity());
   for (uint64_t left = count - made; left > 0;) {
     uint64_t part = left;
-    if (const uint64_t until_stale = monitor_.stale_watch().empty_slots_left())
+    if (const uint64_t until_stale = parts_.monitor.stale_watch().empty_slots_left())
       part = std::min(part, until_stale);
-    if (observer_ != nullptr) part = std::min(part, observer_->next_origin() - origin());
-    unclocked_ += static_cast<int64_t>(part);
-    PassEmpty(part);
+    if (parts_.observer != nullptr) part = std::min(part, parts_.observer->next_origin() - parts_.origin());
+    assert(part > 0);
+    AppendEmpty(part);
     left -= part;
   }
-  for (uint64_t i = 0; i < made && !call_.abandoned; ++i) {
-    ++unclocked_;
-    Close(held);
+  parts_.live = parts_.live || made > 0;
+  for (uint64_t i = 0; i < made && !cancelled_; ++i) AppendReading(held);
+}
+
+void Pipeline::AppendReading(double value) {
+  if (parts_.input) parts_.monitor.stale_watch().set_silent(false);
+  const uint64_t ahead = SlotsAhead();
+  parts_.forecaster.ExpectSlots(ahead);
+  const Observation observation = parts_.series.Append(value, parts_.counters);
+  const StreamCounters& counters = parts_.counters;
+  const auto [anomalies, changes] = std::pair(counters.anomalies, counters.changes);
+  parts_.monitor.Note(observation, parts_.series, parts_.settings.hold, parts_.counters, events_);
+  if (counters.anomalies != anomalies && !observation.held_back()) parts_.forecaster.NoteAnomaly();
+  if (counters.changes != changes) parts_.forecaster.NoteChange();
+  if (lockstep()) Train();
+  // Outside lockstep only the batch's last forecast is published, and EndCall assesses that.
+  parts_.AssessAlarms(lockstep() ? AlarmStride()
+                                 : std::max<uint64_t>(std::max(parts_.horizon() / 4, 8), ahead / 2));
+  if (parts_.observer != nullptr) {
+    parts_.observer->OnReading(parts_.origin(), parts_.TimeOf(0), value, observation.held_back());
   }
-  unclocked_ = 0;
+  EndStep();
 }
 
-void Pipeline::PassEmpty(uint64_t count) {
-  counters_.empty_slots += count;
-  series_.AppendEmpty(count);
-  if (series_.readings() > 0) monitor_.stale_watch().NoteEmpty(count);
-  FinishStep();
-}
-
-void Pipeline::FinishStep() {
-  Announce();
-  if (observer_ != nullptr && observer_->next_origin() == origin()) observer_->OnOrigin();
+void Pipeline::AppendEmpty(uint64_t count) {
+  parts_.counters.empty_slots += count;
+  parts_.series.AppendEmpty(count);
+  if (parts_.series.readings() > 0) parts_.monitor.stale_watch().NoteEmpty(count);
+  EndStep();
 }
 
 LateFit Pipeline::PlaceLate(uint64_t back, double value, bool may_fill) {
-  const LateFit fit = series_.PlaceLate(back, value, may_fill);
-  if (fit == LateFit::kPlaced && observer_ != nullptr) {
-    observer_->OnReading(origin() - back, TimeOf(-static_cast<int64_t>(back)), value, /*suspect=*/false);
+  const LateFit fit = parts_.series.PlaceLate(back, value, may_fill);
+  if (fit == LateFit::kPlaced && parts_.observer != nullptr) {
+    parts_.observer->OnReading(parts_.origin() - back, parts_.TimeOf(-static_cast<int64_t>(back)), value,
+                               /*suspect=*/false);
   }
   return fit;
 }
 
-void Pipeline::HoldSince(uint64_t back, double value) { series_.HoldSince(back, value); }
+void Pipeline::Regrid(const Regridding& regridding) {
+  SlotSeries& series = parts_.series;
+  const bool same_step = regridding.old_step_ns == regridding.new_step_ns;
+  if (regridding.old_step_ns != 0 && !same_step) {
+    series.ApplyLate();
+    // More slots than the origin would make it leap, which only a change of settings may.
+    const size_t capacity = parts_.WantedCapacity();
+    const size_t most = regridding.by_sensor ? std::min<uint64_t>(capacity, parts_.origin()) : capacity;
+    series.Restart(Resample(series.history(), regridding, parts_.settings.aggregate, series.counter(), most),
+                   capacity);
+    if (parts_.observer != nullptr) parts_.observer->OnRegrid();
+  }
+  parts_.FollowSettings();
+  parts_.FollowClock();
+  if (!regridding.by_sensor) return;
 
-void Pipeline::AssessAlarms(uint64_t stride) {
-  if (monitor_.has_limits()) monitor_.Assess(series_, ready_, settings_.alarm_probability, stride);
+  ++parts_.counters.rate_changes;
+  const std::string rate = FormatRoughDuration(Rounded(*parts_.grid.interval_ns()));
+  const std::string step = FormatDuration(*parts_.grid.planned_step_ns());
+  Notify(EventKind::kRateChange,
+         same_step ? fmt::format("samples now come about every {}; the step stays {}", rate, step)
+                   : fmt::format(
+                         "samples now come about every {}; the history was resampled from a step of {} to {}",
+                         rate, FormatDuration(Rounded(regridding.old_step_ns)), step));
 }
 
-// A batch is taken to go on making slots at the rate that it has so far.
+void Pipeline::NoteClockJump(double by_ns) {
+  parts_.FollowClock();
+  ++parts_.counters.clock_jumps;
+  Notify(EventKind::kClockJump,
+         fmt::format("the sensor's clock jumped {} by {}; the stream goes on from its new time",
+                     by_ns > 0 ? "ahead" : "back", FormatRoughDuration(Rounded(std::abs(by_ns)))));
+  if (by_ns <= 0) return;
+  // That much time may really have passed.
+  parts_.FollowClock(/*ahead=*/1);
+  parts_.series.AppendBreak();
+  EndStep();
+}
+
+void Pipeline::Train() {
+  for (const JobCost cost : {JobCost::kCheap, JobCost::kCostly}) {
+    if (cancelled_ || !parts_.forecaster.JobDue(cost)) continue;
+    const std::function<bool()> proceed = [this] {
+      cancelled_ = cancelled_ || (proceed_ != nullptr && !(*proceed_)());
+      return !cancelled_;
+    };
+    const std::unique_ptr<TrainingJob> job = parts_.forecaster.TakeJob(cost);
+    job->Run(proceed);
+    if (!cancelled_) parts_.forecaster.Adopt(*job);
+  }
+  parts_.warmed_up = parts_.warmed_up || parts_.ready();
+}
+
+// An input is taken to go on making slots at the rate that it has so far.
 uint64_t Pipeline::SlotsAhead() const {
-  if (training_ == Training::kLockstep || call_.samples_left == 0) return 0;
-  const uint64_t made = origin() - call_.first_origin;
-  return made + 1 >= call_.samples_taken ? call_.samples_left
-                                         : made * call_.samples_left / call_.samples_taken;
+  if (lockstep() || samples_left_ == 0) return 0;
+  const uint64_t made = parts_.origin() - parts_.input->first_origin;
+  return made + 1 >= parts_.input->samples ? samples_left_ : made * samples_left_ / parts_.input->samples;
 }
 
 // A long horizon makes each assessment costly and each step less telling.
-uint64_t Pipeline::AlarmStride() const { return series_.horizon() <= 128 ? 1 : series_.horizon() / 64; }
+uint64_t Pipeline::AlarmStride() const { return parts_.horizon() <= 128 ? 1 : parts_.horizon() / 64; }
+
+void Pipeline::Notify(EventKind kind, std::string detail) {
+  parts_.notice = fmt::format("at step {}, {}", parts_.origin(), detail);
+  events_.push_back({.kind = kind, .detail = std::move(detail)});
+  Announce();
+}
 
 void Pipeline::Announce() {
-  std::vector<Event>& events = *call_.events;
-  monitor_.Announce(series_, events);
-  for (; call_.stamped < events.size(); ++call_.stamped) {
-    Event& event = events[call_.stamped];
-    event.origin = origin();
-    event.time_ns = TimeOf(0);
-    if (event.alarm) AddTimes(*event.alarm);
+  parts_.monitor.Announce(parts_.series, events_);
+  for (; stamped_ < events_.size(); ++stamped_) {
+    Event& event = events_[stamped_];
+    event.origin = parts_.origin();
+    event.time_ns = parts_.TimeOf(0);
+    if (event.alarm) parts_.AddTimes(*event.alarm);
   }
+}
+
+void Pipeline::EndStep() {
+  Announce();
+  if (parts_.observer != nullptr && parts_.observer->next_origin() == parts_.origin())
+    parts_.observer->OnOrigin();
+}
+
+void Pipeline::EndCall() {
+  parts_.FollowClock();
+  parts_.warmed_up = parts_.warmed_up || parts_.ready();
+  if (!lockstep()) parts_.AssessAlarms(AlarmStride());
+  Announce();
+}
+
+std::optional<int64_t> SilenceDeadline(const StreamParts& parts) {
+  if (parts.series.readings() == 0) return std::nullopt;
+  std::optional<double> interval_ns = parts.grid.interval_ns();
+  if (!interval_ns && parts.settings.step_ns) interval_ns = static_cast<double>(*parts.settings.step_ns);
+  return parts.monitor.stale_watch().silence_deadline_ns(parts.settings.stale_after_ns, interval_ns,
+                                                         parts.settings.hold);
 }
 
 }  // namespace takens

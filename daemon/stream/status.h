@@ -6,46 +6,10 @@
 #include <vector>
 
 #include "forecast/prediction.h"
+#include "series/stream_counters.h"
 #include "stream/forecast.h"
 
 namespace takens {
-
-// What has happened to a stream's input since its last reset.
-struct StreamCounters {
-  uint64_t samples = 0;         // All that arrived live.
-  uint64_t missing_values = 0;  // NaN, infinite, huge, or a missing-value code.
-  uint64_t duplicates = 0;      // For a slot that already had its reading.
-  uint64_t late = 0;            // Out of order, and put in their slots.
-  uint64_t stray_times = 0;     // Stamped far from their neighbours.
-  uint64_t clock_jumps = 0;
-  uint64_t rate_changes = 0;
-  uint64_t empty_slots = 0;  // Closed with no reading.
-  uint64_t glitches = 0;     // Wild readings kept out of the history.
-  uint64_t counter_resets = 0;
-  uint64_t anomalies = 0;
-  uint64_t changes = 0;
-  uint64_t backfilled = 0;
-
-  // Calls visit(name, count) for each. `self` may be const.
-  template <class Self, class Visitor>
-  static void ForEach(Self& self, Visitor visit) {
-    visit("samples", self.samples);
-    visit("missing_values", self.missing_values);
-    visit("duplicates", self.duplicates);
-    visit("late", self.late);
-    visit("stray_times", self.stray_times);
-    visit("clock_jumps", self.clock_jumps);
-    visit("rate_changes", self.rate_changes);
-    visit("empty_slots", self.empty_slots);
-    visit("glitches", self.glitches);
-    visit("counter_resets", self.counter_resets);
-    visit("anomalies", self.anomalies);
-    visit("changes", self.changes);
-    visit("backfilled", self.backfilled);
-  }
-
-  bool operator==(const StreamCounters&) const = default;
-};
 
 struct StreamStatus {
   StreamState state = StreamState::kWarmingUp;

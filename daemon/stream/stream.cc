@@ -1,29 +1,16 @@
 #include "stream/stream.h"
 
+#include <cassert>
 #include <utility>
 
-#include "archive/archive.h"
+#include "stream/backfill.h"
+#include "stream/describe.h"
 #include "stream/pipeline.h"
 
 namespace takens {
-namespace {
 
-struct SavedSeries {
-  uint64_t& sequence;
-  std::unique_ptr<Pipeline>& pipeline;
-
-  void Transfer(Archive& archive) {
-    StreamSettings settings = pipeline->settings();
-    archive(settings, sequence);
-    if (archive.loading()) pipeline = std::make_unique<Pipeline>(std::move(settings), pipeline->training());
-    archive(*pipeline);
-  }
-};
-
-}  // namespace
-
-Stream::Stream(StreamSettings settings, Training training)
-    : pipeline_(std::make_unique<Pipeline>(std::move(settings), training)) {}
+Stream::Stream(StreamSettings settings, Training training, Catalogue catalogue)
+    : parts_(std::make_unique<StreamParts>(std::move(settings), training, catalogue)) {}
 Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
@@ -32,94 +19,119 @@ Stream::~Stream() = default;
 bool Stream::StartsStretch(uint64_t origin_before, std::optional<int64_t> now_ns) {
   const Extent& every = settings().publish_every;
   if (every == Extent{.steps = 1}) return true;
-  if (const std::optional<int64_t> step_ns = pipeline_->step_ns(); step_ns || !every.is_duration()) {
+  if (const std::optional<int64_t> step_ns = parts_->grid.step_ns(); step_ns || !every.is_duration()) {
     const auto steps = static_cast<uint64_t>(every.StepsOf(step_ns.value_or(1)));
     return origin() / steps != origin_before / steps;
   }
-  if (!now_ns || pipeline_->training() == Training::kLockstep) return true;
+  if (!now_ns || parts_->training == Training::kLockstep) return true;
   const int64_t stretch = *now_ns / every.duration_ns;
   return std::exchange(clock_stretch_, stretch) != stretch;
 }
 
-bool Stream::CountForecast(bool advanced, uint64_t origin_before, std::optional<int64_t> now_ns) {
-  const bool due = advanced && can_predict() && StartsStretch(origin_before, now_ns);
+bool Stream::CountForecast(uint64_t origin_before, std::optional<int64_t> now_ns) {
+  const bool due = origin() != origin_before && can_predict() && StartsStretch(origin_before, now_ns);
   sequence_ += due ? 1 : 0;
   return due;
 }
 
 bool Stream::Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed) {
   if (samples.reset) Reset(events);
-  const uint64_t before = pipeline_->origin_before_input();
-  return CountForecast(pipeline_->Add(samples, events, proceed), before, samples.arrival_ns);
+  if (!parts_->input) parts_->input = {origin(), parts_->grid.accepted()};
+  Pipeline(*parts_, events, proceed ? &proceed : nullptr).Add(samples);
+  return !samples.partial &&
+         CountForecast(std::exchange(parts_->input, {})->first_origin, samples.arrival_ns);
 }
 
 bool Stream::Finish(std::vector<Event>& events) {
   const uint64_t before = origin();
-  return CountForecast(pipeline_->Finish(events), before, std::nullopt);
+  Pipeline(*parts_, events).Finish();
+  return CountForecast(before, std::nullopt);
 }
 
 bool Stream::Tick(int64_t now_ns, std::vector<Event>& events) {
+  assert(!parts_->input);
+  if (const std::optional<int64_t> due_ns = next_tick_ns(); !due_ns || now_ns < *due_ns) return false;
   const uint64_t before = origin();
-  return CountForecast(pipeline_->Tick(now_ns, events), before, now_ns);
+  Pipeline(*parts_, events).Tick(now_ns);
+  return CountForecast(before, now_ns);
 }
 
-std::optional<int64_t> Stream::next_tick_ns() const { return pipeline_->next_tick_ns(); }
+std::optional<int64_t> Stream::next_tick_ns() const {
+  if (parts_->training == Training::kLockstep) return std::nullopt;
+  if (parts_->monitor.has_news() || parts_->grid.state() == TimeGrid::State::kOpeningOnGrid) return 0;
+  const std::optional<int64_t> hold_ns = parts_->grid.next_tick_ns();
+  const std::optional<int64_t> silence_ns = SilenceDeadline(*parts_);
+  return hold_ns && silence_ns ? std::min(hold_ns, silence_ns) : hold_ns ? hold_ns : silence_ns;
+}
 
-BackfillReport Stream::Backfill(const Samples& samples) { return pipeline_->Backfill(samples); }
+BackfillReport Stream::Backfill(const Samples& samples) { return takens::Backfill(*parts_, samples); }
 
 void Stream::Reset(std::vector<Event>& events) {
-  pipeline_->EndEvents(events);
-  pipeline_ = std::make_unique<Pipeline>(settings(), pipeline_->training());
+  Pipeline(*parts_, events).EndEvents();
+  parts_ = std::make_unique<StreamParts>(settings(), parts_->training, parts_->catalogue);
 }
 
 void Stream::Configure(const StreamSettings& settings, std::vector<Event>& events) {
-  if (settings != pipeline_->settings()) pipeline_->Configure(settings, events);
+  if (settings != parts_->settings) Pipeline(*parts_, events).Configure(settings);
 }
 
-void Stream::Observe(StreamObserver* observer) { pipeline_->set_observer(observer); }
-
-bool Stream::can_predict() const { return pipeline_->series().readings() > 0; }
+void Stream::Observe(StreamObserver* observer) { parts_->observer = observer; }
 
 void Stream::Predict(Forecast& out) const {
-  pipeline_->Predict(out);
+  assert(can_predict());
+  WriteForecast(*parts_, out);
   out.sequence = sequence_;
 }
 
 StreamStatus Stream::status() const {
-  StreamStatus status = pipeline_->status();
+  StreamStatus status = StatusOf(*parts_);
   status.sequence = sequence_;
   return status;
 }
 
-StreamState Stream::state() const { return pipeline_->state(); }
-const StreamCounters& Stream::counters() const { return pipeline_->input_counts(); }
-bool Stream::warmed_up() const { return pipeline_->warmed_up(); }
-uint64_t Stream::origin() const { return pipeline_->origin(); }
+bool Stream::can_predict() const { return parts_->series.readings() > 0; }
+StreamState Stream::state() const { return StateOf(*parts_); }
+const StreamCounters& Stream::counters() const { return parts_->counters; }
+bool Stream::warmed_up() const { return parts_->warmed_up; }
+uint64_t Stream::origin() const { return parts_->origin(); }
 uint64_t Stream::sequence() const { return sequence_; }
-const StreamSettings& Stream::settings() const { return pipeline_->settings(); }
-const History& Stream::history() const { return pipeline_->series().history(); }
-const Model& Stream::naive_model(size_t index) const {
-  return pipeline_->series().forecaster().naive_model(index);
+const StreamSettings& Stream::settings() const { return parts_->settings; }
+const History& Stream::history() const { return parts_->series.history(); }
+std::vector<std::vector<double>> Stream::ForecastNaively() const {
+  return parts_->forecaster.ForecastNaively();
+}
+bool Stream::JobDue(JobCost cost) const { return parts_->forecaster.JobDue(cost); }
+std::unique_ptr<TrainingJob> Stream::TakeJob(JobCost cost) { return parts_->forecaster.TakeJob(cost); }
+
+void Stream::Adopt(TrainingJob& job) {
+  assert(!parts_->input);
+  const bool was_ready = parts_->ready();
+  parts_->forecaster.Adopt(job);
+  if (was_ready || !parts_->ready()) return;
+  parts_->warmed_up = true;
+  // History that came in bulk has its alarms from now, not from the next sample. A tick announces them.
+  parts_->AssessAlarms(0);
+  parts_->monitor.ExpectSmallerErrors();
 }
 
-bool Stream::JobDue(JobCost cost) const { return pipeline_->series().forecaster().JobDue(cost); }
-std::unique_ptr<TrainingJob> Stream::TakeJob(JobCost cost) { return pipeline_->TakeJob(cost); }
-void Stream::Adopt(TrainingJob& job) { pipeline_->Adopt(job); }
-
-std::string Stream::SaveSeries() const {
-  auto& self = const_cast<Stream&>(*this);
-  return Archive::Save(SavedSeries{self.sequence_, self.pipeline_});
+void Stream::Transfer(Archive& archive) {
+  assert(!parts_->input);
+  StreamSettings saved = archive.loading() ? StreamSettings() : settings();
+  archive(1, saved)(2, sequence_);
+  if (archive.loading())
+    parts_ = std::make_unique<StreamParts>(std::move(saved), parts_->training, parts_->catalogue);
+  archive(3, *parts_);
 }
 
-std::string Stream::SaveModels() const { return pipeline_->SaveModels(); }
+std::string Stream::SaveModels() const { return Archive::Save(parts_->forecaster); }
 
-Stream Stream::LoadSeries(std::string_view bytes, Training training) {
-  Stream stream({}, training);
-  SavedSeries saved{stream.sequence_, stream.pipeline_};
-  Archive::Load(bytes, saved);
-  return stream;
+void Stream::LoadModels(std::string_view bytes) {
+  try {
+    Archive::Load(bytes, parts_->forecaster);
+  } catch (const DamagedState&) {
+    parts_->forecaster = Forecaster(parts_->WantedOptions(), history());
+    throw;
+  }
 }
-
-void Stream::LoadModels(std::string_view bytes) { pipeline_->LoadModels(bytes); }
 
 }  // namespace takens

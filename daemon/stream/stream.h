@@ -6,19 +6,20 @@
 #include <string_view>
 #include <vector>
 
+#include "events/event.h"
 #include "forecast/training_job.h"
-#include "models/history.h"
-#include "stream/event.h"
+#include "models/catalogue.h"
+#include "series/history.h"
+#include "settings/settings.h"
 #include "stream/forecast.h"
 #include "stream/observer.h"
 #include "stream/samples.h"
-#include "stream/settings.h"
 #include "stream/status.h"
 
 namespace takens {
 
-class Model;
-class Pipeline;
+class Archive;
+struct StreamParts;
 
 enum class Training : uint8_t {
   kByJobs,    // The caller takes jobs, runs them elsewhere and brings them back.
@@ -30,7 +31,8 @@ enum class Training : uint8_t {
 class Stream {
  public:
   // The settings must have passed Validate.
-  explicit Stream(StreamSettings settings, Training training = Training::kByJobs);
+  explicit Stream(StreamSettings settings, Training training = Training::kByJobs,
+                  Catalogue catalogue = BuiltInCatalogue);
   Stream(Stream&&) noexcept;
   Stream& operator=(Stream&&) noexcept;
   ~Stream();
@@ -73,28 +75,28 @@ class Stream {
   const StreamSettings& settings() const;
   // The slots that the models learn from. For a counter they are its increments.
   const History& history() const;
-  // As in Forecaster: a yardstick of skill, which forecasts that history.
-  const Model& naive_model(size_t index) const;
+  // As in Forecaster: the yardsticks of skill, which forecast that history.
+  std::vector<std::vector<double>> ForecastNaively() const;
 
   // As in Forecaster. A job taken before a reset or a change of step is ignored, and another falls due.
   bool JobDue(JobCost cost) const;
   std::unique_ptr<TrainingJob> TakeJob(JobCost cost);
   void Adopt(TrainingJob& job);
 
-  // State is saved in two parts, taken at the same moment, so that losing the models keeps the rest.
-  // The series is the settings, grid, history, counters, sequence and open events.
-  std::string SaveSeries() const;
+  // State is saved in two parts, taken at the same moment, so that losing the models keeps the rest. This
+  // part is the settings, grid, history, counters, sequence and open events. Loading it gives an untrained
+  // stream under the saved settings, and Configure brings in new ones.
+  void Transfer(Archive& archive);
   std::string SaveModels() const;
-  // An untrained stream under the saved settings; Configure brings in new ones. Throws DamagedState.
-  static Stream LoadSeries(std::string_view bytes, Training training);
-  // Call directly after LoadSeries. Throws DamagedState, and then the stream is untrained, and retrains.
+  // Call directly after loading the rest. Throws DamagedState, and then the stream is untrained, and
+  // retrains.
   void LoadModels(std::string_view bytes);
 
  private:
-  bool CountForecast(bool advanced, uint64_t origin_before, std::optional<int64_t> now_ns);
+  bool CountForecast(uint64_t origin_before, std::optional<int64_t> now_ns);
   bool StartsStretch(uint64_t origin_before, std::optional<int64_t> now_ns);
 
-  std::unique_ptr<Pipeline> pipeline_;
+  std::unique_ptr<StreamParts> parts_;
   uint64_t sequence_ = 0;
   std::optional<int64_t> clock_stretch_;  // Of the latest forecast, where `publish_every` goes by the clock.
 };

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "stream/event.h"
+#include "events/event.h"
 #include "stream/forecast.h"
 
 namespace takens {

@@ -112,7 +112,7 @@ void ToMessage(const StreamReport& report, v1::StreamStatus& message) {
   message.set_changing(status.changing);
   ToMessage(status.accuracy, *message.mutable_accuracy());
   Copy(report.levels, *message.mutable_accuracy()->mutable_levels());
-  StreamCounters::ForEach(status.counters, [&](const char* name, uint64_t count) {
+  StreamCounters::ForEach(status.counters, [&](int /*number*/, const char* name, uint64_t count) {
     (*message.mutable_counters())[name] = count;
   });
   if (report.backfill) ToMessage(report.backfill->id, report.backfill->report, *message.mutable_backfill());

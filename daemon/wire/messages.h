@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "engine/report.h"
-#include "stream/event.h"
+#include "events/event.h"
 #include "stream/forecast.h"
 
 namespace takens {

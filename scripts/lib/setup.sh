@@ -15,7 +15,7 @@ build_packages=(
 )
 test_packages=(
   fish git libgmock-dev libgtest-dev man-db mosquitto mosquitto-clients openssl
-  python3-venv systemd zsh chromium fonts-liberation
+  python3-venv strace systemd zsh chromium fonts-liberation
 )
 
 # Lets checkouts in different folders share compiled objects.

@@ -9,7 +9,9 @@ import urllib.parse
 
 import numpy as np
 import pytest
-from harness import ROOT, wait_until
+from harness import ROOT, TAKENSD, wait_until
+from harness.daemon import FREE_SOCKETS
+from harness.programs import run
 
 FIXTURE = ROOT / "tests/fixtures/format-1"
 FLAGS = ("--config", FIXTURE / "takensd.toml", "--lockstep")
@@ -110,6 +112,34 @@ def test_a_released_database_opens_whole_and_forecasts_as_well(start_daemon, tmp
     assert max(ratios.values()) <= MOST_ERROR
 
 
+def test_a_kill_at_any_step_of_the_upgrade_loses_nothing(start_daemon, tmp_path):
+    """strace kills the daemon just before each of its renames, and at writes spread over the copy."""
+    expected = recorded("restored.json.xz")
+    steps = [*(("/^rename", n) for n in (1, 2, 3, 4)), *(("pwrite64", n) for n in (1, 150, 300))]
+    for number, (call, count) in enumerate(steps):
+        (folder := tmp_path / str(number)).mkdir()
+        state = install_fixture(folder)
+        flags = (*FLAGS, *FREE_SOCKETS, "--http", "off", "--state-dir", state)
+        killed = run(
+            "strace", "-e", f"trace={call}", "-e", f"inject={call}:signal=KILL:when={count}", TAKENSD, *flags
+        )
+        assert "killed by SIGKILL" in killed.stderr
+
+        daemon = start_daemon(*FLAGS, folder=folder)
+        assert_restored(daemon, expected)
+        assert daemon.stop() == 0
+        for suffix in ("", "-wal"):
+            assert (state / f"state.db.old-1{suffix}").read_bytes() == (
+                FIXTURE / f"state.db{suffix}"
+            ).read_bytes()
+        assert {file.name for file in state.iterdir()} <= {
+            "state.db",
+            "state.db-wal",
+            "state.db.old-1",
+            "state.db.old-1-wal",
+        }
+
+
 def fill_released_topics(cluster):
     topics = recorded("kafka.json.xz")
     cluster.rename("released")
@@ -136,3 +166,32 @@ def test_released_topics_open_whole(cluster):
     successor = cluster.start_worker(*FLAGS)
     cluster.wait_until_shared(successor)
     assert_restored(successor, topics["restored"])
+    assert successor.stop() == 0
+
+    # 0.1.0 stops at a marker of any other version, before it writes.
+    markers = {
+        record.partition(): record.value()
+        for record in cluster.records(cluster.state)
+        if record.key() == b"marker"
+    }
+    assert [marker[0] for marker in markers.values()] == [2, 2]
+
+
+@pytest.mark.kafka
+def test_a_worker_stops_at_a_later_format_and_leaves_the_state_alone(cluster):
+    first = cluster.start_worker("--model", "ridge")
+    cluster.send("a", [1, 2, 3])
+    cluster.forecast("a")
+    assert first.stop() == 0
+    for partition in range(cluster.partition_count):
+        cluster.produce("marker", b"\x03 and whatever that format has", cluster.state, partition=partition)
+    cluster.flush()
+
+    def saved():
+        return sorted(
+            (r.partition(), r.offset()) for r in cluster.records(cluster.state) if r.key() != b"owner"
+        )
+
+    before = saved()
+    assert "a newer Takens wrote it, in format version 3" in cluster.failure_of_worker()
+    assert saved() == before

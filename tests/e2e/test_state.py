@@ -148,7 +148,7 @@ def test_a_newer_or_ruined_database_is_refused_and_left_as_it_is(start_daemon, d
     train_on_sine(daemon, "a")
     daemon.stop()
     path = daemon.state_dir / "state.db"
-    change_database(daemon, "PRAGMA user_version = 2")
+    change_database(daemon, "PRAGMA user_version = 3")
 
     for content, cause in [(path.read_bytes(), "newer"), (b"not a database\n" * 999, "damaged")]:
         path.write_bytes(content)

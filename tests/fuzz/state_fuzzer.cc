@@ -9,9 +9,9 @@
 #include "engine/stream_entry.h"
 #include "fuzz_input.h"
 #include "store/error.h"
-#include "store/records.h"
+#include "store/journal_page.h"
+#include "store/open.h"
 #include "store/restore.h"
-#include "store/salvage.h"
 
 namespace takens {
 namespace {
@@ -80,14 +80,14 @@ void FuzzCheckpoint(Snapshot snapshot, FuzzInput& input) {
   }
   stream->Tick(1000 * kSecond, events);
   if (stream->JobDue(JobCost::kCheap)) stream->TakeJob(JobCost::kCheap);
-  stream->SaveSeries();
+  Archive::Save(*stream);
   stream->SaveModels();
 }
 
 void FuzzJournal(FuzzInput& input) {
   std::string page(input.Rest());
   DecodeJournalPage(1, page, [](const Input& /*input*/) {});
-  Seal(page, {}, 1);
+  page = Seal(std::move(page), {.position = 1});
   const auto length = static_cast<uint32_t>(page.size());
   page.insert(0, reinterpret_cast<const char*>(&length), sizeof length);
   DecodeJournalPage(1, page,
@@ -124,9 +124,10 @@ class DatabaseFuzzer {
     Engine engine({}, [](auto /*stream*/) { return StreamSettings{}; }, sink);
     Ledger ledger;
     try {
-      StateFile file = OpenOrSalvage(directory_, ignore);
-      QueueSavedState(file, engine, ledger, [] { return true; }, ignore);
-    } catch (const StoreError& error) {
+      const auto proceed = [] { return true; };
+      std::optional<StateFile> file = OpenStateFile(directory_ / "state.db", proceed, ignore);
+      QueueSavedState(*file, engine, ledger, proceed, ignore);
+    } catch (const std::runtime_error& error) {
       Demand(std::string_view(error.what()).find('\n') == std::string_view::npos, "a refusal is one line");
     }
   }
@@ -138,9 +139,8 @@ class DatabaseFuzzer {
     StateFile file(directory_ / "state.db");
     file.Write([&] {
       for (Snapshot& saved : snapshots) {
-        Seal(saved.series, saved.stream, saved.position);
-        Seal(saved.models, saved.stream, saved.position);
-        file.PutCheckpoint({saved.stream, saved.position, saved.series, saved.models});
+        saved.Seal();
+        file.PutCheckpoint({saved.key(), saved.series, saved.models});
       }
       file.PutJournalPage(2, EncodeJournalPage(inputs).bytes);
     });

@@ -88,7 +88,8 @@ void Fuzz(FuzzInput input) {
     } else if (action == 3) {
       stream.Reset(events);
     } else if (action == 4) {
-      Stream loaded = Stream::LoadSeries(stream.SaveSeries(), Training::kByJobs);
+      Stream loaded({});
+      Archive::Load(Archive::Save(stream), loaded);
       loaded.LoadModels(stream.SaveModels());
       stream = std::move(loaded);
     } else if (action == 5 && stream.JobDue(JobCost::kCheap) && trainings++ < 2) {

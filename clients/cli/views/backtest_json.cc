@@ -53,7 +53,8 @@ json::value LimitJson(const AlarmScore& score) {
 json::value BacktestJson(const BacktestReport& report, std::span<const double> levels) {
   const StreamStatus& status = report.status;
   json::object counters;
-  StreamCounters::ForEach(status.counters, [&](const char* name, uint64_t count) { counters[name] = count; });
+  StreamCounters::ForEach(status.counters,
+                          [&](int /*number*/, const char* name, uint64_t count) { counters[name] = count; });
   json::array models;
   for (const Accuracy::Share& share : status.accuracy.models)
     models.push_back({{"name", share.model}, {"weight", share.weight}});

@@ -25,8 +25,9 @@ Facts BacktestFacts(const BacktestReport& report) {
   weights.reserve(status.accuracy.models.size());
   for (const Accuracy::Share& share : status.accuracy.models) weights.emplace_back(share.model, share.weight);
   std::vector<std::pair<std::string, uint64_t>> counters;
-  StreamCounters::ForEach(status.counters,
-                          [&](const char* name, uint64_t count) { counters.emplace_back(name, count); });
+  StreamCounters::ForEach(status.counters, [&](int /*number*/, const char* name, uint64_t count) {
+    counters.emplace_back(name, count);
+  });
 
   Facts facts;
   facts.emplace_back("Series", Counted(report.length, "step") +

@@ -17,9 +17,8 @@ void WriteCopies(const std::vector<Snapshot>& sensors, const char* path, size_t 
       for (size_t i = first; i < std::min(first + kPerCommit, count); ++i) {
         Snapshot copy = sensors[i % sensors.size()];
         copy.stream = fmt::format("sensor/{:05}", i);
-        Seal(copy.series, copy.stream, copy.position);
-        Seal(copy.models, copy.stream, copy.position);
-        file.PutCheckpoint({copy.stream, copy.position, copy.series, copy.models});
+        copy.Seal();
+        file.PutCheckpoint({copy.key(), copy.series, copy.models});
       }
     });
   }

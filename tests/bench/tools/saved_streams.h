@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/snapshot.h"
-#include "store/records.h"
+#include "store/journal_page.h"
 #include "store/state_file.h"
 
 namespace takens::bench {
@@ -13,12 +13,10 @@ namespace takens::bench {
 // In order of name.
 inline std::vector<Snapshot> ReadSavedStreams(const char* path) {
   std::vector<Snapshot> streams;
-  StateFile(path).ReadCheckpoints([&](CheckpointRow row) {
-    if (!Unseal(row.series, row.stream, row.position) || !Unseal(row.models, row.stream, row.position)) {
-      throw std::runtime_error("a record is damaged");
-    }
-    streams.push_back(
-        {std::string(row.stream), row.position, std::string(row.series), std::string(row.models)});
+  StateFile(path).ReadCheckpoints([&](const CheckpointRow& row) {
+    streams.push_back({std::string(row.key.name), row.key.position,
+                       std::string(Unseal(row.series, row.key).value()),
+                       std::string(Unseal(row.models, row.key).value())});
     return true;
   });
   if (streams.empty()) throw std::runtime_error("there are no saved streams");

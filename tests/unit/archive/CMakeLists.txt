@@ -1,1 +1,3 @@
-takens_unit_test(archive SOURCES archive_test.cc LIBRARIES takens_archive)
+find_package(Protobuf REQUIRED)
+
+takens_unit_test(archive SOURCES archive_test.cc LIBRARIES takens_archive protobuf::libprotobuf PkgConfig::XXHASH)

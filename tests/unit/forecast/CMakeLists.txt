@@ -1,1 +1,3 @@
-takens_unit_test(forecast SOURCES accuracy_test.cc forecaster_test.cc LIBRARIES takens_forecast)
+takens_unit_test(forecast
+  SOURCES ensemble_test.cc forecaster_test.cc scoring_test.cc
+  LIBRARIES takens_forecast)

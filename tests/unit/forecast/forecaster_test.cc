@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "archive/archive.h"
-#include "forecast/blend.h"
 #include "forecast/refit_schedule.h"
-#include "unit/forecast/trial.h"
+#include "unit/forecast/learner.h"
 
 namespace takens {
 namespace {
@@ -14,38 +13,38 @@ std::vector<double> Beats(size_t count) {
 
 class EachMethod : public testing::TestWithParam<Method> {
  protected:
-  Forecaster Make(History history = History(1024)) const {
+  Learner Make(History history = History(1024)) const {
     return {{.horizon = 8, .learning = {.method = GetParam(), .hidden = {32}}}, std::move(history)};
   }
 };
 
 TEST_P(EachMethod, StepOneOfARampIsItsNextValue) {
-  Forecaster forecaster = Make();
-  Feed(forecaster, Sampled(300, [](size_t t) { return t; }));
-  EXPECT_NEAR(PredictionOf(forecaster).values[0], 300, GetParam() == Method::kMlp ? 0.49 : 1e-3);
+  Learner learner = Make();
+  learner.Learn(Sampled(300, [](size_t t) { return t; }));
+  EXPECT_NEAR(learner.Predict().values[0], 300, GetParam() == Method::kMlp ? 0.49 : 1e-3);
 }
 
 TEST_P(EachMethod, ARestoredCopyContinuesExactlyWhetherOrNotItIsAsked) {
   const std::vector<double> values = Beats(1500);
-  Forecaster original = Make();
-  Feed(original, std::span(values).first(700));
-  Forecaster copy = Make(original.history());
-  Archive::Load(Archive::Save(original), copy);
-  Feed(original, std::span(values).subspan(700));
+  Learner original = Make();
+  original.Learn(std::span(values).first(700));
+  Learner copy = Make(original.history);
+  Archive::Load(Archive::Save(original.forecaster), copy.forecaster);
+  original.Learn(std::span(values).subspan(700));
   for (const double value : std::span(values).subspan(700)) {
-    Feed(copy, {&value, 1});
-    PredictionOf(copy);
+    copy.Learn({&value, 1});
+    copy.Predict();
   }
-  EXPECT_EQ(PredictionOf(copy), PredictionOf(original));
-  EXPECT_EQ(Archive::Save(copy), Archive::Save(original));
+  EXPECT_EQ(copy.Predict(), original.Predict());
+  EXPECT_EQ(Archive::Save(copy.forecaster), Archive::Save(original.forecaster));
 }
 
 TEST_P(EachMethod, HistoryInBulkEarnsItsWeightsAndBandsOnAHeldBackTail) {
   const std::vector<double> values = Beats(1008);
-  Forecaster forecaster = Make();
-  for (const double value : std::span(values).first(1000)) forecaster.Append(value, Slot::kObserved);
-  RunDueJobs(forecaster);
-  const Prediction prediction = PredictionOf(forecaster);
+  Learner learner = Make();
+  for (const double value : std::span(values).first(1000)) learner.Append(value);
+  RunDueJobs(learner.forecaster);
+  const Prediction prediction = learner.Predict();
   EXPECT_GT(prediction.skilful_steps, 3);
   EXPECT_NEAR(prediction.values[2], values[1002], 0.4);
   EXPECT_NEAR(prediction.bands[0].upper[0] - prediction.bands[0].lower[0], 0.35, 0.15);
@@ -59,10 +58,10 @@ TEST(Forecaster, HistoryInBulkMayEndInANewRegime) {
     const std::vector<double> values = Sampled(6032, [&](size_t t) {
       return (t < 6000 - since ? Wave(t, 23.6) : 12 + Wave(t, 17.1)) + 0.02 * Noise(t);
     });
-    Forecaster forecaster({}, History(8192));
-    for (const double value : std::span(values).first(6000)) forecaster.Append(value, Slot::kObserved);
-    RunDueJobs(forecaster);
-    const Prediction prediction = PredictionOf(forecaster);
+    Learner learner({}, History(8192));
+    for (const double value : std::span(values).first(6000)) learner.Append(value);
+    RunDueJobs(learner.forecaster);
+    const Prediction prediction = learner.Predict();
     for (size_t lead = 0; lead < 32; ++lead) {
       EXPECT_NEAR(prediction.values[lead], values[6000 + lead], 0.1) << since;
       EXPECT_LT(prediction.bands[0].upper[lead] - prediction.bands[0].lower[lead], 0.3) << since;
@@ -72,67 +71,67 @@ TEST(Forecaster, HistoryInBulkMayEndInANewRegime) {
 
 TEST(Forecaster, AJobSeesNothingThatArrivesAfterItWasTaken) {
   const auto forecast_after = [](double later) {
-    Forecaster forecaster({}, History(1024));
-    for (const double value : Beats(300)) forecaster.Append(value, Slot::kObserved);
-    const std::unique_ptr<TrainingJob> job = forecaster.TakeJob(JobCost::kCheap);
-    const History before = forecaster.history();
-    for (int i = 0; i < 50; ++i) forecaster.Append(later, Slot::kObserved);
+    Learner learner({}, History(1024));
+    for (const double value : Beats(300)) learner.Append(value);
+    const std::unique_ptr<TrainingJob> job = learner.forecaster.TakeJob(JobCost::kCheap);
+    const History before = learner.history;
+    for (int i = 0; i < 50; ++i) learner.Append(later);
     job->Run([] { return true; });
-    forecaster.ReplaceHistory(before);
-    forecaster.Adopt(*job);
-    return PredictionOf(forecaster).values;
+    learner.history = before;
+    learner.forecaster.OnResize();
+    learner.forecaster.Adopt(*job);
+    return learner.Predict().values;
   };
   EXPECT_EQ(forecast_after(1), forecast_after(-1));
 }
 
 TEST(Forecaster, GivenRefitsFallOnEachMultiple) {
-  Forecaster forecaster({.learning = {.method = Method::kRidge, .retrain_every = 100}}, History(1024));
+  Learner learner({.learning = {.method = Method::kRidge, .retrain_every = 100}}, History(1024));
   std::vector<uint64_t> due;
   for (const double value : Beats(350)) {
-    forecaster.Append(value, Slot::kObserved);
-    if (forecaster.JobDue(JobCost::kCheap)) due.push_back(forecaster.history().end());
-    RunDueJobs(forecaster);
+    learner.Append(value);
+    if (learner.forecaster.JobDue(JobCost::kCheap)) due.push_back(learner.history.end());
+    RunDueJobs(learner.forecaster);
   }
   EXPECT_THAT(due, testing::ElementsAre(100, 200, 300));
 }
 
 TEST(Forecaster, AJobThatWasOutWhenSavedFallsDueAgain) {
-  Forecaster forecaster({}, History(1024));
-  for (const double value : Beats(100)) forecaster.Append(value, Slot::kObserved);
-  const std::unique_ptr<TrainingJob> job = forecaster.TakeJob(JobCost::kCheap);
-  EXPECT_FALSE(forecaster.JobDue(JobCost::kCheap));
-  Forecaster restored({}, forecaster.history());
-  Archive::Load(Archive::Save(forecaster), restored);
-  EXPECT_TRUE(restored.JobDue(JobCost::kCheap));
+  Learner learner({}, History(1024));
+  for (const double value : Beats(100)) learner.Append(value);
+  const std::unique_ptr<TrainingJob> job = learner.forecaster.TakeJob(JobCost::kCheap);
+  EXPECT_FALSE(learner.forecaster.JobDue(JobCost::kCheap));
+  Learner restored({}, learner.history);
+  Archive::Load(Archive::Save(learner.forecaster), restored.forecaster);
+  EXPECT_TRUE(restored.forecaster.JobDue(JobCost::kCheap));
 }
 
 TEST(Forecaster, AnUnstableFreeRunIsNotPublished) {
-  Forecaster forecaster({.horizon = 500, .learning = {.method = Method::kRidge}}, History(4096));
+  Learner learner({.horizon = 500, .learning = {.method = Method::kRidge}}, History(4096));
   const std::vector<double> growing = Sampled(200, [](size_t t) { return std::pow(1.05, t) * Wave(t, 9); });
-  Feed(forecaster, growing);
-  for (const double value : PredictionOf(forecaster).values)
-    EXPECT_LT(std::abs(value), 30 * std::pow(1.05, 200));
+  learner.Learn(growing);
+  for (const double value : learner.Predict().values) EXPECT_LT(std::abs(value), 30 * std::pow(1.05, 200));
 }
 
 TEST(Forecaster, BatchesForecastAboutAsWellAsSingleSteps) {
   const std::vector<double> values =
       Sampled(14'032, [](size_t t) { return Wave(t) + Wave(t, 300) + (t < 6000 ? 0.1 : 0.2) * Noise(t); });
   const auto score = [&](size_t batch) {
-    Forecaster forecaster({.learning = {.method = Method::kRidge}}, History(2048));
+    Learner learner({.learning = {.method = Method::kRidge}}, History(2048));
     double error = 0;
     double covered = 0;
     for (size_t t = 0; t < 14'000; ++t) {
-      forecaster.ExpectSlots(batch - 1 - t % batch);
-      Feed(forecaster, {&values[t], 1});
+      learner.forecaster.ExpectSlots(batch - 1 - t % batch);
+      learner.Learn({&values[t], 1});
       if (t < 10'000 || t % 100 != 99) continue;
-      const Prediction prediction = PredictionOf(forecaster);
+      const Prediction prediction = learner.Predict();
       for (size_t lead = 0; lead < 32; ++lead) {
         const double actual = values[t + 1 + lead];
         error += std::abs(prediction.values[lead] - actual);
         covered += prediction.bands[0].lower[lead] <= actual && actual <= prediction.bands[0].upper[lead];
       }
     }
-    return std::tuple(error, covered / (40 * 32), Archive::Save(forecaster));
+    return std::tuple(error, covered / (40 * 32), Archive::Save(learner.forecaster));
   };
   const auto [error, coverage, state] = score(1);
   const auto [batched_error, batched_coverage, batched_state] = score(100);
@@ -158,22 +157,6 @@ TEST(RefitSchedule, EveryChangeIsFollowedByARefitThatHasEnoughToLearnFrom) {
       EXPECT_TRUE(relearned) << "changes " << between << " apart, at step " << change;
     }
   }
-}
-
-TEST(Blend, DropsAFailingModelWithinAFewForecasts) {
-  Blend blend(Catalogue(Method::kRidge), 1);
-  Panel panel{.leads = 1, .vouched = {1, 1, 1, 1}};
-  const auto learn = [&](int64_t origin, double favourite_error) {
-    const double outcome = 0;
-    panel.values = {Noise(origin, 0), Noise(origin, 1), Noise(origin, 2), favourite_error};
-    blend.Combine(panel, std::vector(4, 1.0), std::nullopt);
-    blend.Learn(panel, {0, 1, &outcome});
-    blend.Reweigh(0b1111);
-  };
-  for (int64_t origin = 0; origin < 500; ++origin) learn(origin, 0.1 * Noise(origin, 3));
-  EXPECT_GT(blend.MeanWeight(3), 0.9);
-  for (int64_t origin = 500; origin < 503; ++origin) learn(origin, 30);
-  EXPECT_LT(blend.MeanWeight(3), 0.15);
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "kafka/context.h"
 #include "replay.h"
+#include "unit/archive/later_release.h"
 
 namespace takens {
 namespace {
@@ -15,7 +15,8 @@ StateBatch CheckpointOf(const Snapshot& snapshot) {
 }
 
 TEST(StateRecords, ACheckpointOfAnySizeFitsKafkasLimitAndComesBack) {
-  for (const size_t bytes : {size_t{0}, kChunkBytes - 14, kChunkBytes - 13, kChunkBytes, 9 * kChunkBytes}) {
+  for (const size_t bytes :
+       {size_t{0}, kChunkBytes - 26, kChunkBytes - 25, kChunkBytes - 24, kChunkBytes, 9 * kChunkBytes}) {
     const Snapshot snapshot{"1/a", 7, std::string(bytes, 's'), "model"};
     const StateBatch batch = CheckpointOf(snapshot);
     for (const StateRecord& record : batch.records()) EXPECT_LT(record.value->size(), 900'000);
@@ -45,6 +46,26 @@ TEST(StateRecords, ACheckpointCountsOnlyWhenComplete) {
   }
 }
 
+TEST(StateRecords, DamagedModelsCostOnlyTheModels) {
+  const StateBatch batch = CheckpointOf({"a", 1, "series", "models"});
+  StateImage image;
+  Replay(batch, image);
+  auto [key, chunk] = batch.records().front();
+  chunk->back() ^= 1;
+  image.Apply(key, chunk);
+  const StateImage::Checkpoint checkpoint = image.Take("a").value();
+  EXPECT_EQ(checkpoint.snapshot.series, "series");
+  EXPECT_TRUE(checkpoint.models_damaged && checkpoint.snapshot.models.empty());
+}
+
+TEST(StateRecords, ALaterReleasesRecordIsRefusedAndNotTakenForDamage) {
+  StateImage image;
+  image.Apply("marker", char{kStateFormatVersion} + SealAsLaterRelease("", {"marker"}));
+  image.Apply("head/a", SealAsLaterRelease("", {"a"}));
+  EXPECT_THROW(image.ReadMarker(), NewerState);
+  EXPECT_THROW(image.Take("a"), NewerState);
+}
+
 TEST(StateRecords, AMarkerIsReadUnlessDamagedAndANewerFormatIsRefused) {
   const Marker marker{"group", "topic", 12, 5, 9};
   StateBatch batch;
@@ -60,7 +81,7 @@ TEST(StateRecords, AMarkerIsReadUnlessDamagedAndANewerFormatIsRefused) {
   EXPECT_FALSE(image.ReadMarker());
   ++value->front();
   image.Apply(key, value);
-  EXPECT_THROW(image.ReadMarker(), TopicMismatch);
+  EXPECT_THROW(image.ReadMarker(), NewerState);
 }
 
 }  // namespace

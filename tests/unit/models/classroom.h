@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/cycles.h"
-#include "models/lesson.h"
+#include "models/fit_request.h"
 #include "unit/signals.h"
 
 namespace takens {
@@ -12,7 +12,7 @@ struct Classroom {
     for (const double value : values) slots.push_back(std::isnan(value) ? Slot::kMissing : Slot::kObserved);
   }
 
-  Fit Teach(Fit (*train)(const Lesson&), const Model* earlier = nullptr) const {
+  Fit Teach(Fit (*train)(const FitRequest&), const Model* earlier = nullptr) const {
     const Series series(values, slots);
     return train({series, 16, options, FindCycles(series), earlier, true, options.seed, proceed});
   }
@@ -20,10 +20,10 @@ struct Classroom {
   // The leads that the model vouches for.
   std::vector<double> Run(const Model& model, size_t leads) const {
     const Series series(values, slots);
-    const Past past = series.Before(series.size());
+    const Table table = series.Before(series.size());
     std::vector<double> run(leads);
     std::vector<double> spreads(leads);
-    run.resize(model.Forecast(past, model.Recall(past), {run, spreads}));
+    run.resize(model.Forecast(table, model.Recall(table), {run, spreads}));
     return run;
   }
 

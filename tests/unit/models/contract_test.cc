@@ -6,7 +6,9 @@
 
 #include "archive/archive.h"
 #include "models/catalogue.h"
-#include "models/notes.h"
+#include "models/forecast_cache.h"
+#include "models/model_kind.h"
+#include "series/history.h"
 #include "unit/models/classroom.h"
 
 namespace takens {
@@ -20,7 +22,7 @@ std::vector<ModelKind> AllKinds() {
   std::map<std::string_view, ModelKind> by_name;
   // The MLP comes first, because `auto` offers the same model only to some signals.
   for (const Method method : {Method::kMlp, Method::kRidge, Method::kAuto}) {
-    for (const ModelKind& kind : Catalogue(method)) by_name.emplace(kind.name, kind);
+    for (const ModelKind& kind : BuiltInCatalogue(method)) by_name.emplace(kind.name, kind);
   }
   std::vector<ModelKind> kinds;
   kinds.reserve(by_name.size());
@@ -34,7 +36,7 @@ class Contract : public testing::TestWithParam<ModelKind> {
 
   Fit Learn(const Classroom& room) const {
     Fit model = room.Teach(GetParam().fit);
-    return model || GetParam().role != Role::kNaive ? std::move(model) : GetParam().blank();
+    return model || !GetParam().traits.naive ? std::move(model) : GetParam().blank();
   }
 
   const std::vector<double> truth_ = WithNoise(RosslerSeries(kLength + 16), 0.002);
@@ -49,7 +51,7 @@ TEST_P(Contract, LearnsRepeatsItselfAndSurvivesSaving) {
   double error = 0;
   for (size_t lead = 0; lead < run.size(); ++lead)
     error += std::abs(run[lead] - truth_[kLength + lead]) / run.size();
-  EXPECT_LT(error, (GetParam().role == Role::kNaive ? 2 : 0.25) * Deviation(truth_));
+  EXPECT_LT(error, (GetParam().traits.naive ? 2 : 0.25) * Deviation(truth_));
   const std::vector<double> longer = room_.Run(*model, 50);
   EXPECT_EQ(longer.size(), 50);
   EXPECT_NEAR(longer[0], run[0], 0.05 * Deviation(truth_));
@@ -59,34 +61,43 @@ TEST_P(Contract, LearnsRepeatsItselfAndSurvivesSaving) {
   const Fit loaded = GetParam().blank();
   Archive::Load(bytes, *loaded);
   EXPECT_EQ(room_.Run(*loaded, 16), run);
+  // A cut between two fields leaves a message that lacks the rest, so only the others must be refused.
   for (size_t size = 0; size < bytes.size(); size += 1 + bytes.size() / 20) {
-    EXPECT_THROW(Archive::Load(bytes.substr(0, size), *GetParam().blank()), DamagedState);
+    const Fit cut = GetParam().blank();
+    try {
+      Archive::Load(bytes.substr(0, size), *cut);
+    } catch (const DamagedState&) {
+      continue;
+    }
+    EXPECT_TRUE(Archive::Save(*cut).starts_with(bytes.substr(0, size)));
+    for (const double value : room_.Run(*cut, 16)) EXPECT_TRUE(std::isfinite(value));
   }
 }
 
-TEST_P(Contract, NotesChangeNoForecastAsTheHistoryRollsOverAGap) {
+TEST_P(Contract, TheCacheChangesNoForecastAsTheHistoryRollsOverAGap) {
   const std::vector<double> values = WithNoise(RosslerSeries(1900), 0.002);
   const Fit model = Learn(room_);
   ASSERT_NE(model, nullptr);
   History history(kLength - 23);
-  Notes notes;
+  ForecastCache cache;
+  std::vector<double> memory(model->memory_size());
   size_t answers = 0;
   for (size_t t = 0; t < values.size(); ++t) {
     history.Append(values[t], t / 10 == 130 ? Slot::kMissing : Slot::kObserved);
+    model->Track(history.values().back(), memory);
     if (t < kLength - 100 || Noise(t) > 0.5) continue;
-    Past past = history.past();
-    const std::vector<double> memory(model->memory_size());
+    Table table = history.table();
     const auto forecast = [&] {
       std::vector<double> both(Noise(t, 1) > 0 ? 16 : 80);
       const Outlook out{std::span(both).first(both.size() / 2), std::span(both).last(both.size() / 2)};
-      answers += model->Forecast(past, memory, out);
+      answers += model->Forecast(table, memory, out);
       return both;
     };
     const std::vector<double> plain = forecast();
-    past.notes = &notes;
+    table.cache = &cache;
     ASSERT_EQ(forecast(), plain) << "at step " << t;
   }
-  EXPECT_TRUE(answers > 10'000 || model->memory_size() > 0) << answers;
+  EXPECT_GT(answers, 10'000);
 }
 
 TEST_P(Contract, IgnoresOffsetAndUnit) {
@@ -94,7 +105,7 @@ TEST_P(Contract, IgnoresOffsetAndUnit) {
   const Fit model = Learn(room_);
   ASSERT_NE(model, nullptr);
   EXPECT_NEAR((room_.Run(*model, 1).at(0) - 1e-14) / 1e-20, truth_[kLength],
-              (GetParam().role == Role::kNaive ? 4 : 0.3) * Deviation(truth_));
+              (GetParam().traits.naive ? 4 : 0.3) * Deviation(truth_));
 }
 
 TEST_P(Contract, IsFiniteOrSilentOnAwkwardSeries) {
@@ -114,6 +125,15 @@ TEST_P(Contract, StopsSoonWhenTold) {
   room_.proceed = [&] { return ++asked < 3; };
   Learn(room_);
   EXPECT_LT(asked, 100);
+}
+
+TEST(Catalogue, GivesEachModelOneIdOfItsOwn) {
+  std::map<uint32_t, ModelKind> by_id;
+  for (const Method method : {Method::kMlp, Method::kRidge, Method::kAuto}) {
+    for (const ModelKind& kind : BuiltInCatalogue(method)) {
+      EXPECT_EQ(by_id.emplace(kind.id, kind).first->second.fit, kind.fit) << kind.name;
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Models, Contract, testing::ValuesIn(AllKinds()), [](const auto& info) {

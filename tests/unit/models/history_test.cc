@@ -1,4 +1,4 @@
-#include "models/history.h"
+#include "series/history.h"
 
 #include <gmock/gmock.h>
 
@@ -19,11 +19,11 @@ TEST(History, KnowsTheUnbrokenRunThroughGapsAndRevisions) {
   for (int i = 0; i < 4; ++i) history.Append(i, Slot::kObserved);
   history.AppendMissing(1);
   history.Append(5, Slot::kFilled);
-  EXPECT_EQ(history.past().unbroken, 1);
+  EXPECT_EQ(history.table().unbroken, 1);
   history.Revise(4, 4, Slot::kObserved);
-  EXPECT_EQ(history.past().unbroken, 6);
+  EXPECT_EQ(history.table().unbroken, 6);
   history.AppendMissing(1'000'000'000'000);
-  EXPECT_EQ(history.past().unbroken, 0);
+  EXPECT_EQ(history.table().unbroken, 0);
   EXPECT_EQ(history.end(), 1'000'000'000'006);
 }
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "store/error.h"
+#include "unit/archive/later_release.h"
 #include "unit/store/rig.h"
 
 namespace takens {
@@ -67,14 +68,37 @@ TEST_F(DamageTest, ARecordUnderAnotherNameOrPositionIsNotBelieved) {
 }
 
 TEST_F(DamageTest, ANewerDatabaseIsRefusedUntouched) {
-  Change("PRAGMA user_version = 2");
+  Change("PRAGMA user_version = 3");
   ExpectRefusal("newer");
+}
+
+TEST_F(DamageTest, ALaterReleasesCheckpointIsRefusedUntouchedEvenInADamagedFile) {
+  {
+    StateFile file(directory.database());
+    const std::string record = SealAsLaterRelease("", {"a", 1});
+    file.Write([&] { file.PutCheckpoint({{"a", 1}, record, record}); });
+  }
+  ExpectRefusal("a newer Takens wrote it");
+  WriteBytes(directory.database(), ReadBytes(directory.database()).replace(2 * kPageBytes, 8, 8, '\0'));
+  ASSERT_FALSE(StateFile(directory.database()).IsSound());
+  ExpectRefusal("a newer Takens wrote it");
+  EXPECT_FALSE(std::filesystem::exists(directory.path() / "state.db.partial"));
+}
+
+TEST_F(DamageTest, ALaterReleasesJournalIsRefusedUntouched) {
+  {
+    StateFile file(directory.database());
+    const std::string input = SealAsLaterRelease("", {.position = 9});
+    file.Write(
+        [&] { file.PutJournalPage(9, static_cast<char>(input.size()) + std::string(3, '\0') + input); });
+  }
+  ExpectRefusal("a newer Takens wrote it");
 }
 
 TEST_F(DamageTest, ANewerDatabaseThatWasKilledKeepsItsLogToo) {
   const ScratchDirectory killed;
   Database database(directory.database());
-  database.Transact([&] { database.Execute("PRAGMA user_version = 2"); });
+  database.Transact([&] { database.Execute("PRAGMA user_version = 3"); });
   CopyAsIfKilled(directory, killed);
 
   EXPECT_THROW(Rig{killed}, StoreError);

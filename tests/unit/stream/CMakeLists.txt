@@ -1,5 +1,7 @@
+find_package(Protobuf REQUIRED)
+
 takens_unit_test(stream
   SOURCES
-    backfill_test.cc events_test.cc field_faults_test.cc settings_test.cc simulation_test.cc stream_test.cc
-    time_grid_test.cc
-  LIBRARIES takens_stream takens_text)
+    accuracy_test.cc backfill_test.cc events_test.cc evolution_test.cc field_faults_test.cc settings_test.cc
+    simulation_test.cc stream_test.cc time_grid_test.cc
+  LIBRARIES takens_stream takens_text protobuf::libprotobuf)

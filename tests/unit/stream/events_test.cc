@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "stream/anomaly_detector.h"
+#include "events/anomaly_detector.h"
 #include "unit/stream/rig.h"
 
 namespace takens {

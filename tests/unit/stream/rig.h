@@ -34,6 +34,13 @@ inline bool IsFinite(const Forecast& forecast) {
                              [](const Alarm& alarm) { return std::isfinite(alarm.probability); });
 }
 
+// An untrained stream, from what Archive::Save gave.
+inline Stream LoadSeries(std::string_view bytes, Training training, Catalogue catalogue = BuiltInCatalogue) {
+  Stream stream({}, training, catalogue);
+  Archive::Load(bytes, stream);
+  return stream;
+}
+
 // A stream and what it has said. Under Training::kByJobs nothing trains it, which is quick.
 struct Rig {
   explicit Rig(StreamSettings settings = {}, Training training = Training::kLockstep)

@@ -83,7 +83,7 @@ TEST(Simulation, NoBitsInValuesOrTimesMakeAForecastNonFinite) {
       if (random() % 30 == 0) rig.stream.Tick(Second(i + 1), rig.events);
       if (random() % 100 == 0) rig.stream.Backfill({{&value, 1}, {&stamp_ns, 1}});
       if (i % 500 == 100) rig.RunJobs();
-      if (i % 100 == 0) rig.stream = Stream::LoadSeries(rig.stream.SaveSeries(), Training::kByJobs);
+      if (i % 100 == 0) rig.stream = LoadSeries(Archive::Save(rig.stream), Training::kByJobs);
       if (!rig.stream.can_predict()) continue;
       ASSERT_TRUE(IsFinite(rig.Predict())) << "seed " << seed << ", sample " << i;
     }

@@ -18,7 +18,7 @@ StreamSettings VariedSettings(uint64_t seed) {
 }
 
 Stream Restored(const Stream& stream) {
-  Stream restored = Stream::LoadSeries(stream.SaveSeries(), Training::kLockstep);
+  Stream restored = LoadSeries(Archive::Save(stream), Training::kLockstep);
   restored.LoadModels(stream.SaveModels());
   return restored;
 }
@@ -37,7 +37,7 @@ TEST(Stream, ContinuesExactlyAfterBeingSavedAtAnyMoment) {
       ASSERT_TRUE(!due || restarted.Predict() == steady.Predict()) << "sample " << i;
     }
     EXPECT_EQ(restarted.events, steady.events);
-    EXPECT_EQ(restarted.stream.SaveSeries(), steady.stream.SaveSeries());
+    EXPECT_EQ(Archive::Save(restarted.stream), Archive::Save(steady.stream));
   }
 }
 
@@ -87,7 +87,7 @@ TEST(Stream, AnInputInSlicesGivesExactlyWhatItGivesWhole) {
       ASSERT_EQ(sliced.Add(samples, sliced_events), end == size);
     }
     EXPECT_EQ(sliced_events, whole_events);
-    EXPECT_EQ(sliced.SaveSeries(), whole.SaveSeries());
+    EXPECT_EQ(Archive::Save(sliced), Archive::Save(whole));
     EXPECT_EQ(sliced.SaveModels(), whole.SaveModels());
   }
 }
@@ -98,7 +98,7 @@ TEST(Stream, DamagedModelsCostTheModelsAndNotTheHistory) {
   const std::string older_models = rig.stream.SaveModels();
   rig.RunTimed(NoisyWave, 400, 500);
   const std::string models = rig.stream.SaveModels();
-  rig.stream = Stream::LoadSeries(rig.stream.SaveSeries(), Training::kLockstep);
+  rig.stream = LoadSeries(Archive::Save(rig.stream), Training::kLockstep);
   EXPECT_THROW(rig.stream.LoadModels(models.substr(0, models.size() / 2)), DamagedState);
   EXPECT_THROW(rig.stream.LoadModels(older_models), DamagedState);
   EXPECT_EQ(rig.Predict().state, StreamState::kWarmingUp);
@@ -116,12 +116,12 @@ TEST(Stream, ADamagedSeriesIsRefusedOrStillGivesFiniteForecasts) {
     settings.history = {32};
     Rig rig(settings, Training::kByJobs);
     rig.stream.Add(SliceOf(sensor, 0, 300), rig.events);
-    const std::string bytes = rig.stream.SaveSeries();
+    const std::string bytes = Archive::Save(rig.stream);
     for (size_t i = 0; i < bytes.size(); ++i) {
       std::string damaged = bytes;
       damaged[i] = static_cast<char>(random() % 2 == 0 ? 0xff : random());
       try {
-        rig.stream = Stream::LoadSeries(damaged, Training::kByJobs);
+        rig.stream = LoadSeries(damaged, Training::kByJobs);
       } catch (const DamagedState&) {
         ++refused;
         continue;

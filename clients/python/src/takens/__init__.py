@@ -27,7 +27,7 @@ from .v1.takens_pb2 import (
     StreamStatus,
 )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "STATE_READY",

@@ -1,0 +1,185 @@
+#include "cleaning/glitch_screen.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "archive/archive.h"
+
+namespace takens {
+namespace {
+
+constexpr uint64_t kExtremesBlock = 8192;  // Extremes are those of the last one to two blocks of readings.
+constexpr uint64_t kFewestToJudge = 8;
+constexpr double kMatureReadings = 256;
+constexpr double kSuspectRanges = 1;
+constexpr double kSuspectLeaps = 4;
+constexpr double kAbsurdRanges = 1000;
+constexpr size_t kSteadyRun = 3;
+constexpr size_t kLongestRun = 6;
+constexpr size_t kMostSpikes = 8;
+constexpr uint64_t kFrequentSpikeSteps = 512;
+
+// What loggers and converters send when they have no reading.
+bool IsSentinel(double value) {
+  static constexpr std::array kSentinels = {999.0,        999.9,        9999.0,      99999.0,
+                                            999999.0,     32767.0,      32768.0,     65535.0,
+                                            2147483647.0, 2147483648.0, 4294967295.0};
+  return std::ranges::find(kSentinels, std::abs(value)) != kSentinels.end();
+}
+
+// A signal that has not yet varied has no scale but its size.
+bool LeavesConstant(double value, double constant) {
+  return std::abs(value - constant) >= (constant == 0 ? 999 : 10 * std::abs(constant));
+}
+
+}  // namespace
+
+GlitchScreen::GlitchScreen(const History& history) {
+  for (size_t i = 0; i < history.size(); ++i) {
+    if (history.slots()[i] == Slot::kObserved) Note(history.first() + i, history.values()[i]);
+  }
+}
+
+// A young stream has seen little of what its signal can do.
+double GlitchScreen::Caution(double value) const {
+  const double youth = std::max(1.0, kMatureReadings / static_cast<double>(seen_));
+  return IsSentinel(value) ? 1 : youth * youth;
+}
+
+bool GlitchScreen::IsFarOut(double value) const {
+  const double excess = Excess(value);
+  if (excess <= 0 || seen_ < kFewestToJudge) return false;
+  if (range() <= 1e-12 * std::abs(high())) return LeavesConstant(value, high());
+  return excess > Caution(value) * kSuspectRanges * range();
+}
+
+bool GlitchScreen::IsAbsurd(double value) const {
+  return IsSentinel(value) || (value != 0 && range() > 0 && Excess(value) > kAbsurdRanges * range());
+}
+
+GlitchScreen::Verdict GlitchScreen::Judge(uint64_t index, double value, uint64_t& glitches) {
+  const auto leaps_too_far = [&] {
+    const double steps = std::clamp(static_cast<double>(index - last_.index - run_length_), 1.0, 16.0);
+    return std::abs(value - last_.value) >
+           Caution(value) * kSuspectLeaps * steps * std::max(recent_.leap, older_.leap);
+  };
+  if (!IsFarOut(value) || !leaps_too_far()) {
+    if (run_length_ > 0) {
+      glitches += std::exchange(run_length_, 0);
+      std::erase_if(run_, [&](const Held& held) { return IsAbsurd(held.value) || held.value == 0; });
+      spikes_.insert(spikes_.end(), run_.begin(), run_.end());
+      if (spikes_.size() > kMostSpikes) spikes_.erase(spikes_.begin(), spikes_.end() - kMostSpikes);
+      run_.clear();
+    }
+    Note(index, value);
+    return Verdict::kOrdinary;
+  }
+
+  if (run_.size() == kLongestRun) run_.erase(run_.begin());
+  run_.push_back({index, value});
+  ++run_length_;
+  const bool real = RunIsReal();
+  if (!real && !Recurs(run_.back())) return IsAbsurd(value) ? Verdict::kCode : Verdict::kSuspect;
+
+  // A run may begin with a fault and go on with a real change.
+  const bool all = real && run_.size() == kLongestRun && !IsSentinel(run_.front().value);
+  released_.clear();
+  for (const Held& held : real ? run_ : spikes_) {
+    if (held.index != index && (all || Resembles(held.value, value))) released_.push_back(held);
+  }
+  for (const Held& held : released_) Note(held.index, held.value);
+  Note(index, value);
+  run_length_ = 0;
+  run_.clear();
+  spikes_.clear();
+  return real ? Verdict::kNewRegime : Verdict::kRecurring;
+}
+
+bool GlitchScreen::IsFault(double value) {
+  uint64_t glitches = 0;
+  return !std::isnan(value) && Judge(last_.index + run_length_ + 1, value, glitches) == Verdict::kCode;
+}
+
+bool GlitchScreen::RunIsReal() const {
+  if (run_.size() < kSteadyRun) return false;
+  const auto latest = std::span(run_).last(kSteadyRun);
+  const double value = latest.back().value;
+  // A signal that varies does not settle on one absurd number.
+  const auto same = [&](const Held& held) { return held.value == value; };
+  if (IsAbsurd(value) && std::ranges::count_if(run_, same) > 1) return false;
+  const auto alike = [&](const Held& held) { return Resembles(held.value, value); };
+  return run_.size() == kLongestRun || std::ranges::all_of(latest, alike);
+}
+
+// Whether both are on one side of the range, about as far out.
+bool GlitchScreen::Resembles(double value, double other) const {
+  return (value > high()) == (other > high()) && Excess(value) < 4 * Excess(other) &&
+         Excess(other) < 4 * Excess(value);
+}
+
+// Whether it is the third of its kind, soon or evenly spaced.
+bool GlitchScreen::Recurs(const Held& spike) const {
+  if (IsAbsurd(spike.value)) return false;
+  std::array<uint64_t, 2> waits{};
+  size_t found = 0;
+  uint64_t later = spike.index;
+  for (auto earlier = spikes_.rbegin(); earlier != spikes_.rend() && found < waits.size(); ++earlier) {
+    if (later - earlier->index <= kLongestRun || !Resembles(earlier->value, spike.value)) continue;
+    waits[found++] = later - earlier->index;
+    later = earlier->index;
+  }
+  const auto [shorter, longer] = std::minmax(waits[0], waits[1]);
+  return found == waits.size() &&
+         (shorter + longer <= kFrequentSpikeSteps || longer - shorter <= longer / 50);
+}
+
+void GlitchScreen::Note(uint64_t index, double value) {
+  if (seen_ > 0) {
+    if (seen_ % kExtremesBlock == 0) older_ = std::exchange(recent_, {});
+    recent_.leap = std::max(recent_.leap, std::abs(value - last_.value));
+  }
+  recent_.low = std::min(recent_.low, value);
+  recent_.high = std::max(recent_.high, value);
+  last_ = {index, value};
+  ++seen_;
+}
+
+void GlitchScreen::Held::Transfer(Archive& archive) {
+  archive(1, index)(2, value);
+  archive.Require(std::abs(value) <= kLargestValue, "a held reading is out of range");
+}
+
+void GlitchScreen::Transfer(Archive& archive) {
+  archive(1, recent_.low)(2, recent_.high)(3, recent_.leap)(4, older_.low)(5, older_.high)(6, older_.leap);
+  archive(7, seen_)(8, last_)(9, run_length_)(10, run_)(11, spikes_);
+  archive.Require(run_.size() <= kLongestRun && spikes_.size() <= kMostSpikes && seen_ < (1ULL << 62) &&
+                      (seen_ == 0 || (-kLargestValue <= low() && low() <= high() && high() <= kLargestValue)),
+                  "the glitch screen is out of range");
+}
+
+std::vector<uint64_t> FindEarlyGlitches(const History& history) {
+  constexpr size_t kMostEachSide = 3;
+  constexpr double kEarlyRanges = 200;
+  std::vector<double> sorted;
+  for (size_t i = 0; i < history.size(); ++i) {
+    if (history.slots()[i] == Slot::kObserved) sorted.push_back(history.values()[i]);
+  }
+  if (sorted.size() < 4 * kMostEachSide) return {};
+  std::ranges::sort(sorted);
+  const double low = sorted[kMostEachSide];
+  const double high = sorted[sorted.size() - 1 - kMostEachSide];
+
+  std::vector<uint64_t> glitches;
+  for (size_t i = 0; i < history.size(); ++i) {
+    const double value = history.values()[i];
+    const double excess = std::max(value - high, low - value);
+    if (low == high ? LeavesConstant(value, high) : excess > kEarlyRanges * (high - low)) {
+      glitches.push_back(history.first() + i);
+    }
+  }
+  return glitches;
+}
+
+}  // namespace takens

@@ -1,0 +1,234 @@
+#include "cleaning/slot_series.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "archive/archive.h"
+
+namespace takens {
+namespace {
+
+constexpr uint64_t kOpeningReadings = 16;
+constexpr uint32_t kShortGapRecovery = 2;
+constexpr uint32_t kLongGapRecovery = 32;
+constexpr size_t kMostLateWaiting = 256;
+
+double Storable(double value) { return std::clamp(value, -kLargestValue, kLargestValue); }
+
+}  // namespace
+
+void SlotSeries::Push(double value, Slot slot) {
+  history_.Append(value, slot);
+  listener_.OnAppend();
+}
+
+void SlotSeries::PushMissing(uint64_t count) {
+  history_.AppendMissing(count);
+  listener_.OnGap(count);
+}
+
+void SlotSeries::Revise(uint64_t index, double value, Slot slot) {
+  history_.Revise(index, value, slot);
+  listener_.OnRevision(value);
+}
+
+Observation SlotSeries::Append(double reading, StreamCounters& counters) {
+  if (!late_.empty()) ApplyLate();
+  const uint64_t index = history_.end();
+  const double expected = listener_.Expected();
+  Observation observation{.reading = reading,
+                          .expected = counter_ ? differencer_.level() + expected : expected,
+                          .comparable = unsettled_ == 0 && readings_ >= kOpeningReadings};
+  double value = reading;
+  if (counter_) {
+    const std::optional<double> increment = differencer_.Increment(index, reading, expected);
+    if (!increment) {
+      observation.comparable = false;
+      const bool first = !differencer_.started();
+      if (!first && reading < 0 && differencer_.level() >= 0) {
+        observation.verdict = GlitchScreen::Verdict::kCode;
+        AppendStandIn();
+        differencer_.Suspect(index, reading);
+        return observation;
+      }
+      counters.counter_resets += first ? 0 : 1;
+      Push(StandIn(), Slot::kFilled);
+      differencer_.Restart(index, reading);
+      gap_ = first ? 1 : 0;
+      ++readings_;
+      return observation;
+    }
+    value = *increment;
+    observation.expected = reading - value + expected;
+  }
+
+  observation.verdict = screen_.Judge(index, value, counters.glitches);
+  if (observation.held_back()) {
+    AppendStandIn();
+    if (counter_) differencer_.Suspect(index, reading);
+    return observation;
+  }
+  if (observation.verdict != GlitchScreen::Verdict::kOrdinary) {
+    for (const auto& held : screen_.released()) Revise(held.index, held.value, Slot::kObserved);
+    readings_ += screen_.released().size();
+  }
+  if (gap_ > 0) MendGap(value, expected);
+  Push(value, Slot::kObserved);
+  if (counter_) differencer_.Trust(index, reading);
+  latest_ = reading;
+  if (unsettled_ > 0) --unsettled_;
+  if (++readings_ == kOpeningReadings) ReviewOpening(counters);
+  return observation;
+}
+
+void SlotSeries::AppendEmpty(uint64_t count) {
+  if (!late_.empty()) ApplyLate();
+  for (; count > 0 && gap_ < kLongestFill; --count) AppendStandIn();
+  unsettled_ = std::max(unsettled_, count > 0 ? kLongGapRecovery : kShortGapRecovery);
+  if (count == 0) return;
+  PushMissing(count);
+  gap_ += count;
+}
+
+void SlotSeries::AppendBreak() {
+  gap_ = std::max(gap_, kLongestFill);
+  AppendEmpty(1);
+}
+
+// A forecast fed on its own output can run away.
+double SlotSeries::StandIn() const {
+  if (screen_.low() > screen_.high()) return 0;
+  const double reach = screen_.range();
+  return Storable(std::clamp(listener_.Expected(), screen_.low() - reach, screen_.high() + reach));
+}
+
+void SlotSeries::AppendStandIn() {
+  if (readings_ == 0 || gap_ >= kLongestFill) {
+    PushMissing(1);
+    unsettled_ = kLongGapRecovery;
+  } else {
+    const double value = StandIn();
+    Push(value, Slot::kFilled);
+    if (counter_) differencer_.Extrapolate(std::max(value, 0.0));
+  }
+  ++gap_;
+}
+
+void SlotSeries::MendGap(double value, double expected) {
+  size_t fills = 0;
+  while (fills < std::min<uint64_t>(gap_, history_.size()) &&
+         history_.slots().rbegin()[fills] == Slot::kFilled)
+    ++fills;
+  for (size_t back = 0; back < fills; ++back) {
+    const double share = static_cast<double>(fills - back) / static_cast<double>(fills + 1);
+    const double mended = counter_ ? value : history_.values().rbegin()[back] + share * (value - expected);
+    Revise(history_.end() - 1 - back, Storable(mended), Slot::kFilled);
+  }
+  gap_ = 0;
+}
+
+LateFit SlotSeries::PlaceLate(uint64_t back, double reading, bool may_fill) {
+  if (std::isnan(reading)) return LateFit::kUseless;
+  if (back >= history_.size()) return LateFit::kConflict;
+  const uint64_t index = history_.end() - 1 - back;
+  if (history_.slots().rbegin()[back] == Slot::kObserved) {
+    return history_.values().rbegin()[back] == reading ? LateFit::kSame : LateFit::kConflict;
+  }
+  if (!may_fill) return LateFit::kConflict;
+  // The readings on either side have already told what a counter did in this slot.
+  if (counter_) return LateFit::kPlaced;
+  if (screen_.IsFarOut(reading) || std::ranges::count(late_, index, &GlitchScreen::Held::index) > 0) {
+    return LateFit::kUseless;
+  }
+  if (late_.size() >= kMostLateWaiting) ApplyLate();
+  late_.push_back({index, reading});
+  return LateFit::kPlaced;
+}
+
+void SlotSeries::HoldSince(uint64_t back, double reading) {
+  // The slots to come will bring such a reading anyway.
+  if (counter_ || std::isnan(reading) || screen_.IsFarOut(reading)) return;
+  if (late_.size() >= kMostLateWaiting) ApplyLate();
+  const uint64_t count = std::min<uint64_t>({back + 1, history_.size(), kMostLateWaiting});
+  for (uint64_t i = count; i > 0; --i) late_.push_back({history_.end() - i, reading});
+}
+
+void SlotSeries::ApplyLate() {
+  for (const auto& late : late_) Revise(late.index, late.value, Slot::kObserved);
+  late_.clear();
+}
+
+void SlotSeries::SetCapacity(size_t capacity) {
+  ApplyLate();
+  history_.SetCapacity(capacity);
+  listener_.OnResize();
+}
+
+void SlotSeries::Reshape(size_t capacity, bool counter) {
+  ApplyLate();
+  if (counter == std::exchange(counter_, counter)) return Restart(SlotList(history_), capacity);
+  differencer_ = {};
+  if (counter && readings_ > 0) differencer_.Trust(history_.end() - 1 - gap_, latest_);
+  Restart(counter ? ToIncrements(history_) : ToReadings(history_, latest_), capacity);
+}
+
+void SlotSeries::Restart(const SlotList& slots, size_t capacity) {
+  Replace(slots, capacity, history_.end());
+  // The change may have left no slot to forecast from.
+  if (readings_ == 0) differencer_ = {};
+  listener_.OnRestart();
+}
+
+void SlotSeries::Deepen(const SlotList& slots) {
+  Replace(slots, history_.capacity(), history_.end());
+  listener_.OnResize();
+}
+
+void SlotSeries::ContinueFrom(const SlotSeries& other, const SlotList& slots, uint64_t ahead,
+                              uint64_t behind) {
+  Replace(slots, history_.capacity(), history_.end() + ahead);
+  differencer_ = other.differencer_;
+  differencer_.Renumber(history_.end() - behind - other.history_.end());
+  latest_ = other.latest_;
+  listener_.OnRestart();
+}
+
+// Brings what is kept beside the history into line with it.
+void SlotSeries::Replace(const SlotList& list, size_t capacity, uint64_t end) {
+  const uint64_t old_end = history_.end();
+  history_ = list.ToHistory(capacity, end);
+  differencer_.Renumber(history_.end() - old_end);
+  late_.clear();
+  screen_ = GlitchScreen(history_);
+  const std::span<const Slot> slots = history_.slots();
+  readings_ = std::ranges::count(slots, Slot::kObserved);
+  gap_ = std::find(slots.rbegin(), slots.rend(), Slot::kObserved) - slots.rbegin();
+}
+
+void SlotSeries::ReviewOpening(StreamCounters& counters) {
+  const std::vector<uint64_t> glitches = FindEarlyGlitches(history_);
+  if (glitches.empty()) return;
+  SlotList list(history_);
+  for (uint64_t index : glitches) {
+    Slot& slot = list.slots[index - history_.first()];
+    counters.glitches += slot == Slot::kObserved ? 1 : 0;
+    slot = Slot::kMissing;
+  }
+  list.FillShortGaps();
+  const std::optional<TimeBase> time_base = history_.time_base;
+  history_ = list.ToHistory(history_.capacity(), history_.end());
+  history_.time_base = time_base;
+  screen_ = GlitchScreen(history_);
+  listener_.OnRestart();
+}
+
+void SlotSeries::Transfer(Archive& archive) {
+  archive(1, history_)(2, screen_)(3, differencer_)(4, late_)(5, latest_)(6, readings_)(7, gap_)(8,
+                                                                                                 unsettled_);
+  archive.Require(
+      std::abs(latest_) <= kLargestValue && gap_ < (1ULL << 62) && (readings_ == 0 || history_.size() > 0),
+      "the series disagrees with its history");
+}
+
+}  // namespace takens

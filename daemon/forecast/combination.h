@@ -1,0 +1,12 @@
+#pragma once
+
+#include "forecast/blend.h"
+
+namespace takens {
+
+// Fills in a forecast's blend and spread. `spreads` is laid out as its values. Where the `requested` model
+// answers, it takes all the weight.
+void Combine(const Blend& blend, std::span<const double> spreads, std::optional<size_t> requested,
+             EnsembleForecast& forecast);
+
+}  // namespace takens

@@ -1,0 +1,259 @@
+#include "forecast/ensemble.h"
+
+#include <cassert>
+#include <cmath>
+#include <tuple>
+
+#include "forecast/combination.h"
+#include "numerics/vectors.h"
+
+namespace takens {
+namespace {
+
+// A trend may carry on, at this many times the pace that crossed the whole range within the history. Tuned.
+constexpr double kFastestTrend = 4;
+// Derived: the first lets rounding off a constant pass, and the second keeps a band's edges finite.
+constexpr double kLeastRelativeRange = 1e-9;
+constexpr double kLargestSpread = 1e6 * kLargestValue;
+constexpr double kSpreadOfRange = 0.25;  // Derived: the mean deviation of a uniform law, over its range.
+
+}  // namespace
+
+Ensemble::Ensemble(const ForecastOptions& options, const Table& table)
+    : horizon_(options.horizon),
+      fallback_(FindModel(options.kinds(), &ModelTraits::fallback)),
+      members_(options.kinds().begin(), options.kinds().end()),
+      verification_(options) {
+  if (const size_t m = FindModel(options.kinds(), &ModelTraits::requested); m < members_.size())
+    requested_ = m;
+  Reread(table);
+}
+
+bool Ensemble::OnAppend(const Table& table, uint64_t ahead) {
+  assert(table.unbroken > 0);
+  const double value = table.target.back();
+  const bool observed = table.slots.back() == Slot::kObserved;
+  if (table.target.size() == 1) lowest_ = highest_ = expected_ = value;
+  lowest_ = std::min(lowest_, value);
+  highest_ = std::max(highest_, value);
+  for (Member& member : members_) {
+    if (!member.memory.empty()) member.model->Track(observed ? value : NAN, member.memory);
+  }
+  const auto origin = origins_.Advance(table.target.size(), horizon_, verification_.mature() ? ahead : 0);
+  if (observed) volatility_.Note(std::abs(value - expected_), origins_.steps());
+  Expect(table);
+  return origin && (origin->regular || !requested_) && Verify(table, *origin);
+}
+
+bool Ensemble::Verify(const Table& table, const OriginSchedule::Origin& origin) {
+  const bool changed = verification_.Score(table, Present(), origin.spacing);
+  thread_local EnsembleForecast forecast;
+  Forecast(table, origin.leads, /*everyone=*/true, forecast);
+  // Behind a requested model that answers, the weights are only a fallback.
+  const bool idle = requested_ && forecast.answered[*requested_] == forecast.leads && !origin.thorough;
+  using enum Verification::Purpose;
+  verification_.AddPending(table.end, forecast, !origin.regular ? kWeights : idle ? kBands : kAll);
+  return changed;
+}
+
+void Ensemble::OnGap() {
+  latest_.leads = 0;
+  for (Member& member : members_) std::ranges::fill(member.memory, 0);
+}
+
+void Ensemble::OnRevision(const Table& table, double value) {
+  cache_.Clear();
+  lowest_ = std::min(lowest_, value);
+  highest_ = std::max(highest_, value);
+  Expect(table);
+}
+
+void Ensemble::OnResize(const Table& table) {
+  verification_.DropPending();
+  Reread(table);
+}
+
+void Ensemble::Expect(const Table& table) {
+  latest_.leads = 0;
+  if (const double next = one_step_.Next(table); std::abs(next) <= kLargestValue) {
+    expected_ = next;
+  } else if (table.unbroken > 0) {
+    expected_ = table.target.back();
+  }
+}
+
+void Ensemble::Reread(const Table& table) {
+  cache_.Clear();
+  const auto latest = std::find_if_not(table.target.rbegin(), table.target.rend(),
+                                       [](double value) { return std::isnan(value); });
+  if (latest != table.target.rend()) {
+    expected_ = *latest;
+    std::tie(lowest_, highest_) = numerics::Extremes(table.target);
+  }
+  for (Member& member : members_)
+    member.memory = member.model ? member.model->Recall(table) : std::vector<double>();
+  Expect(table);
+}
+
+void Ensemble::Adapt() {
+  if (origins_.Intensify()) verification_.NoteBreak();
+}
+
+void Ensemble::RestartScores() {
+  verification_.Restart();
+  ResetParticipation();
+}
+
+void Ensemble::ResetParticipation() {
+  for (Member& member : members_) member.participation = {};
+}
+
+ModelSet Ensemble::JoinRefit(ModelSet due) {
+  for (size_t m = 0; m < members_.size(); ++m) {
+    Member& member = members_[m];
+    const bool optional = due[m] && member.kind->traits.costly && m != requested_;
+    if (optional)
+      due[m] = member.participation.JoinsRefit(member.kind->traits, member.model != nullptr, MeanWeight(m));
+  }
+  return due;
+}
+
+FittedModels Ensemble::fits() const {
+  FittedModels fits{.one_step = one_step_, .regime_start = regime_start_};
+  for (const Member& member : members_) fits.models.push_back(member.model);
+  return fits;
+}
+
+void Ensemble::Install(const FittedModels& fits, ModelSet chosen, const Table& table,
+                       std::optional<Verification> scores) {
+  for (size_t m = 0; m < members_.size(); ++m) {
+    if (!chosen[m]) continue;
+    Member& member = members_[m];
+    const Model* next = fits.models[m].get();
+    assert(next != nullptr || !member.kind->traits.naive);
+    if (member.model && next != member.model.get() && !(next && next->Continues(*member.model)))
+      verification_.ResetScores(m);
+    member.model = fits.models[m];
+    member.outdated = false;
+  }
+  // The fallback is among the models of each cheap refit.
+  if (chosen[fallback_]) std::tie(one_step_, regime_start_) = std::tie(fits.one_step, fits.regime_start);
+  if (scores) verification_ = std::move(*scores);
+  Reread(table);
+  verification_.Reweigh(Present());
+}
+
+Verification Ensemble::TakeScores() && {
+  verification_.DropPending();
+  return std::move(verification_);
+}
+
+ModelSet Ensemble::Present() const {
+  ModelSet present;
+  for (size_t m = 0; m < members_.size(); ++m) present[m] = members_[m].model != nullptr;
+  return present;
+}
+
+double Ensemble::MeanWeight(size_t model) const {
+  if (requested_ && members_[*requested_].model) return model == requested_ ? 1 : 0;
+  return verification_.blend().MeanWeight(model);
+}
+
+// A run that goes implausibly far is unstable, and was already wrong well before it got there.
+uint32_t Ensemble::Ask(const Member& member, const Table& table, Outlook out) const {
+  if (!member.model) return 0;
+  const size_t answered = member.model->Forecast(table, member.memory, out);
+  assert(answered <= out.size());
+  const double range = highest_ - lowest_ + kLeastRelativeRange * std::abs(highest_);
+  const double pace = kFastestTrend * range / table.target.size();
+  for (int lead = 0; lead < static_cast<int>(answered); ++lead) {
+    const double margin = range + pace * lead;
+    const bool plausible = out.values[lead] >= lowest_ - margin && out.values[lead] <= highest_ + margin &&
+                           out.spreads[lead] >= 0 && out.spreads[lead] <= kLargestSpread;
+    if (!plausible) return lead / 2;
+  }
+  return answered;
+}
+
+void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out) const {
+  table.cache = &cache_;
+  table.regime_start = regime_start_;
+  thread_local std::vector<double> spreads;
+  out.leads = leads;
+  out.answered.assign(members_.size(), 0);
+  out.values.resize(members_.size() * leads);
+  spreads.resize(out.values.size());
+  // These rows are saved, and must not depend on what the memory held before.
+  if (everyone) std::ranges::fill(out.values, 0);
+  const auto row = [&](size_t m) { return Outlook{out.values, spreads}.Part(m * leads, leads); };
+
+  for (const bool weighty : {true, false}) {
+    for (size_t m = 0; m < members_.size() && (weighty || everyone); ++m) {
+      if (weighty != (MeanWeight(m) > 0)) continue;
+      out.answered[m] = Ask(members_[m], table, row(m));
+      everyone = everyone || out.answered[m] < leads;
+    }
+  }
+  if (everyone && out.answered[fallback_] < leads) {
+    // A gap has outlasted the whole history.
+    std::ranges::fill(row(fallback_).values, expected_);
+    std::ranges::fill(row(fallback_).spreads, kSpreadOfRange * (highest_ - lowest_));
+    out.answered[fallback_] = leads;
+  }
+  Combine(verification_.blend(), spreads, requested_, out);
+  for (const double factor = volatility_.factor(); double& spread : out.spread) spread *= factor;
+}
+
+const EnsembleForecast& Ensemble::Latest(const Table& table) const {
+  if (latest_.leads > 0) return latest_;
+  thread_local std::vector<double> rows;
+  latest_.values.swap(rows);
+  Forecast(table, horizon_, /*everyone=*/false, latest_);
+  latest_.values.swap(rows);
+  return latest_;
+}
+
+void Ensemble::Predict(const Table& table, Prediction& out) const {
+  const EnsembleForecast& forecast = Latest(table);
+  out.values = forecast.blended;
+  verification_.calibration().WriteBands(forecast, out.bands);
+  out.skilful_steps = verification_.skill().skilful_steps();
+  size_t heaviest = fallback_;
+  for (size_t m = 0; m < members_.size(); ++m) {
+    if (forecast.answered[m] > 0 && MeanWeight(m) > MeanWeight(heaviest)) heaviest = m;
+  }
+  out.model = members_[heaviest].kind->name;
+}
+
+void Ensemble::WriteErrorPaths(const Table& table, std::vector<double>& paths) const {
+  thread_local std::vector<double> scales;
+  scales.resize(horizon_);
+  const Calibration& calibration = verification_.calibration();
+  calibration.WriteScales(Latest(table), calibration.factors(), scales);
+  verification_.paths().Write(scales, paths);
+}
+
+Accuracy Ensemble::accuracy() const {
+  Accuracy accuracy{.coverage = verification_.calibration().coverage()};
+  verification_.skill().Report(accuracy);
+  for (size_t m = 0; m < members_.size(); ++m) {
+    const ModelKind& kind = *members_[m].kind;
+    if (MeanWeight(m) > 0) accuracy.models.push_back({std::string(kind.name), MeanWeight(m)});
+    if (kind.traits.nonlinear) accuracy.nonlinear_weight += MeanWeight(m);
+  }
+  std::ranges::stable_sort(accuracy.models, std::greater(), &Accuracy::Share::weight);
+  return accuracy;
+}
+
+void Ensemble::Transfer(Archive& archive) {
+  archive(1, [&](Archive& by_id) {
+    for (Member& member : members_) by_id(member.kind->id, member);
+  });
+  archive(2, one_step_)(3, regime_start_)(4, verification_)(5, origins_)(6, volatility_);
+  archive(7, lowest_)(8, highest_)(9, expected_);
+  archive.Require(-kLargestValue <= lowest_ && lowest_ <= highest_ && highest_ <= kLargestValue &&
+                      std::abs(expected_) <= kLargestValue,
+                  "a running statistic is invalid");
+}
+
+}  // namespace takens

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "forecast/fitted_models.h"
+#include "forecast/member.h"
+#include "forecast/origin_schedule.h"
+#include "forecast/verification.h"
+#include "forecast/volatility.h"
+#include "models/forecast_cache.h"
+
+namespace takens {
+
+// Serves forecasts from fitted models, and scores them as outcomes arrive. It is shown the table after each
+// change, and keeps no part of it.
+class Ensemble {
+ public:
+  Ensemble(const ForecastOptions& options, const Table& table);
+
+  // As in HistoryListener. `ahead` more slots will follow before a forecast is wanted. OnAppend returns
+  // whether the blend's errors have just shown a change.
+  bool OnAppend(const Table& table, uint64_t ahead = 0);
+  void OnGap();
+  void OnRevision(const Table& table, double value);
+  void OnResize(const Table& table);
+
+  // Something unusual has happened, so the weights must follow quickly.
+  void Adapt();
+  // The dynamics have changed, and the models have been fitted to the new ones alone.
+  void RestartScores();
+  // Every model gets a new trial.
+  void ResetParticipation();
+  // Those of the `due` models that take part in a refit. Call it once for each.
+  ModelSet JoinRefit(ModelSet due);
+
+  FittedModels fits() const;
+  // Puts the `chosen` models to work, with the scores that they earned in a hindcast, if any.
+  void Install(const FittedModels& fits, ModelSet chosen, const Table& table,
+               std::optional<Verification> scores = std::nullopt);
+  Verification TakeScores() &&;
+
+  // The forecast of the next slot alone.
+  double expected() const { return expected_; }
+  void Predict(const Table& table, Prediction& out) const;
+  // As in Forecaster.
+  void WriteErrorPaths(const Table& table, std::vector<double>& paths) const;
+  Accuracy accuracy() const;
+  std::span<const Member> members() const { return members_; }
+
+  void Transfer(Archive& archive);
+
+ private:
+  bool Verify(const Table& table, const OriginSchedule::Origin& origin);
+  void Expect(const Table& table);
+  void Reread(const Table& table);
+  ModelSet Present() const;
+  double MeanWeight(size_t model) const;
+
+  // Unless `everyone` is asked, models without weight are only when one with weight falls short.
+  void Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out) const;
+  uint32_t Ask(const Member& member, const Table& table, Outlook out) const;
+  // The blend for the whole horizon, without the models' rows.
+  const EnsembleForecast& Latest(const Table& table) const;
+
+  size_t horizon_;
+  size_t fallback_;
+  std::optional<size_t> requested_;
+  std::vector<Member> members_;
+  Autoregression one_step_;
+  uint64_t regime_start_ = 0;
+  Verification verification_;
+  OriginSchedule origins_;
+  Volatility volatility_;
+  double lowest_ = 0;  // Of the history at the last refit, and of the values since.
+  double highest_ = 0;
+  double expected_ = 0;
+  // These only save time.
+  mutable ForecastCache cache_;
+  mutable EnsembleForecast latest_;  // It has no leads once anything has changed.
+};
+
+}  // namespace takens

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "archive/archive.h"
+#include "models/model_kind.h"
+
+namespace takens {
+
+// Scratch room for one number about each model.
+using PerModel = std::array<double, kMostModels>;
+
+// Every model's forecast from one origin, and their blend.
+struct EnsembleForecast {
+  size_t leads = 0;
+  std::vector<uint32_t> answered;  // How many leads each model gave.
+  std::vector<double> values;      // A row of `leads` for each model.
+  std::vector<double> blended;
+  std::vector<double> spread;  // The absolute error to expect of the blend, before calibration.
+
+  const double* row(size_t model) const { return &values[model * leads]; }
+  void Transfer(Archive& archive) { archive(1, leads)(2, answered)(3, values)(4, blended)(5, spread); }
+};
+
+}  // namespace takens

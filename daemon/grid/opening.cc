@@ -1,0 +1,79 @@
+#include "grid/opening.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "archive/archive.h"
+#include "grid/gatherer.h"
+#include "series/times.h"
+
+namespace takens {
+namespace {
+
+constexpr size_t kEnoughIntervals = 14;
+constexpr size_t kEnoughEqualIntervals = 4;
+constexpr size_t kMostOpeningSamples = 1024;
+
+struct Spacing {
+  std::vector<double> intervals_ns;
+  size_t ties = 0;
+  double span_ns = 0;
+};
+
+Spacing SpacingOf(std::span<const TimedValue> samples) {
+  std::vector<TimedValue> sorted(samples.begin(), samples.end());
+  std::ranges::stable_sort(sorted, {}, &TimedValue::time_ns);
+  Spacing spacing;
+  for (size_t i = 1; i < sorted.size(); ++i) {
+    const double interval = Between(sorted[i - 1].time_ns, sorted[i].time_ns);
+    if (interval > 0) spacing.intervals_ns.push_back(interval);
+    if (interval == 0 && !sorted[i].Repeats(sorted[i - 1])) ++spacing.ties;
+    spacing.span_ns += interval;
+  }
+  return spacing;
+}
+
+Cadence Estimate(Spacing& spacing, const GridRules& rules) {
+  std::ranges::sort(spacing.intervals_ns);
+  const double short_ns = spacing.intervals_ns[spacing.intervals_ns.size() / 4];
+  const int64_t likely_ns = rules.step_ns.value_or(RoundStepAtMost(1.45 * short_ns));
+  return EstimateCadence(spacing.intervals_ns, spacing.ties, static_cast<double>(likely_ns));
+}
+
+}  // namespace
+
+bool TimedValue::Repeats(const TimedValue& other) const {
+  return time_ns == other.time_ns && (value == other.value || std::isnan(value));
+}
+
+void TimedValue::Transfer(Archive& archive) {
+  archive(1, value)(2, time_ns);
+  archive.Require(IsReadingOrNone(value), "a sample is out of range");
+}
+
+std::optional<Cadence> CadenceOf(std::span<const TimedValue> samples, const GridRules& rules) {
+  Spacing spacing = SpacingOf(samples);
+  if (spacing.intervals_ns.empty()) {
+    if (!rules.step_ns || samples.empty()) return std::nullopt;
+    spacing.intervals_ns.push_back(static_cast<double>(*rules.step_ns));
+  }
+  return Estimate(spacing, rules);
+}
+
+bool ShowsCadence(std::span<const TimedValue> samples, const GridRules& rules) {
+  if (samples.size() >= kMostOpeningSamples) return true;
+  if (samples.size() < 3 || samples.back().time_ns == samples.end()[-2].time_ns) return false;
+  Spacing spacing = SpacingOf(samples);
+  const std::span<double> intervals = spacing.intervals_ns;
+  if (intervals.size() >= kEnoughIntervals) return true;
+  if (intervals.size() < 2) return false;
+
+  const Cadence cadence = Estimate(spacing, rules);
+  if (intervals.size() >= kEnoughEqualIntervals && intervals.front() == intervals.back()) return true;
+  const bool sure = rules.step_ns || intervals.size() >= 8 ||
+                    (intervals.size() >= 3 && cadence.regular && cadence.interval_ns == cadence.finest_ns);
+  return sure &&
+         spacing.span_ns >= kEnoughIntervals * static_cast<double>(ChoosePlan(cadence, rules).step_ns);
+}
+
+}  // namespace takens

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "grid/cadence.h"
+#include "grid/grid_plan.h"
+
+namespace takens {
+
+struct TimedValue {
+  double value = 0;  // NaN if the sample holds no reading.
+  int64_t time_ns = 0;
+
+  bool Repeats(const TimedValue& other) const;
+  void Transfer(Archive& archive);
+};
+
+// The cadence of samples in any order. With a single stamp among them, it is the step given, if any.
+std::optional<Cadence> CadenceOf(std::span<const TimedValue> samples, const GridRules& rules);
+
+// Whether a stream's first samples are enough to plan its grid. They are by its 15th step.
+bool ShowsCadence(std::span<const TimedValue> samples, const GridRules& rules);
+
+}  // namespace takens

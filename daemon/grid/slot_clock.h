@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+
+#include "grid/grid_plan.h"
+#include "series/time_base.h"
+
+namespace takens {
+
+// The times of a grid's slots. Slots are counted from the latest closed one, which is 0.
+//
+// A locked clock follows the sensor's with an alpha-beta filter, whose gains are those of a straight-line
+// fit to the last few hundred stamps. Exact stamps therefore give exact times, jitter averages out, and
+// drift is followed. If the stamps' errors add up instead, as from a loop that sleeps, it follows each one.
+class SlotClock {
+ public:
+  SlotClock() = default;
+  // `time_ns` falls in slot 1.
+  SlotClock(GridPlan plan, const Cadence& cadence, int64_t time_ns);
+
+  int64_t SlotOf(int64_t time_ns) const;
+  // The same on an even grid of step_ns(), for times far from the present.
+  int64_t DistantSlotOf(int64_t time_ns) const;
+  int64_t TimeOf(int64_t slot) const { return Shifted(latest_ns_, static_cast<double>(slot) * step_ns_); }
+  // The same times, where slot 0 has this number.
+  TimeBase TimeBaseAt(uint64_t slot) const { return {slot, latest_ns_, step_ns_}; }
+  // The plan's step, unless the sensor's clock has been shown to differ from it.
+  int64_t step_ns() const;
+  const GridPlan& plan() const { return plan_; }
+
+  // Closes slots that have no stamp of their own.
+  void Pass(int64_t count);
+  // Closes slot 1, whose sample has this stamp.
+  void Follow(int64_t time_ns);
+
+  void Transfer(Archive& archive);
+
+ private:
+  bool wandering() const { return lag_product_ > -0.25 * interval_variance_; }
+  void Filter(int64_t time_ns, double slots);
+
+  GridPlan plan_;
+  int64_t latest_ns_ = 0;
+  double step_ns_ = 1;
+  int64_t stamp_ns_ = 0;  // The latest followed,
+  int64_t passed_ = 0;    // and the slots closed since.
+  uint32_t stamps_ = 0;   // In the filter's memory.
+  uint32_t exact_run_ = 0;
+  // In steps, and running means of their squares and products.
+  double variance_ = 0;        // Of a stamp about the slot's predicted time.
+  double interval_error_ = 0;  // The latest interval's departure from whole steps.
+  double interval_variance_ = 0;
+  double lag_product_ = 0;  // Of successive interval errors: -1/2 of their variance under plain jitter.
+};
+
+}  // namespace takens

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "numerics/window_search.h"
+
+namespace takens {
+
+// What models have worked out about one history and will need again at the next steps. Each note names all
+// that it depends on, apart from the slots' values and the models: whoever changes those clears the notes.
+// So notes save time and never change a result, and they are not saved.
+struct ForecastCache {
+  // A stretch of a cycle's profile (long_window.h).
+  struct Profile {
+    double period = 0;
+    uint32_t cycles = 0;  // 0 while the note is unused.
+    double delay = 0;
+    uint64_t oldest = 0;  // The first slot that it could draw on.
+    uint64_t first = 0;   // The slot of its first value.
+    std::vector<double> values;
+  };
+
+  // The nearest windows among the slots [oldest, end) (analogues.h).
+  struct Search {
+    uint64_t oldest = 0;
+    uint64_t end = 0;
+    std::vector<numerics::WindowMatch> matches;
+  };
+
+  // What the slots before `end` add to a linear predictor's sums, for the slots from `first` (linear_run.h).
+  struct Echo {
+    size_t taps = 0;
+    uint64_t end = 0;
+    uint64_t first = 0;
+    std::vector<double> sums;
+  };
+
+  // Keeps the memory.
+  void Clear() {
+    for (Profile& profile : profiles) profile.cycles = 0;
+    search.end = 0;
+    echo.taps = 0;
+  }
+
+  std::vector<Profile> profiles;
+  Search search;
+  Echo echo;
+};
+
+}  // namespace takens

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <bitset>
+#include <string_view>
+
+#include "models/fit_request.h"
+
+namespace takens {
+
+// All that the rest of Takens knows of a model's nature.
+struct ModelTraits {
+  bool naive = false;      // It serves with no fit, and is a yardstick of skill.
+  bool fallback = false;   // It answers whenever there is any value. One naive model is this.
+  bool requested = false;  // The user named it, so it takes all the weight wherever it answers.
+  bool nonlinear = false;  // Weight on it is a sign that costly fits will pay.
+  bool costly = false;     // A fit takes seconds, so it is refitted only while it earns weight.
+  bool slow = false;  // Its forecasts are costly too, so it serves only with a large share of the weight.
+  bool specialist = false;  // For deterministic signals, which it may forecast alone.
+};
+
+struct ModelKind {
+  // Its saved fits and scores are found by this. It never changes, and is never given to another model.
+  uint32_t id;
+  // From 1. Raise it when a saved fit would no longer load or mean the same, and that fit is made again.
+  uint32_t revision;
+  std::string_view name;
+  ModelTraits traits;
+  Fit (*fit)(const FitRequest&);
+  Fit (*blank)();  // To load into; for a naive model, also ready to serve.
+};
+
+template <class Kind>
+constexpr ModelKind KindOf(uint32_t id, uint32_t revision, std::string_view name, ModelTraits traits,
+                           Fit (*fit)(const FitRequest&) = &Kind::Train) {
+  return {id, revision, name, traits, fit, []() -> Fit { return std::make_unique<Kind>(); }};
+}
+
+// The models of one stream. Their places in it serve as indices, and are never saved.
+using ModelKinds = std::span<const ModelKind>;
+
+// Sizes the scratch arrays, and nothing that is saved.
+inline constexpr size_t kMostModels = 16;
+using ModelSet = std::bitset<kMostModels>;
+
+inline ModelSet ModelsWith(ModelKinds kinds, bool ModelTraits::* trait) {
+  ModelSet models;
+  for (size_t m = 0; m < kinds.size(); ++m) models[m] = kinds[m].traits.*trait;
+  return models;
+}
+
+// kinds.size() if no model has the trait.
+inline size_t FindModel(ModelKinds kinds, bool ModelTraits::* trait) {
+  return std::ranges::find_if(kinds, trait, &ModelKind::traits) - kinds.begin();
+}
+
+}  // namespace takens

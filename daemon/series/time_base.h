@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "series/times.h"
+
+namespace takens {
+
+// The times of a grid's slots: a straight line through one of them.
+struct TimeBase {
+  uint64_t slot = 0;
+  int64_t time_ns = 0;
+  double step_ns = 1;
+
+  int64_t TimeOf(uint64_t other) const {
+    return Shifted(time_ns, static_cast<double>(static_cast<int64_t>(other - slot)) * step_ns);
+  }
+};
+
+}  // namespace takens

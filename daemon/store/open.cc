@@ -1,0 +1,77 @@
+#include "store/open.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "store/copy_rows.h"
+#include "store/error.h"
+#include "text/printable.h"
+
+namespace takens {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Why a file is replaced. The word goes into the names of the new file and the old.
+constexpr std::string_view kDamaged = "damaged";
+constexpr std::string_view kOld = "old";
+
+fs::path WithSuffix(fs::path path, std::string_view suffix) { return path += suffix; }
+fs::path ReplacementOf(const fs::path& path, std::string_view why) {
+  return WithSuffix(path, fmt::format(".replaces-{}", why));
+}
+
+// So that a power cut cannot undo one rename and keep a later one.
+void Rename(const fs::path& from, const fs::path& to) {
+  fs::rename(from, to);
+  const int directory = open(fs::absolute(to).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  fsync(directory);
+  close(directory);
+}
+
+// Sets the old file aside, and puts its finished replacement in its place. It can be taken up at any point.
+void Replace(const fs::path& path, std::string_view why,
+             const std::function<void(const std::string&)>& warn) {
+  if (fs::exists(path)) {
+    fs::path kept;
+    for (int n = 1; kept.empty() || fs::exists(kept); ++n)
+      kept = WithSuffix(path, fmt::format(".{}-{}", why, n));
+    if (fs::exists(WithSuffix(path, "-wal"))) Rename(WithSuffix(path, "-wal"), WithSuffix(kept, "-wal"));
+    Rename(path, kept);
+    warn(fmt::format("the saved state {}, and keeping the file as {}",
+                     why == kOld ? "has an earlier format: going on with an upgraded copy"
+                                 : "is damaged: going on with what could be read",
+                     Printable(kept.string())));
+  }
+  Rename(ReplacementOf(path, why), path);
+}
+
+}  // namespace
+
+std::optional<StateFile> OpenStateFile(const fs::path& path, const std::function<bool()>& proceed,
+                                       const std::function<void(const std::string&)>& warn) {
+  const fs::path partial = WithSuffix(path, ".partial");
+  fs::remove(partial);
+  for (const std::string_view why : {kDamaged, kOld}) {
+    if (fs::exists(ReplacementOf(path, why))) Replace(path, why, warn);
+  }
+
+  std::optional<StateFile> file(path);
+  const bool sound = file->IsSound();
+  const bool format1 = file->version() == 1;
+  if (sound && !format1) return file;
+  file.reset();
+
+  // However the copy ends, no part of one is left to fill the disk.
+  const auto remove = [](const fs::path* unfinished) { unlink(unfinished->c_str()); };
+  const std::unique_ptr<const fs::path, decltype(remove)> cleanup(&partial);
+  if (!CopyReadableRows(path, format1, partial, proceed)) return std::nullopt;
+  fs::permissions(partial, fs::status(path).permissions());
+  // From this rename on, the next start would finish the job.
+  Rename(partial, ReplacementOf(path, sound ? kOld : kDamaged));
+  Replace(path, sound ? kOld : kDamaged, warn);
+  return StateFile(path);
+}
+
+}  // namespace takens

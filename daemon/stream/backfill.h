@@ -1,0 +1,10 @@
+#pragma once
+
+#include "stream/stream_parts.h"
+
+namespace takens {
+
+// As in Stream.
+BackfillReport Backfill(StreamParts& parts, const Samples& samples);
+
+}  // namespace takens

@@ -1,0 +1,97 @@
+#include "stream/stream_parts.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace takens {
+namespace {
+
+constexpr uint64_t kFewestReadingsWhenReady = 64;
+
+int64_t StepsOr(const Extent& extent, std::optional<int64_t> step_ns, int64_t fallback) {
+  return extent.is_duration() && !step_ns ? fallback : extent.StepsOf(step_ns.value_or(1));
+}
+
+}  // namespace
+
+StreamParts::StreamParts(StreamSettings given, Training training, Catalogue catalogue)
+    : settings(std::move(given)),
+      training(training),
+      catalogue(catalogue),
+      grid(GridRules(settings)),
+      series(WantedCapacity(), settings.counter, *this),
+      forecaster(WantedOptions(), series.history()) {
+  std::vector<Event> none;
+  monitor.SetLimits(settings, none);
+}
+
+void StreamParts::OnRestart() {
+  forecaster = Forecaster(WantedOptions(), series.history());
+  monitor.ForgetErrors();
+}
+
+ForecastOptions StreamParts::WantedOptions() const {
+  const int64_t steps = StepsOr(settings.horizon, grid.planned_step_ns(), kDefaultHorizonSteps);
+  return {static_cast<int>(std::min(steps, kMaxHorizonSteps)), settings.levels, settings.learning,
+          settings.counter, catalogue};
+}
+
+size_t StreamParts::WantedCapacity() const {
+  return std::clamp(StepsOr(settings.history, grid.planned_step_ns(), kDefaultHistorySteps),
+                    kMinHistoryHorizons * WantedOptions().horizon, kMaxHistorySteps);
+}
+
+void StreamParts::FollowSettings() {
+  if (WantedOptions() != forecaster.options() || settings.counter != series.counter()) {
+    series.Reshape(WantedCapacity(), settings.counter);
+  } else if (WantedCapacity() != series.history().capacity()) {
+    series.SetCapacity(WantedCapacity());
+  }
+}
+
+void StreamParts::FollowClock(uint64_t ahead) {
+  if (grid.clock()) series.SetTimeBase(grid.clock()->TimeBaseAt(origin() - 1 + ahead));
+}
+
+void StreamParts::AssessAlarms(uint64_t stride) {
+  if (monitor.has_limits()) monitor.Assess(series, forecaster, ready(), settings.alarm_probability, stride);
+}
+
+uint64_t StreamParts::ReadingsNeeded() const {
+  return std::max<uint64_t>(kFewestReadingsWhenReady, horizon() + kFewestReadingsWhenReady / 2);
+}
+
+std::optional<int64_t> StreamParts::TimeOf(int64_t step) const {
+  const std::optional<TimeBase>& time_base = series.history().time_base;
+  return time_base ? std::optional(time_base->TimeOf(origin() - 1 + step)) : std::nullopt;
+}
+
+void StreamParts::AddTimes(Alarm& alarm) const {
+  if (!alarm.crossing) return;
+  for (Crossing::Moment* moment :
+       {&alarm.crossing->likely, &alarm.crossing->earliest, &alarm.crossing->latest}) {
+    moment->time_ns = TimeOf(moment->step);
+  }
+}
+
+double StreamParts::Usable(double value) const {
+  // A code that has been through a 32-bit float is still that code.
+  const auto is_code = [&](double code) { return value == code || value == static_cast<float>(code); };
+  return std::abs(value) <= kLargestValue && std::ranges::none_of(settings.missing_values, is_code) ? value
+                                                                                                    : NAN;
+}
+
+bool StreamParts::ScreensSamples() const {
+  return grid.clock() && grid.clock()->plan().placement == Placement::kGathered && !settings.counter &&
+         !settings.hold;
+}
+
+void StreamParts::Transfer(Archive& archive) {
+  archive(1, grid)(2, sample_screen)(3, series)(4, monitor)(5, notice)(6, live)(7, warmed_up)(8, counters);
+  if (!archive.loading()) return;
+  archive.Require(series.history().capacity() == WantedCapacity(), "the series disagrees with its settings");
+  FollowClock();
+  forecaster = Forecaster(WantedOptions(), series.history());
+}
+
+}  // namespace takens

@@ -1,0 +1,150 @@
+#include <gmock/gmock.h>
+
+#include "forecast/calibration.h"
+#include "forecast/combination.h"
+#include "forecast/options.h"
+#include "forecast/participation.h"
+#include "forecast/skill_score.h"
+#include "unit/signals.h"
+
+// The parts that learn from outcomes, each alone. Every outcome is 0, so a forecast is its own error.
+
+namespace takens {
+namespace {
+
+constexpr std::array<double, 2> kZeros = {};
+constexpr std::array<Slot, 2> kObserved = {};
+const Table kArrived{kZeros, kObserved, kZeros.size()};
+
+constexpr ModelKind Stub(uint32_t id, ModelTraits traits = {}) { return {.id = id, .traits = traits}; }
+constexpr ModelKind kFallback = Stub(1, {.naive = true, .fallback = true});
+constexpr ModelKind kFour[] = {kFallback, Stub(2), Stub(3), Stub(4)};
+constexpr ModelKind kWithSpecialists[] = {Stub(9, {.specialist = true}), kFallback,
+                                          Stub(8, {.specialist = true})};
+
+// Noise of these sizes, for each model and then each lead.
+EnsembleForecast Erring(int64_t origin, std::vector<double> sizes, size_t leads = 1) {
+  EnsembleForecast forecast{leads, std::vector<uint32_t>(sizes.size() / leads, leads), std::move(sizes)};
+  for (size_t i = 0; i < forecast.values.size(); ++i) forecast.values[i] *= Noise(origin, i);
+  return forecast;
+}
+
+void Teach(Blend& blend, int64_t first, int64_t end, const std::vector<double>& sizes) {
+  for (int64_t origin = first; origin < end; ++origin) {
+    EnsembleForecast forecast = Erring(origin, sizes);
+    Combine(blend, sizes, std::nullopt, forecast);
+    blend.Learn(forecast, {kArrived, 0, 0, 1});
+    blend.Reweigh(ModelSet().set());
+  }
+}
+
+TEST(Blend, DropsAFailingModelWithinAFewForecasts) {
+  Blend blend(kFour, 1);
+  Teach(blend, 0, 500, {1, 1, 1, 0.1});
+  EXPECT_GT(blend.MeanWeight(3), 0.9);
+  Teach(blend, 500, 503, {1, 1, 1, 30});
+  EXPECT_LT(blend.MeanWeight(3), 0.15);
+}
+
+TEST(Blend, ScoresFollowTheIdsWhenModelsMoveGoAndCome) {
+  Blend before(kFour, 1);
+  Teach(before, 0, 500, {1, 0.1, 0.02, 1});
+  constexpr ModelKind kChanged[] = {Stub(7), Stub(4), Stub(2), kFallback};
+  Blend after(kChanged, 1);
+  Archive::Load(Archive::Save(before), after);
+  EXPECT_GT(after.MeanWeight(2), 0.9);
+  EXPECT_EQ(after.MeanWeight(0), 0);
+  // The new model is not taken for perfect just because it has no errors on record.
+  after.Reweigh(ModelSet().set());
+  EXPECT_LT(after.MeanWeight(0), 0.5);
+}
+
+class Specialists : public testing::Test {
+ protected:
+  // The errors of the first specialist, the plain model and the second specialist, at each of two leads.
+  void Teach(const std::vector<double>& sizes) {
+    for (int i = 0; i < 300; ++i) {
+      selector.Learn(Erring(++origin, sizes, 2), {kArrived, 0, 0, 2});
+      selector.Refresh();
+    }
+  }
+
+  std::optional<size_t> Leader(size_t group) const { return selector.Leader(group, 0b111); }
+
+  SpecialistSelector selector{kWithSpecialists, 2};
+  int64_t origin = 0;
+};
+
+TEST_F(Specialists, OneLeadsOnlyByAClearMarginAndThenAtLongerLeadsByAnyMargin) {
+  Teach({0.65, 0.65, 1, 1, 2, 2});
+  EXPECT_EQ(Leader(0), std::nullopt);
+  EXPECT_EQ(Leader(1), std::nullopt);
+  Teach({0.2, 0.65, 1, 1, 2, 2});
+  EXPECT_EQ(Leader(0), 0);
+  EXPECT_EQ(Leader(1), 0);
+  Teach({0.2, 1.5, 1, 1, 2, 2});
+  EXPECT_EQ(Leader(1), std::nullopt);
+}
+
+TEST_F(Specialists, TheBetterOfTwoLeadsWhereverItStandsIfItAnswers) {
+  Teach({0.1, 0.2, 1, 1, 0.2, 0.1});
+  EXPECT_EQ(Leader(0), 0);
+  EXPECT_EQ(Leader(1), 2);
+  EXPECT_EQ(selector.Leader(0, 0b110), 2);
+}
+
+TEST(Calibration, BandsCoverAsTheyClaimThoughTheSpreadIsWrongAndErrorsAreSkewed) {
+  const std::vector<double> levels = {0.5, 0.9};
+  for (const double spread : {0.1, 20.0}) {
+    Calibration calibration(levels, 1);
+    std::vector<Band> bands;
+    std::vector<double> covered(levels.size());
+    for (int64_t origin = -1000; origin < 4000; ++origin) {
+      const EnsembleForecast forecast{
+          .leads = 1, .blended = {1 - std::exp(Noise(origin) / 2)}, .spread = {spread}};
+      calibration.WriteBands(forecast, bands);
+      for (size_t i = 0; i < bands.size() && origin >= 0; ++i)
+        covered[i] += (bands[i].lower[0] <= 0 && 0 <= bands[i].upper[0]) / 4000.0;
+      calibration.Learn(forecast, calibration.factors(), {kArrived, 0, 0, 1});
+      calibration.Refresh();
+    }
+    EXPECT_THAT(covered, testing::Pointwise(testing::DoubleNear(0.02), levels));
+    EXPECT_THAT(calibration.coverage(), testing::Pointwise(testing::DoubleNear(0.05), levels));
+    calibration.WriteBands({.leads = 1, .blended = {0}, .spread = {spread}}, bands);
+    EXPECT_GT(bands[1].upper[0], -1.5 * bands[1].lower[0]);
+  }
+}
+
+TEST(SkillScore, CountsTheLeadsInARowThatBeatEveryNaiveModel) {
+  constexpr ModelKind kNaive[] = {Stub(2, {.naive = true}), kFallback};
+  const auto skilful_steps = [&](double first_error, double second_error) {
+    SkillScore skill(kNaive, 2);
+    for (int64_t origin = 0; origin < 300; ++origin) {
+      EnsembleForecast forecast = Erring(origin, {1, 1, 5, 5}, 2);
+      forecast.blended = {first_error * Noise(origin, 7), second_error * Noise(origin, 8)};
+      skill.Learn(forecast, {kArrived, 0, 0, 2});
+    }
+    skill.Refresh(8);
+    return skill.skilful_steps();
+  };
+  EXPECT_EQ(skilful_steps(0.5, 0.5), 2);
+  EXPECT_EQ(skilful_steps(0.5, 2), 1);
+  EXPECT_EQ(skilful_steps(1, 0.5), 0);
+}
+
+TEST(Participation, AModelWithoutWeightSitsOutEverLongerAndOneWithWeightNever) {
+  Participation participation;
+  bool fitted = false;
+  const auto refits = [&](int count, double weight) {
+    std::string joined;
+    for (int i = 0; i < count; ++i)
+      joined += (fitted = participation.JoinsRefit({}, fitted, weight)) ? 'x' : '.';
+    return joined;
+  };
+  EXPECT_EQ(refits(22, 0), "xxx.xx...xx.........xx");
+  EXPECT_EQ(refits(4, 0.2), "xxxx");
+  EXPECT_EQ(refits(4, 0), "xx.x");
+}
+
+}  // namespace
+}  // namespace takens
