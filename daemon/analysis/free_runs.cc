@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "models/iterated_mlp.h"
-#include "models/iterated_ridge.h"
+#include "models/iterated/iterated_mlp.h"
+#include "models/iterated/iterated_ridge.h"
 
 namespace takens {
 namespace {

@@ -91,7 +91,7 @@ void Ensemble::Reread(const Table& table) {
     std::tie(lowest_, highest_) = numerics::Extremes(table.target);
   }
   for (Member& member : members_)
-    member.memory = member.model ? member.model->Recall(table) : std::vector<double>();
+    member.memory = member.model ? member.model->WarmUp(table) : std::vector<double>();
   Expect(table);
 }
 
@@ -160,7 +160,7 @@ double Ensemble::MeanWeight(size_t model) const {
 }
 
 // A run that goes implausibly far is unstable, and was already wrong well before it got there.
-uint32_t Ensemble::Ask(const Member& member, const Table& table, Outlook out) const {
+uint32_t Ensemble::Ask(const Member& member, const Table& table, ForecastSpan out) const {
   if (!member.model) return 0;
   const size_t answered = member.model->Forecast(table, member.memory, out);
   assert(answered <= out.size());
@@ -185,7 +185,7 @@ void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForeca
   spreads.resize(out.values.size());
   // These rows are saved, and must not depend on what the memory held before.
   if (everyone) std::ranges::fill(out.values, 0);
-  const auto row = [&](size_t m) { return Outlook{out.values, spreads}.Part(m * leads, leads); };
+  const auto row = [&](size_t m) { return ForecastSpan{out.values, spreads}.Part(m * leads, leads); };
 
   for (const bool weighty : {true, false}) {
     for (size_t m = 0; m < members_.size() && (weighty || everyone); ++m) {

@@ -56,7 +56,7 @@ class Ensemble {
 
   // Unless `everyone` is asked, models without weight are only when one with weight falls short.
   void Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out) const;
-  uint32_t Ask(const Member& member, const Table& table, Outlook out) const;
+  uint32_t Ask(const Member& member, const Table& table, ForecastSpan out) const;
   // The blend for the whole horizon, without the models' rows.
   const EnsembleForecast& Latest(const Table& table) const;
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "models/autoregression.h"
+#include "models/iterated/autoregression.h"
 
 namespace takens {
 

@@ -81,7 +81,7 @@ void RefitJob::Refit(const Series& series, ModelSet models, bool review,
     request.earlier = result_.fits.models[m].get();
     if (Fit fit = kinds_[m].fit(request)) result_.fits.models[m] = std::move(fit);
   }
-  if (order_.cost == JobCost::kCheap) result_.fits.one_step = Autoregression::Brief(series);
+  if (order_.cost == JobCost::kCheap) result_.fits.one_step = Autoregression::LowOrder(series);
 }
 
 void RefitJob::Hindcast(const Series& series, const std::function<bool()>& proceed) {

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "forecast/change_detector.h"
-#include "models/autoregression.h"
+#include "models/iterated/autoregression.h"
 
 namespace takens {
 namespace {
@@ -31,7 +31,7 @@ bool RecentStepsWin(const Series& series, size_t recent, size_t rival, double sh
   const Series since = series.Head(split).Tail(recent - tested);
   if (origins.empty() || since.observed() < kFewestRecentReadings) return false;
   const auto error = [&](const Series& learned) {
-    return MeanError(Autoregression::Brief(learned), series, origins, leads);
+    return MeanError(Autoregression::LowOrder(learned), series, origins, leads);
   };
   return error(since) < share * error(series.Head(std::min(rival, split)));
 }
@@ -51,7 +51,7 @@ size_t StepsWorthLearning(const Series& series, size_t changed_steps, double sha
 std::optional<size_t> FindChange(const Series& series) {
   if (series.size() < kFewestStepsToSearch) return std::nullopt;
   const size_t half = series.size() / 2;
-  const Autoregression earlier = Autoregression::Brief(series.Head(half));
+  const Autoregression earlier = Autoregression::LowOrder(series.Head(half));
   const double resolution = ErrorResolution(series.standard().scale, series.standard().mean);
   ChangeDetector detector;
   std::vector<size_t> onsets;

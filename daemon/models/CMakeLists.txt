@@ -1,7 +1,12 @@
 takens_library(models
   SOURCES
-    analogues.cc autoregression.cc catalogue.cc cycles.cc direct_mlp.cc direct_model.cc direct_ridge.cc embedding.cc
-    iterated_mlp.cc iterated_ridge.cc linear_run.cc long_window.cc model.cc naive.cc neighbours.cc perceptron.cc
-    reservoir_ridge.cc series.cc spread_curve.cc stretched_series.cc state_space_fit.cc state_space_polish.cc state_space_search.cc state_space_start.cc determinism.cc dynamics.cc
+    analogues.cc catalogue.cc cycles.cc determinism.cc embedding.cc model.cc perceptron.cc series.cc spread_curve.cc
+    naive/last_season.cc naive/last_value.cc naive/running_median.cc
+    direct/cycle_profile.cc direct/direct_mlp.cc direct/direct_model.cc direct/direct_ridge.cc
+    direct/direct_ridge_trainer.cc direct/long_window.cc direct/stretched_series.cc direct/window_examples.cc
+    iterated/autoregression.cc iterated/iterated_mlp.cc iterated/iterated_ridge.cc iterated/linear_run.cc
+    iterated/reservoir_ridge.cc
+    state_space/dynamics.cc state_space/initial_model.cc state_space/refiner.cc state_space/state_space_fit.cc
+    state_space/state_space_search.cc state_space/trajectory.cc
   PUBLIC takens_series takens_numerics)
 target_compile_options(takens_models PRIVATE -O3 -fno-math-errno)

@@ -1,14 +1,31 @@
 #include "models/analogues.h"
 
+#include <cassert>
 #include <numeric>
 
 #include "archive/archive.h"
 #include "models/forecast_cache.h"
 #include "numerics/vectors.h"
-#include "numerics/window_search.h"
 
 namespace takens {
 namespace {
+
+// All tuned, unless said otherwise.
+constexpr size_t kRunPerAnalogue = 6;  // The typical run over the longest window tried.
+constexpr size_t kLongestMatch = 1024;
+constexpr size_t kDefaultAnalogue = 32;           // The window when nothing is held back to choose by.
+constexpr size_t kAnalogueOrigins = 144;          // Held back, to score each setting.
+constexpr size_t kSearchesPerWindow = 16;         // In the time that a window takes to pass.
+constexpr double kMismatchSpread = 0.25;          // Of the best match's distance, added to the spread.
+constexpr size_t kLeastToAverage = 5;             // With so many matches, the median takes in its neighbours.
+constexpr size_t kTail = 5;                       // The spread leaves out one match in so many at each end.
+constexpr size_t kDoublesPerLine = 8;             // Derived: a cache line has 64 bytes.
+constexpr uint32_t kLongestSavedAnalogue = 4096;  // A sanity bound.
+// The coordinate search starts from these settings, and tries the others in turn.
+constexpr Analogues kFirstAnalogues{.count = 11, .persistence = 0.8, .staleness = 4e-4};
+constexpr double kOtherStaleness[] = {0.0, 3e-3};
+constexpr double kOtherPersistence[] = {0.0, 0.95, 0.99};
+constexpr uint32_t kOtherCounts[] = {5, 19};
 
 double AnalogueError(const Analogues& analogues, const FitRequest& request, std::span<const size_t> origins) {
   const Series& series = request.series;
@@ -16,9 +33,9 @@ double AnalogueError(const Analogues& analogues, const FitRequest& request, std:
   std::vector<double> spreads(values.size());
   double sum = 0;
   for (const size_t origin : origins) {
-    ForecastCache notes;
+    ForecastCache cache;
     Table table = series.Before(origin);
-    table.cache = &notes;
+    table.cache = &cache;
     const bool made = analogues.Predict(table, series.standard().scale, values.size(), {values, spreads});
     for (size_t lead = 0; lead < values.size(); ++lead) {
       const double target = series.Target(origin + lead);
@@ -30,11 +47,12 @@ double AnalogueError(const Analogues& analogues, const FitRequest& request, std:
 
 }  // namespace
 
-bool Analogues::Predict(const Table& table, double scale, size_t reach, Outlook out) const {
+bool Analogues::Predict(const Table& table, double scale, size_t reach, ForecastSpan out) const {
+  assert(table.cache != nullptr && out.size() <= reach);
   const size_t unbroken = std::min(table.unbroken, table.target.size());
   if (table.target.size() < length) return false;
   // A long match stays one for a while, so the search is made only at round steps.
-  const size_t refresh = std::max<size_t>(length / 16, 1);
+  const size_t refresh = std::max<size_t>(length / kSearchesPerWindow, 1);
   const size_t age = unbroken >= length + table.end % refresh ? table.end % refresh : 0;
   auto& [oldest, searched_end, matches] = table.cache->search;
   if (oldest != table.first() || searched_end != table.end - age) {
@@ -46,9 +64,10 @@ bool Analogues::Predict(const Table& table, double scale, size_t reach, Outlook 
   }
 
   const size_t leads = out.size();
-  // In a fleet these rows are far from the processor, and are best fetched all at once.
+  // With many streams these rows are out of the CPU cache, so they are fetched together.
   for (const numerics::WindowMatch& match : matches) {
-    for (size_t lead = 0; lead < leads; lead += 8) __builtin_prefetch(&table.target[match.end + age + lead]);
+    for (size_t lead = 0; lead < leads; lead += kDoublesPerLine)
+      __builtin_prefetch(&table.target[match.end + age + lead]);
   }
   thread_local std::vector<double> futures;
   futures.resize(matches.size() * leads);
@@ -76,29 +95,28 @@ bool Analogues::Predict(const Table& table, double scale, size_t reach, Outlook 
   numerics::SortColumns(std::span(futures).first(found * leads), leads);
 
   const auto rank = [&](size_t i, size_t lead) { return futures[i * leads + lead]; };
-  const double mismatch = 0.25 * scale * std::sqrt(std::max(matches[0].distance, 0.0));
-  const size_t low = (found - 1) / 2 - (found >= 5 ? 1 : 0);
+  const double mismatch = kMismatchSpread * scale * std::sqrt(std::max(matches[0].distance, 0.0));
+  const size_t low = (found - 1) / 2 - (found >= kLeastToAverage ? 1 : 0);
   for (size_t lead = 0; lead < leads; ++lead) {
     const double middle = rank(found / 2, lead);
     out.values[lead] =
         middle + (rank(low, lead) + rank(found - 1 - low, lead) - 2 * middle) / (2 + found % 2);
-    out.spreads[lead] = 0.5 * (rank(found - 1 - found / 5, lead) - rank(found / 5, lead)) + mismatch;
+    out.spreads[lead] = (rank(found - 1 - found / kTail, lead) - rank(found / kTail, lead)) / 2 + mismatch;
   }
   return true;
 }
 
 void Analogues::Transfer(Archive& archive) {
   archive(1, length)(2, count)(3, shifted)(4, persistence)(5, staleness);
-  archive.Require(length > 0 && length <= 4096 && count > 0 && count <= kMost, "a window search is invalid");
+  archive.Require(length > 0 && length <= kLongestSavedAnalogue && count > 0 && count <= kMost,
+                  "a window search is invalid");
 }
 
 Analogues ChooseAnalogues(const FitRequest& request) {
-  const size_t longest = std::clamp<size_t>(request.series.typical_run() / 6, 2, 1024);
-  const std::vector<size_t> origins = request.HeldBack(longest, 144);
-  Analogues best{.length = origins.empty() ? static_cast<uint32_t>(std::min<size_t>(longest, 32)) : 2,
-                 .count = 11U,
-                 .persistence = 0.8,
-                 .staleness = 4e-4};
+  const size_t longest = std::clamp<size_t>(request.series.typical_run() / kRunPerAnalogue, 2, kLongestMatch);
+  const std::vector<size_t> origins = request.HeldBack(longest, kAnalogueOrigins);
+  Analogues best = kFirstAnalogues;
+  best.length = origins.empty() ? std::min<size_t>(longest, kDefaultAnalogue) : 2;
   double least = AnalogueError(best, request, origins);
   const auto consider = [&](Analogues candidate) {
     if (!request.proceed()) return;
@@ -107,8 +125,8 @@ Analogues ChooseAnalogues(const FitRequest& request) {
     least = error;
     best = candidate;
   };
-  const auto vary = [&]<class T>(T Analogues::* setting, std::initializer_list<T> values) {
-    for (const T value : values) {
+  const auto vary = [&](auto setting, const auto& values) {
+    for (const auto value : values) {
       Analogues candidate = best;
       candidate.*setting = value;
       consider(candidate);
@@ -121,9 +139,9 @@ Analogues ChooseAnalogues(const FitRequest& request) {
       consider(candidate);
     }
   }
-  vary(&Analogues::staleness, {0.0, 3e-3});
-  vary(&Analogues::persistence, {0.0, 0.95, 0.99});
-  vary(&Analogues::count, {5U, 19U});
+  vary(&Analogues::staleness, kOtherStaleness);
+  vary(&Analogues::persistence, kOtherPersistence);
+  vary(&Analogues::count, kOtherCounts);
   return best;
 }
 

@@ -7,7 +7,7 @@ namespace takens {
 // Lorenz's method of analogues: find the earlier windows most like the latest, and take the median of what
 // followed them.
 struct Analogues {
-  static constexpr uint32_t kMost = 31;
+  static constexpr uint32_t kMost = 31;  // A sanity bound on the count.
 
   uint32_t length = 1;
   uint32_t count = 1;
@@ -16,8 +16,8 @@ struct Analogues {
   double persistence = 0;
   double staleness = 0;  // How much each step of age counts against a match.
 
-  // The past must have notes. `reach` values follow each match, and `out` asks for no more.
-  bool Predict(const Table& table, double scale, size_t reach, Outlook out) const;
+  // The table must have a cache. `reach` values follow each match, and `out` asks for no more.
+  bool Predict(const Table& table, double scale, size_t reach, ForecastSpan out) const;
   void Transfer(Archive& archive);
 };
 

@@ -1,15 +1,17 @@
 #include "models/catalogue.h"
 
-#include "models/autoregression.h"
-#include "models/direct_mlp.h"
-#include "models/direct_ridge.h"
-#include "models/dynamics.h"
-#include "models/iterated_mlp.h"
-#include "models/iterated_ridge.h"
+#include "models/direct/direct_mlp.h"
+#include "models/direct/direct_ridge.h"
+#include "models/direct/neighbours.h"
+#include "models/iterated/autoregression.h"
+#include "models/iterated/iterated_mlp.h"
+#include "models/iterated/iterated_ridge.h"
+#include "models/iterated/reservoir_ridge.h"
 #include "models/model_kind.h"
-#include "models/naive.h"
-#include "models/neighbours.h"
-#include "models/reservoir_ridge.h"
+#include "models/naive/last_season.h"
+#include "models/naive/last_value.h"
+#include "models/naive/running_median.h"
+#include "models/state_space/dynamics.h"
 
 namespace takens {
 

@@ -6,7 +6,7 @@ namespace takens {
 
 // A cheap test of whether it may pay to look for a series' equations of motion.
 struct Determinism {
-  bool promising = false;
+  bool plausible = false;
   bool nonlinear = false;  // A small nonlinear model clearly beats a linear one, one step ahead.
   double roughness = 1;    // The error of a linear predictor one step ahead, in standard deviations.
   // The number of steps in which the signal typically turns through a radian.

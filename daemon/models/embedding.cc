@@ -5,9 +5,15 @@
 
 namespace takens {
 
+// All tuned, unless said otherwise.
+constexpr size_t kDelayGrowth = 4;  // From one candidate delay to the next.
+constexpr size_t kMostCandidateDelay = 32;
+constexpr size_t kRunPerEmbedding = 5;               // The typical run over the longest window.
+constexpr size_t kLongestSavedEmbedding = 1U << 30;  // A sanity bound.
+
 void Embedding::Transfer(Archive& archive) {
   archive(1, dimension)(2, delay);
-  archive.Require(dimension > 0 && delay > 0 && window() < (1U << 30), "an embedding is invalid");
+  archive.Require(dimension > 0 && delay > 0 && window() < kLongestSavedEmbedding, "an embedding is invalid");
 }
 
 std::vector<Embedding> CandidateEmbeddings(const FitRequest& request, int most_dimensions) {
@@ -15,7 +21,8 @@ std::vector<Embedding> CandidateEmbeddings(const FitRequest& request, int most_d
   std::vector<int> delays = {options.delay.value_or(1)};
   if (!options.delay) {
     const size_t slow = CorrelationTime(request.series);
-    for (size_t delay = 2; delay <= std::min<size_t>(slow, 32); delay *= 4) delays.push_back(delay);
+    for (size_t delay = 2; delay <= std::min<size_t>(slow, kMostCandidateDelay); delay *= kDelayGrowth)
+      delays.push_back(delay);
   }
   std::vector<int> dimensions = {options.dimension.value_or(2)};
   while (!options.dimension && 2 * dimensions.back() <= most_dimensions) {
@@ -26,7 +33,7 @@ std::vector<Embedding> CandidateEmbeddings(const FitRequest& request, int most_d
   for (const int dimension : dimensions) {
     for (const int delay : delays) {
       const Embedding embedding{dimension, delay};
-      if (candidates.empty() || 5 * embedding.window() <= request.series.typical_run()) {
+      if (candidates.empty() || kRunPerEmbedding * embedding.window() <= request.series.typical_run()) {
         candidates.push_back(embedding);
       }
     }

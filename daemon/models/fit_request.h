@@ -11,6 +11,9 @@ namespace takens {
 
 // Everything that a fit may depend on.
 struct FitRequest {
+  static constexpr size_t kRunPerReach = 6;  // Tuned: the typical run over the longest reach.
+  static constexpr size_t kMostReach = 128;  // Tuned.
+
   const Series& series;
   size_t horizon;
   const LearningOptions& options;
@@ -21,7 +24,7 @@ struct FitRequest {
   const std::function<bool()>& proceed;  // Asked between slices of work; on false, return anything soon.
   mutable std::optional<Determinism> tested = std::nullopt;
 
-  // Tested once, for all the models that are taught this lesson.
+  // Tested once, for all the models that share this request.
   const Determinism& determinism() const {
     if (!tested) tested = TestDeterminism(series);
     return *tested;
@@ -29,7 +32,7 @@ struct FitRequest {
 
   // How many leads a direct model predicts at once, and over how many a choice is judged.
   size_t reach() const {
-    return std::clamp<size_t>(series.typical_run() / 6, 1, std::min<size_t>(horizon, 128));
+    return std::clamp<size_t>(series.typical_run() / kRunPerReach, 1, std::min<size_t>(horizon, kMostReach));
   }
 
   // Origins in the held-back tail, for judging a choice over reach() leads.

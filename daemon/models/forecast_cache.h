@@ -7,14 +7,14 @@
 
 namespace takens {
 
-// What models have worked out about one history and will need again at the next steps. Each note names all
-// that it depends on, apart from the slots' values and the models: whoever changes those clears the notes.
-// So notes save time and never change a result, and they are not saved.
+// Intermediate results on one history that models need again at the next steps. Each entry is keyed by all
+// that it depends on, apart from the slots' values and the models: whoever changes those clears the cache.
+// So it saves time and never changes a result, and it is not saved.
 struct ForecastCache {
-  // A stretch of a cycle's profile (long_window.h).
+  // A stretch of a cycle's profile (cycle_profile.h).
   struct Profile {
     double period = 0;
-    uint32_t cycles = 0;  // 0 while the note is unused.
+    uint32_t cycles = 0;  // 0 while the entry is unused.
     double delay = 0;
     uint64_t oldest = 0;  // The first slot that it could draw on.
     uint64_t first = 0;   // The slot of its first value.
@@ -29,7 +29,7 @@ struct ForecastCache {
   };
 
   // What the slots before `end` add to a linear predictor's sums, for the slots from `first` (linear_run.h).
-  struct Echo {
+  struct PartialSums {
     size_t taps = 0;
     uint64_t end = 0;
     uint64_t first = 0;
@@ -40,12 +40,12 @@ struct ForecastCache {
   void Clear() {
     for (Profile& profile : profiles) profile.cycles = 0;
     search.end = 0;
-    echo.taps = 0;
+    partial.taps = 0;
   }
 
   std::vector<Profile> profiles;
   Search search;
-  Echo echo;
+  PartialSums partial;
 };
 
 }  // namespace takens

@@ -1,11 +1,10 @@
 #include "models/model.h"
 
-#include <cmath>
-
 namespace takens {
 
-std::vector<double> Model::Recall(const Table& table) const {
-  constexpr size_t kSlotsToSettle = 768;
+constexpr size_t kSlotsToSettle = 768;  // Tuned: enough for a filter to forget its start.
+
+std::vector<double> Model::WarmUp(const Table& table) const {
   std::vector<double> memory(memory_size());
   if (memory.empty()) return memory;
   const size_t size = table.target.size();

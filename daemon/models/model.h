@@ -9,12 +9,12 @@ namespace takens {
 class Archive;
 
 // A forecast by lead, from 1, and the absolute error that its model expects at each.
-struct Outlook {
+struct ForecastSpan {
   std::span<double> values;
   std::span<double> spreads;
 
   size_t size() const { return values.size(); }
-  Outlook Part(size_t first, size_t count) const {
+  ForecastSpan Part(size_t first, size_t count) const {
     return {values.subspan(first, count), spreads.subspan(first, count)};
   }
 };
@@ -24,9 +24,9 @@ class Model {
  public:
   virtual ~Model() = default;
 
-  // Returns how many leads it vouches for: none when the past lacks what it needs, fewer than asked when
-  // it has lost track. The latest value of the past is never NaN unless `past.unbroken` is 0.
-  virtual size_t Forecast(const Table& table, std::span<const double> memory, Outlook out) const = 0;
+  // Returns how many leads it wrote: none when the table lacks what it needs, fewer than asked when
+  // it has lost track. The latest value of the target is never NaN unless `table.unbroken` is 0.
+  virtual size_t Forecast(const Table& table, std::span<const double> memory, ForecastSpan out) const = 0;
 
   // A model that filters its input keeps a few numbers with the stream, which start as zeros and which
   // Track updates with each slot: NaN for one that was not observed.
@@ -39,7 +39,7 @@ class Model {
   virtual void Transfer(Archive& archive) = 0;
 
   // Builds the memory afresh from the latest slots.
-  std::vector<double> Recall(const Table& table) const;
+  std::vector<double> WarmUp(const Table& table) const;
 };
 
 }  // namespace takens

@@ -17,7 +17,7 @@ struct Perceptron {
   bool Start(std::vector<int> shape, const Perceptron* earlier, uint64_t seed);
   // Mixes in a fresh start, keeping this share of each weight. Without it, a network that is refitted many
   // times memorises its oldest examples (Ash and Adams, arXiv 1910.08475).
-  void Loosen(double keep, uint64_t seed);
+  void ShrinkAndPerturb(double keep, uint64_t seed);
   void Run(std::span<const float> input, std::span<float> output) const {
     numerics::RunNetwork(widths, parameters, input, output);
   }

@@ -1,21 +1,20 @@
 #include "models/series.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 
-#include "archive/archive.h"
 #include "numerics/random.h"
 
 namespace takens {
 
-void Standard::Transfer(Archive& archive) {
-  archive(1, mean)(2, scale);
-  archive.Require(std::isfinite(mean) && std::isfinite(scale) && scale > 0, "a model's scale is invalid");
-}
+constexpr double kLeastVariance = 1e-280;  // Derived: near the least double, with room to divide by it.
+constexpr double kWildError = 4;           // Tuned: the cap on an error, in standard deviations.
 
 Series::Series(const Table& table) : table_(table), unbroken_(size() + 1) {
   const std::span<const double> values = table.target;
   const std::span<const Slot> slots = table.slots;
+  assert(slots.size() == values.size());
   // Sums run about the first value, so that a large offset costs no digits.
   double pivot = 0;
   double sum = 0;
@@ -32,7 +31,7 @@ Series::Series(const Table& table) : table_(table), unbroken_(size() + 1) {
   }
   if (observed_ == 0) return;
   const double variance = (squares - sum * sum / observed_) / observed_;
-  constant_ = !(variance > 1e-280);
+  constant_ = !(variance > kLeastVariance);
   standard_ = {pivot + sum / observed_, constant_ ? 1 : std::sqrt(variance)};
 
   std::ranges::sort(runs);
@@ -40,10 +39,12 @@ Series::Series(const Table& table) : table_(table), unbroken_(size() + 1) {
   for (size_t i = 0, covered = 0; covered <= half; covered += runs[i++]) typical_run_ = runs[i];
 
   held_back_from_ = size();
-  for (size_t held = 0; held < observed_ / 4;) held += slots[--held_back_from_] == Slot::kObserved ? 1 : 0;
+  for (size_t held = 0; held < observed_ / kHeldBackPart;)
+    held += slots[--held_back_from_] == Slot::kObserved ? 1 : 0;
 }
 
 Table Series::Part(size_t first, size_t count) const {
+  assert(first <= size() && count <= size() - first);
   Table part = table_;
   part.target = table_.target.subspan(first, count);
   part.slots = table_.slots.subspan(first, count);
@@ -61,7 +62,7 @@ std::vector<double> Series::Standardised() const {
 std::vector<size_t> Series::Origins(size_t window, size_t leads, size_t from, size_t most) const {
   std::vector<size_t> origins;
   for (size_t origin = std::max(from, window); origin + leads <= size(); ++origin) {
-    if (unbroken_[origin + leads] >= window + leads && Teaches(origin)) {
+    if (unbroken_[origin + leads] >= window + leads && StepObserved(origin)) {
       origins.push_back(origin);
     }
   }
@@ -85,11 +86,11 @@ std::vector<double> ErrorByLead(const Model& model, const Series& series, std::s
   std::vector<double> spreads(leads);
   std::vector<double> memory;
   size_t tracked = 0;
-  const double wild = 4 * series.standard().scale;
+  const double cap = kWildError * series.standard().scale;
   for (const size_t origin : origins) {
     const Table table = series.Before(origin);
     if (memory.empty()) {
-      memory = model.Recall(table);
+      memory = model.WarmUp(table);
     } else {
       for (; tracked < origin; ++tracked) model.Track(series.Target(tracked), memory);
     }
@@ -98,13 +99,13 @@ std::vector<double> ErrorByLead(const Model& model, const Series& series, std::s
     for (size_t lead = 0; lead < leads; ++lead) {
       const double target = series.Target(origin + lead);
       if (std::isnan(target)) continue;
-      const double error = lead < answered ? std::abs(values[lead] - target) : wild / 2;
-      errors[lead] += error < wild ? error : wild;
+      const double error = lead < answered ? std::abs(values[lead] - target) : cap / 2;
+      errors[lead] += error < cap ? error : cap;
       ++counts[lead];
     }
   }
   for (size_t lead = 0; lead < leads; ++lead) {
-    errors[lead] = counts[lead] > 0 ? errors[lead] / counts[lead] : lead > 0 ? errors[lead - 1] : wild;
+    errors[lead] = counts[lead] > 0 ? errors[lead] / counts[lead] : lead > 0 ? errors[lead - 1] : cap;
   }
   return errors;
 }

@@ -5,27 +5,16 @@
 #include <vector>
 
 #include "models/model.h"
+#include "models/standard.h"
 
 namespace takens {
 
-// Maps a series to mean 0 and standard deviation 1, so that its offset and unit never matter.
-struct Standard {
-  double mean = 0;
-  double scale = 1;
-
-  double From(double value) const { return (value - mean) / scale; }
-  double To(double standard) const { return mean + scale * standard; }
-  // Whether weights learned on this scale are still a fair start for a series that now has the other.
-  bool Suits(const Standard& now) const {
-    return std::abs(From(now.mean)) + std::abs(std::log(now.scale / scale)) < 1.5;
-  }
-  void Transfer(Archive& archive);
-};
-
-// A stretch of history to learn from. It borrows the table's columns. An origin is a position in it: what
-// comes before is the past, and the value at the origin is lead 1.
+// A stretch of history to learn from. It borrows the table's columns. An origin is a position in it: a
+// forecast reads what comes before, and the value at the origin is lead 1.
 class Series {
  public:
+  static constexpr size_t kHeldBackPart = 4;  // Tuned: the newest one value in so many is held back.
+
   explicit Series(const Table& table);
   // With no times or inputs.
   Series(std::span<const double> values, std::span<const Slot> slots)
@@ -45,7 +34,7 @@ class Series {
   }
   // Whether the step to this position was measured. A fill may be interpolated towards the value after it,
   // so learning from a filled latest input would be learning from the future.
-  bool Teaches(size_t origin) const {
+  bool StepObserved(size_t origin) const {
     return origin > 0 && table_.slots[origin] == Slot::kObserved &&
            table_.slots[origin - 1] == Slot::kObserved;
   }
@@ -59,7 +48,7 @@ class Series {
   std::vector<double> Standardised() const;
 
   // Up to `most` origins, spread from `from` on, with `window` unbroken values before each and `leads`
-  // unbroken values after it, and each of which teaches.
+  // unbroken values after it, and each with an observed step.
   std::vector<size_t> Origins(size_t window, size_t leads, size_t from = 0, size_t most = SIZE_MAX) const;
 
  private:
@@ -74,8 +63,8 @@ class Series {
   bool constant_ = true;
 };
 
-// Mean absolute error by lead over the origins. Where the model does not vouch or runs away, the error is
-// that of a wild guess, so that failure never looks like accuracy.
+// Mean absolute error by lead over the origins. Where the model gives no forecast or diverges, a large
+// fixed error is counted, so that failure never looks like accuracy.
 std::vector<double> ErrorByLead(const Model& model, const Series& series, std::span<const size_t> origins,
                                 size_t leads);
 double MeanError(const Model& model, const Series& series, std::span<const size_t> origins, size_t leads);

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "models/naive.h"
+#include "models/naive/last_value.h"
 #include "unit/forecast/learner.h"
 
 // An ensemble of models made for the purpose, whose right use is plain.
@@ -13,7 +13,7 @@ template <double (*rule)(const Table&, uint64_t)>
 struct Rule final : Model {
   static Fit Train(const FitRequest& /*request*/) { return std::make_unique<Rule>(); }
 
-  size_t Forecast(const Table& table, std::span<const double> /*memory*/, Outlook out) const override {
+  size_t Forecast(const Table& table, std::span<const double> /*memory*/, ForecastSpan out) const override {
     std::ranges::fill(out.spreads, 0.1);
     size_t lead = 0;
     while (lead < out.size() && !std::isnan(out.values[lead] = rule(table, table.end + lead))) ++lead;

@@ -9,7 +9,7 @@
 #include "models/forecast_cache.h"
 #include "models/model_kind.h"
 #include "series/history.h"
-#include "unit/models/classroom.h"
+#include "unit/models/model_fixture.h"
 
 namespace takens {
 
@@ -34,33 +34,33 @@ class Contract : public testing::TestWithParam<ModelKind> {
  protected:
   static constexpr size_t kLength = 900;
 
-  Fit Learn(const Classroom& room) const {
-    Fit model = room.Teach(GetParam().fit);
+  Fit Learn(const ModelFixture& fixture) const {
+    Fit model = fixture.Train(GetParam().fit);
     return model || !GetParam().traits.naive ? std::move(model) : GetParam().blank();
   }
 
   const std::vector<double> truth_ = WithNoise(RosslerSeries(kLength + 16), 0.002);
-  Classroom room_{{truth_.begin(), truth_.begin() + kLength}};
+  ModelFixture fixture_{{truth_.begin(), truth_.begin() + kLength}};
 };
 
 TEST_P(Contract, LearnsRepeatsItselfAndSurvivesSaving) {
-  const Fit model = Learn(room_);
+  const Fit model = Learn(fixture_);
   ASSERT_NE(model, nullptr);
-  const std::vector<double> run = room_.Run(*model, 16);
+  const std::vector<double> run = fixture_.Run(*model, 16);
   ASSERT_EQ(run.size(), 16);
   double error = 0;
   for (size_t lead = 0; lead < run.size(); ++lead)
     error += std::abs(run[lead] - truth_[kLength + lead]) / run.size();
   EXPECT_LT(error, (GetParam().traits.naive ? 2 : 0.25) * Deviation(truth_));
-  const std::vector<double> longer = room_.Run(*model, 50);
+  const std::vector<double> longer = fixture_.Run(*model, 50);
   EXPECT_EQ(longer.size(), 50);
   EXPECT_NEAR(longer[0], run[0], 0.05 * Deviation(truth_));
 
   const std::string bytes = Archive::Save(*model);
-  EXPECT_EQ(Archive::Save(*Learn(room_)), bytes);
+  EXPECT_EQ(Archive::Save(*Learn(fixture_)), bytes);
   const Fit loaded = GetParam().blank();
   Archive::Load(bytes, *loaded);
-  EXPECT_EQ(room_.Run(*loaded, 16), run);
+  EXPECT_EQ(fixture_.Run(*loaded, 16), run);
   // A cut between two fields leaves a message that lacks the rest, so only the others must be refused.
   for (size_t size = 0; size < bytes.size(); size += 1 + bytes.size() / 20) {
     const Fit cut = GetParam().blank();
@@ -70,13 +70,13 @@ TEST_P(Contract, LearnsRepeatsItselfAndSurvivesSaving) {
       continue;
     }
     EXPECT_TRUE(Archive::Save(*cut).starts_with(bytes.substr(0, size)));
-    for (const double value : room_.Run(*cut, 16)) EXPECT_TRUE(std::isfinite(value));
+    for (const double value : fixture_.Run(*cut, 16)) EXPECT_TRUE(std::isfinite(value));
   }
 }
 
 TEST_P(Contract, TheCacheChangesNoForecastAsTheHistoryRollsOverAGap) {
   const std::vector<double> values = WithNoise(RosslerSeries(1900), 0.002);
-  const Fit model = Learn(room_);
+  const Fit model = Learn(fixture_);
   ASSERT_NE(model, nullptr);
   History history(kLength - 23);
   ForecastCache cache;
@@ -89,7 +89,7 @@ TEST_P(Contract, TheCacheChangesNoForecastAsTheHistoryRollsOverAGap) {
     Table table = history.table();
     const auto forecast = [&] {
       std::vector<double> both(Noise(t, 1) > 0 ? 16 : 80);
-      const Outlook out{std::span(both).first(both.size() / 2), std::span(both).last(both.size() / 2)};
+      const ForecastSpan out{std::span(both).first(both.size() / 2), std::span(both).last(both.size() / 2)};
       answers += model->Forecast(table, memory, out);
       return both;
     };
@@ -101,20 +101,20 @@ TEST_P(Contract, TheCacheChangesNoForecastAsTheHistoryRollsOverAGap) {
 }
 
 TEST_P(Contract, IgnoresOffsetAndUnit) {
-  for (double& value : room_.values) value = 1e-14 + 1e-20 * value;
-  const Fit model = Learn(room_);
+  for (double& value : fixture_.values) value = 1e-14 + 1e-20 * value;
+  const Fit model = Learn(fixture_);
   ASSERT_NE(model, nullptr);
-  EXPECT_NEAR((room_.Run(*model, 1).at(0) - 1e-14) / 1e-20, truth_[kLength],
+  EXPECT_NEAR((fixture_.Run(*model, 1).at(0) - 1e-14) / 1e-20, truth_[kLength],
               (GetParam().traits.naive ? 4 : 0.3) * Deviation(truth_));
 }
 
 TEST_P(Contract, IsFiniteOrSilentOnAwkwardSeries) {
-  std::vector<double> gappy = room_.values;
+  std::vector<double> gappy = fixture_.values;
   for (size_t t = 0; t < gappy.size(); ++t) gappy[t] = t % 180 > 150 && t % 180 < 175 ? NAN : gappy[t];
   for (const auto& values : {std::vector{1.0, 2.0, 4.0, 3.0}, std::vector(600, 3.25), gappy}) {
-    const Classroom room(values);
-    const Fit model = Learn(room);
-    for (const double value : model ? room.Run(*model, 16) : std::vector<double>()) {
+    const ModelFixture fixture(values);
+    const Fit model = Learn(fixture);
+    for (const double value : model ? fixture.Run(*model, 16) : std::vector<double>()) {
       EXPECT_TRUE(std::isfinite(value)) << values.size() << " values";
     }
   }
@@ -122,8 +122,8 @@ TEST_P(Contract, IsFiniteOrSilentOnAwkwardSeries) {
 
 TEST_P(Contract, StopsSoonWhenTold) {
   int asked = 0;
-  room_.proceed = [&] { return ++asked < 3; };
-  Learn(room_);
+  fixture_.proceed = [&] { return ++asked < 3; };
+  Learn(fixture_);
   EXPECT_LT(asked, 100);
 }
 

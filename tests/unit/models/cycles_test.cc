@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "unit/models/classroom.h"
+#include "unit/models/model_fixture.h"
 
 namespace takens {
 namespace {
@@ -11,8 +11,8 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 std::vector<int> CyclesOf(const std::vector<double>& values) {
-  const Classroom room(values);
-  return FindCycles(Series(room.values, room.slots));
+  const ModelFixture fixture(values);
+  return FindCycles(Series(fixture.values, fixture.slots));
 }
 
 TEST(Cycles, FindsTheDayAndTheWeekOnADriftingLevel) {

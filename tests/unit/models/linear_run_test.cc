@@ -1,4 +1,4 @@
-#include "models/linear_run.h"
+#include "models/iterated/linear_run.h"
 
 #include <gtest/gtest.h>
 

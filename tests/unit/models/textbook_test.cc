@@ -3,19 +3,19 @@
 #include <Eigen/Cholesky>
 #include <utility>
 
-#include "models/iterated_mlp.h"
-#include "models/iterated_ridge.h"
-#include "unit/models/classroom.h"
+#include "models/iterated/iterated_mlp.h"
+#include "models/iterated/iterated_ridge.h"
+#include "unit/models/model_fixture.h"
 
 namespace takens {
 namespace {
 
 constexpr int kDelays = 20;
 
-Classroom TextbookRoom() {
-  Classroom room(LorenzSeries(9500, 1.0 / 120));
-  room.options = {.dimension = kDelays, .delay = 1};
-  return room;
+ModelFixture TextbookFixture() {
+  ModelFixture fixture(LorenzSeries(9500, 1.0 / 120));
+  fixture.options = {.dimension = kDelays, .delay = 1};
+  return fixture;
 }
 
 // The run keeps the signal's spread, and spends a while on each wing.
@@ -26,41 +26,42 @@ bool StaysOnTheAttractor(const std::vector<double>& run, const std::vector<doubl
          std::ranges::count_if(run, [](double x) { return x < -5; }) > 50;
 }
 
-int LastingRuns(Classroom room, int seeds) {
+int LastingRuns(ModelFixture fixture, int seeds) {
   int lasting = 0;
-  for (room.options.seed = 0; std::cmp_less(room.options.seed, seeds); ++room.options.seed) {
-    lasting += StaysOnTheAttractor(room.Run(*room.Teach(IteratedMlp::Train), 1500), room.values) ? 1 : 0;
+  for (fixture.options.seed = 0; std::cmp_less(fixture.options.seed, seeds); ++fixture.options.seed) {
+    lasting +=
+        StaysOnTheAttractor(fixture.Run(*fixture.Train(IteratedMlp::Train), 1500), fixture.values) ? 1 : 0;
   }
   return lasting;
 }
 
 TEST(Embedding, RowsHoldValuesADelayApart) {
-  const Classroom room({1, 2, 3, 4, 5, 6, 7, 8, 9});
+  const ModelFixture fixture({1, 2, 3, 4, 5, 6, 7, 8, 9});
   const Embedding embedding{.dimension = 4, .delay = 2};
   std::vector<std::array<double, 4>> rows;
-  for (size_t end = embedding.window(); end <= room.values.size(); ++end) {
-    embedding.Write(room.values.data() + end, rows.emplace_back().data());
+  for (size_t end = embedding.window(); end <= fixture.values.size(); ++end) {
+    embedding.Write(fixture.values.data() + end, rows.emplace_back().data());
   }
   EXPECT_EQ(rows, (std::vector<std::array<double, 4>>{{1, 3, 5, 7}, {2, 4, 6, 8}, {3, 5, 7, 9}}));
 }
 
 TEST(Textbook, RidgeEqualsTheClosedFormAndDiesAway) {
-  Classroom room = TextbookRoom();
-  room.options.alpha = 1e-5;
-  const std::vector<double> run = room.Run(*room.Teach(IteratedRidge::Train), 900);
+  ModelFixture fixture = TextbookFixture();
+  fixture.options.alpha = 1e-5;
+  const std::vector<double> run = fixture.Run(*fixture.Train(IteratedRidge::Train), 900);
 
   // (X'X + alpha I) w = X'y on centred raw values, in extended precision.
   using Matrix = Eigen::Matrix<long double, Eigen::Dynamic, Eigen::Dynamic>;
-  Matrix table =
-      Matrix::NullaryExpr(room.values.size() - kDelays, kDelays + 1,
-                          [&](Eigen::Index row, Eigen::Index column) { return room.values[row + column]; });
+  Matrix table = Matrix::NullaryExpr(
+      fixture.values.size() - kDelays, kDelays + 1,
+      [&](Eigen::Index row, Eigen::Index column) { return fixture.values[row + column]; });
   const Matrix means = table.colwise().mean();
   table.rowwise() -= means.row(0);
   const Matrix gram = table.transpose().lazyProduct(table);
   const Matrix weights = (gram.topLeftCorner(kDelays, kDelays) + 1e-5L * Matrix::Identity(kDelays, kDelays))
                              .ldlt()
                              .solve(gram.topRightCorner(kDelays, 1));
-  std::vector<double> expected = room.values;
+  std::vector<double> expected = fixture.values;
   ASSERT_EQ(run.size(), 900);
   for (const double value : run) {
     long double next = means(kDelays);
@@ -69,27 +70,27 @@ TEST(Textbook, RidgeEqualsTheClosedFormAndDiesAway) {
     expected.push_back(next);
     ASSERT_NEAR(value, expected.back(), 1e-5);
   }
-  EXPECT_LT(Deviation(std::span(run).last(300)), 0.01 * Deviation(room.values));
+  EXPECT_LT(Deviation(std::span(run).last(300)), 0.01 * Deviation(fixture.values));
 }
 
 TEST(Textbook, TheMlpRunsFreeForAboutHalfOfAllSeeds) {
-  Classroom room = TextbookRoom();
-  room.options.hidden = {128, 128};
-  room.options.epochs = 100;
-  room.options.batch_size = 32;
-  room.options.learning_rate = 1e-4;
-  EXPECT_GE(LastingRuns(room, 10), 3);
+  ModelFixture fixture = TextbookFixture();
+  fixture.options.hidden = {128, 128};
+  fixture.options.epochs = 100;
+  fixture.options.batch_size = 32;
+  fixture.options.learning_rate = 1e-4;
+  EXPECT_GE(LastingRuns(fixture, 10), 3);
 }
 
 TEST(Textbook, WithItsOwnTrainingTheMlpRunsFreeForNineSeedsInTen) {
-  EXPECT_GE(LastingRuns(TextbookRoom(), 10), 9);
+  EXPECT_GE(LastingRuns(TextbookFixture(), 10), 9);
 }
 
 TEST(Textbook, ARefitOfTheMlpStartsFromTheEarlierFit) {
-  Classroom room(LorenzSeries(1000));
-  room.options = {.dimension = 8, .delay = 1, .epochs = 10};
-  const Fit first = room.Teach(IteratedMlp::Train);
-  const Fit second = room.Teach(IteratedMlp::Train, first.get());
+  ModelFixture fixture(LorenzSeries(1000));
+  fixture.options = {.dimension = 8, .delay = 1, .epochs = 10};
+  const Fit first = fixture.Train(IteratedMlp::Train);
+  const Fit second = fixture.Train(IteratedMlp::Train, first.get());
   const auto opening_loss = [](const Fit& fit) {
     return static_cast<IteratedMlp&>(*fit).training_loss().at(0);
   };
@@ -98,12 +99,12 @@ TEST(Textbook, ARefitOfTheMlpStartsFromTheEarlierFit) {
 
 TEST(Textbook, AutoTriesTheMlpOnANonlinearSignalAndNotOnNoise) {
   double x = 0.3;
-  const Classroom map(Sampled(1100, [&](size_t /*step*/) { return x = 3.9 * x * (1 - x); }));
-  const Fit model = map.Teach(IteratedMlp::TrainIfNonlinear);
+  const ModelFixture map(Sampled(1100, [&](size_t /*step*/) { return x = 3.9 * x * (1 - x); }));
+  const Fit model = map.Train(IteratedMlp::TrainIfNonlinear);
   ASSERT_NE(model, nullptr);
   EXPECT_NEAR(map.Run(*model, 1).at(0), 3.9 * x * (1 - x), 0.1);
-  const Classroom noise(Sampled(1100, [](size_t step) { return Noise(step); }));
-  EXPECT_EQ(noise.Teach(IteratedMlp::TrainIfNonlinear), nullptr);
+  const ModelFixture noise(Sampled(1100, [](size_t step) { return Noise(step); }));
+  EXPECT_EQ(noise.Train(IteratedMlp::TrainIfNonlinear), nullptr);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <google/protobuf/unknown_field_set.h>
 
 #include "models/model_kind.h"
-#include "models/naive.h"
+#include "models/naive/running_median.h"
 #include "unit/stream/rig.h"
 
 // State saved by one build loads into another that has other settings, counters and models.
