@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "models/options.h"
 #include "models/series.h"
+#include "settings/learning_options.h"
 
 namespace takens {
 

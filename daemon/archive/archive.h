@@ -17,8 +17,8 @@ namespace takens {
 //   void Transfer(Archive& archive) { archive(1, count_)(2, values_); }
 //
 // which serves both directions and must change nothing while saving. Loading skips the fields that it does
-// not ask for, and a member that was not saved keeps its value. So members may be added and removed freely,
-// as long as a number is never used again for something else.
+// not ask for, and a member that was not saved keeps its value, or if optional is empty. So members may be
+// added and removed freely, as long as a number is never used again for something else.
 //
 // Saved bytes are outside input, so Transfer states its invariants with Require.
 class Archive {

@@ -197,7 +197,9 @@ void SlotSeries::ContinueFrom(const SlotSeries& other, const SlotList& slots, ui
 // Brings what is kept beside the history into line with it.
 void SlotSeries::Replace(const SlotList& list, size_t capacity, uint64_t end) {
   const uint64_t old_end = history_.end();
-  history_ = list.ToHistory(capacity, end);
+  History replacement = list.ToHistory(capacity, end);
+  const uint64_t shift = replacement.end() - end;
+  history_.ReplaceSlots(std::move(replacement), shift);
   differencer_.Renumber(history_.end() - old_end);
   late_.clear();
   screen_ = GlitchScreen(history_);
@@ -216,9 +218,7 @@ void SlotSeries::ReviewOpening(StreamCounters& counters) {
     slot = Slot::kMissing;
   }
   list.FillShortGaps();
-  const std::optional<TimeBase> time_base = history_.time_base;
-  history_ = list.ToHistory(history_.capacity(), history_.end());
-  history_.time_base = time_base;
+  history_.ReplaceSlots(list.ToHistory(history_.capacity(), history_.end()), 0);
   screen_ = GlitchScreen(history_);
   listener_.OnRestart();
 }

@@ -18,7 +18,7 @@ struct ServingPolicy {
   std::chrono::nanoseconds late_after;  // A stream that waits longer publishes only its newest forecast.
 };
 
-// A slice takes about a millisecond. The queue holds well over a second of 100,000 messages a second.
+// A slice takes a few milliseconds. The queue holds well over a second of 100,000 messages a second.
 inline constexpr ServingPolicy kLivePolicy{.training = Training::kByJobs,
                                            .inputs_are_quick = true,
                                            .slice_samples = 4096,

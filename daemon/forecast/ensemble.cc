@@ -12,6 +12,7 @@ namespace {
 
 // A trend may carry on, at this many times the pace that crossed the whole range within the history. Tuned.
 constexpr double kFastestTrend = 4;
+constexpr int kUnstableDivisor = 2;  // An unstable run is trusted for the first of so many parts. Tuned.
 // Derived: the first lets rounding off a constant pass, and the second keeps a band's edges finite.
 constexpr double kLeastRelativeRange = 1e-9;
 constexpr double kLargestSpread = 1e6 * kLargestValue;
@@ -130,7 +131,7 @@ void Ensemble::Install(const FittedModels& fits, ModelSet chosen, const Table& t
     if (!chosen[m]) continue;
     Member& member = members_[m];
     const Model* next = fits.models[m].get();
-    assert(next != nullptr || !member.kind->traits.naive);
+    assert(next != nullptr || !member.kind->traits.needs_no_fit);
     if (member.model && next != member.model.get() && !(next && next->Continues(*member.model)))
       verification_.ResetScores(m);
     member.model = fits.models[m];
@@ -170,7 +171,7 @@ uint32_t Ensemble::Ask(const Member& member, const Table& table, ForecastSpan ou
     const double margin = range + pace * lead;
     const bool plausible = out.values[lead] >= lowest_ - margin && out.values[lead] <= highest_ + margin &&
                            out.spreads[lead] >= 0 && out.spreads[lead] <= kLargestSpread;
-    if (!plausible) return lead / 2;
+    if (!plausible) return lead / kUnstableDivisor;
   }
   return answered;
 }
@@ -249,7 +250,14 @@ void Ensemble::Transfer(Archive& archive) {
   archive(1, [&](Archive& by_id) {
     for (Member& member : members_) by_id(member.kind->id, member);
   });
-  archive(2, one_step_)(3, regime_start_)(4, verification_)(5, origins_)(6, volatility_);
+  uint32_t revision = Autoregression::kRevision;
+  archive(10, revision);
+  if (revision == Autoregression::kRevision) {
+    archive(2, one_step_);
+  } else {
+    members_[fallback_].outdated = true;  // Its refit brings a new one.
+  }
+  archive(3, regime_start_)(4, verification_)(5, origins_)(6, volatility_);
   archive(7, lowest_)(8, highest_)(9, expected_);
   archive.Require(-kLargestValue <= lowest_ && lowest_ <= highest_ && highest_ <= kLargestValue &&
                       std::abs(expected_) <= kLargestValue,

@@ -99,8 +99,9 @@ std::unique_ptr<TrainingJob> Forecaster::TakeJob(JobCost cost) {
                         .changed_steps = changed_step_ > 0 ? age : 0,
                         .truncated = truncated_,
                         .seed = numerics::Random(options_.learning.seed).Next() + steps_};
-  if (!own.Due(steps_) && (outdated_ & ModelsOf(cost)).any()) {
+  if (!own.Due(steps_) && LacksFits(cost)) {
     order.refitted = order.replaced = outdated_ & ModelsOf(cost);
+    order.regular = false;
     own.StartExtra();
     return std::make_unique<RefitJob>(std::move(order));
   }
@@ -124,7 +125,7 @@ void Forecaster::Adopt(TrainingJob& job) {
     schedule(JobCost::kCheap).Hasten(steps_ + (steps_ - changed_step_));
   }
   if (job.cost() == JobCost::kCheap) {
-    trained_ = true;
+    trained_ = trained_ || refit.order().regular;
     if (result.truncated && !std::exchange(truncated_, true)) ensemble_.RestartScores();
   }
   // The other job may have been adopted meanwhile, so only this one's models are taken.

@@ -46,7 +46,7 @@ class Forecaster {
   // Cheap enough to ask after every sample.
   bool JobDue(JobCost cost) const {
     return ModelsOf(cost).any() && schedule(cost).waiting() &&
-           (schedule(cost).Due(steps_) || (outdated_ & ModelsOf(cost)).any());
+           (schedule(cost).Due(steps_) || LacksFits(cost));
   }
   // Snapshots the history. No job of this cost falls due again until this one is adopted.
   std::unique_ptr<TrainingJob> TakeJob(JobCost cost);
@@ -66,6 +66,8 @@ class Forecaster {
   RefitSchedule& schedule(JobCost cost) { return schedules_[static_cast<size_t>(cost)]; }
   const RefitSchedule& schedule(JobCost cost) const { return schedules_[static_cast<size_t>(cost)]; }
   ModelSet ModelsOf(JobCost cost) const { return cost == JobCost::kCostly ? costly_ : ~costly_; }
+  // Whether a new or revised model has missed a refit that the others have had.
+  bool LacksFits(JobCost cost) const { return (outdated_ & ModelsOf(cost)).any() && schedule(cost).begun(); }
   void NoteSlots(uint64_t count);
   void FindOutdated();
 

@@ -10,26 +10,39 @@ namespace takens {
 
 // One model's place in an ensemble.
 struct Member {
-  explicit Member(const ModelKind& kind) : kind(&kind), model(kind.traits.naive ? kind.blank() : nullptr) {}
+  explicit Member(const ModelKind& kind)
+      : kind(&kind), model(kind.traits.needs_no_fit ? kind.blank() : nullptr) {}
 
-  // A fit of another revision is left unread.
+  // A fit of another revision is left unread, and one that cannot be read costs no other model anything.
   void Transfer(Archive& archive) {
     uint32_t revision = outdated || archive.loading() ? 0 : kind->revision;
     archive(1, revision)(4, participation);
-    if (archive.loading()) {
-      outdated = revision != kind->revision;
-      if (!outdated && archive.Has(2)) model = kind->blank();
+    if (!archive.loading()) {
+      if (model && !outdated) archive(2, const_cast<Model&>(*model))(3, memory);
+    } else if (!archive.Has(2)) {
+      outdated = revision == 0;
+    } else {
+      outdated = revision != kind->revision || !LoadFit(archive);
     }
-    if (outdated || !model) return;
-    archive(2, const_cast<Model&>(*model))(3, memory);
-    archive.Require(memory.size() == model->memory_size(), "a model's memory does not match it");
+  }
+
+  bool LoadFit(Archive& archive) try {
+    Fit fit = kind->blank();
+    std::vector<double> saved;
+    archive(2, *fit)(3, saved);
+    if (saved.size() != fit->memory_size()) return false;
+    model = std::move(fit);
+    memory = std::move(saved);
+    return true;
+  } catch (const DamagedState&) {
+    return false;
   }
 
   const ModelKind* kind;
   std::shared_ptr<const Model> model;  // Null until it is fitted.
   std::vector<double> memory;          // As in Model::Track.
   Participation participation;
-  bool outdated = false;  // The saved state had no fit of this revision, and none has been tried since.
+  bool outdated = false;  // It is new, or its saved fit was of no use, and none has been tried since.
 };
 
 }  // namespace takens

@@ -19,6 +19,8 @@ constexpr size_t kLeadsPerSpacing = 16;
 constexpr int kMostDoublings = 16;
 constexpr uint64_t kOriginsPerThorough = 16;
 constexpr uint64_t kShortBatch = 16;
+constexpr uint64_t kBatchThinning =
+    2;  // In a longer one, origins are this many times as far apart as from its end.
 constexpr uint64_t kIntenseSteps = 12;
 constexpr size_t kExtraOriginLeads = 8;
 
@@ -29,7 +31,7 @@ std::optional<OriginSchedule::Origin> OriginSchedule::Advance(size_t history_siz
   const bool regular = ++steps_ >= next_step_;
   if (!regular && steps_ >= intense_until_) return std::nullopt;
   // Only the last slot of a batch is forecast for anyone, so origins thin out geometrically before it.
-  if (ahead > kShortBatch && steps_ - last_step_ < 2 * ahead) return std::nullopt;
+  if (ahead > kShortBatch && steps_ - last_step_ < kBatchThinning * ahead) return std::nullopt;
 
   last_step_ = steps_;
   const size_t spacing = history_size > kLongHistory && horizon <= kShortHorizon

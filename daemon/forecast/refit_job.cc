@@ -92,7 +92,7 @@ void RefitJob::Hindcast(const Series& series, const std::function<bool()>& proce
 
   // Models from before the bulk arrived may have seen the tail, so each starts afresh.
   for (size_t m = 0; m < kinds_.size(); ++m) {
-    if (!kinds_[m].traits.naive) result_.fits.models[m] = nullptr;
+    if (!kinds_[m].traits.needs_no_fit) result_.fits.models[m] = nullptr;
   }
   Refit(head, order_.refitted | ~ModelsWith(kinds_, &ModelTraits::costly), /*review=*/true, proceed);
 

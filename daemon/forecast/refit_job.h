@@ -19,8 +19,9 @@ class RefitJob final : public TrainingJob {
     ForecastOptions options;
     History history;
     FittedModels fits;
-    ModelSet replaced;  // The models that the result speaks for,
-    ModelSet refitted;  // and those of them to fit. The others are dropped.
+    ModelSet replaced;    // The models that the result speaks for,
+    ModelSet refitted;    // and those of them to fit. The others are dropped.
+    bool regular = true;  // Otherwise it is out of turn, for models that are new or revised.
     bool review = true;
     // Score the models on a held-back tail first, because the history arrived in bulk.
     bool hindcast = false;

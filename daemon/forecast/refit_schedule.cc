@@ -15,7 +15,11 @@ struct Pace {
 // All tuned, and in steps unless they are ratios.
 constexpr Pace kCheapPace{.least = 8, .young_divisor = 3, .most_young = 256, .old_divisor = 11};
 constexpr Pace kCostlyPace{.least = 96, .young_divisor = 4, .most_young = 512, .old_divisor = 5};
-constexpr uint64_t kLeastCap = 256;  // An interval is capped at half the history's capacity, or at this.
+constexpr uint64_t kLeastCap = 256;  // An interval is capped at this, or at a part of the history's capacity.
+constexpr uint64_t kCapsPerCapacity = 2;
+constexpr uint64_t kEarlyStretch = 2;    // Early refits are this much further apart than a new stream's.
+constexpr uint64_t kMostWaitInAges = 2;  // Of a cheap refit, after a change.
+constexpr uint32_t kBackoffGrowth = 2;
 constexpr uint32_t kMostBackoff = 4;
 constexpr uint32_t kMostEarlyRefits = 5;
 constexpr uint64_t kStepsToFirstRefit = 16;  // After a change.
@@ -39,15 +43,17 @@ bool RefitSchedule::Start(uint64_t step, uint64_t age, size_t history_size, size
   const auto after = [&](uint64_t steps) {
     const uint64_t growth =
         std::max(std::min(steps / pace.young_divisor, pace.most_young), steps / pace.old_divisor);
-    return std::clamp<uint64_t>(growth, pace.least, std::max<uint64_t>(capacity / 2, kLeastCap));
+    return std::clamp<uint64_t>(growth, pace.least,
+                                std::max<uint64_t>(capacity / kCapsPerCapacity, kLeastCap));
   };
   const uint64_t regular = after(std::max<uint64_t>(age, history_size)) * backoff_;
-  const uint64_t early = 2 * after(age);
+  const uint64_t early = kEarlyStretch * after(age);
   const bool hurry = early < regular / backoff_ && early_refits_ > 0;
   early_refits_ =
       hurry ? early_refits_ - 1 : std::min(early_refits_ + (age >= regular ? 1 : 0), kMostEarlyRefits);
   // The first refits after a change know little, so the early ones running out must not make them the last.
-  const uint64_t patient = cheap ? std::min(regular, std::max(kStepsToRelearn, 2 * age)) : regular;
+  const uint64_t patient =
+      cheap ? std::min(regular, std::max(kStepsToRelearn, kMostWaitInAges * age)) : regular;
   job_due_step_ = due_step_;
   due_step_ = step + (hurry ? early : patient);
   fitted_step_ = step;
@@ -60,7 +66,7 @@ bool RefitSchedule::Start(uint64_t step, uint64_t age, size_t history_size, size
 
 void RefitSchedule::Finish(bool helped) {
   job_due_step_.reset();
-  backoff_ = helped ? 1 : std::min(2 * backoff_, kMostBackoff);
+  backoff_ = helped ? 1 : std::min(kBackoffGrowth * backoff_, kMostBackoff);
 }
 
 void RefitSchedule::NoteChange(uint64_t step) {

@@ -19,6 +19,7 @@ class RefitSchedule {
 
   // No job is out.
   bool waiting() const { return !job_due_step_; }
+  bool begun() const { return fitted_step_ > 0; }
   bool Due(uint64_t step) const { return step >= due_step_; }
   // Whether so much has arrived since the refit fell due that live outcomes cannot have kept up with it.
   bool Overtaken(uint64_t step, size_t history_size) const;

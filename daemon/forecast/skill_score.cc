@@ -87,6 +87,15 @@ void SkillScore::Transfer(Archive& archive) {
   archive(2, std::span(counts_))(3, std::span(errors_))(4, gains_)(5, squared_gains_)(6, skilful_steps_);
   axis.Reindex(gains_, counts_.size(), 1);
   axis.Reindex(squared_gains_, counts_.size(), 1);
+  // A new yardstick starts as the fallback, which has stood in for it so far.
+  const size_t fallback =
+      std::ranges::find(naive_, FindModel(kinds_, &ModelTraits::fallback)) - naive_.begin();
+  for (size_t i = 0; i < naive_.size(); ++i) {
+    for (size_t row = 0; axis.IsNew(i) && row < gains_.size(); row += naive_.size()) {
+      gains_[row + i] = gains_[row + fallback];
+      squared_gains_[row + i] = squared_gains_[row + fallback];
+    }
+  }
   archive.Require(skilful_steps_ >= 0 && skilful_steps_ <= std::ssize(counts_),
                   "the skill does not match the horizon");
 }

@@ -186,7 +186,7 @@ std::string TranslateModels(std::string_view bytes, uint8_t method) {
   };
   const auto ensemble = [&](Archive& out) {
     out(1, members)(2, one_step)(3, regime_start)(4, verification)(5, origin_schedule)(6, volatility);
-    out(7, lowest)(8, highest)(9, expected);
+    out(7, lowest)(8, highest)(9, expected)(10, U32{kRevision});
   };
   return Archive::Save([&](Archive& out) {
     out(1, origin)(2, trained)(3, ensemble)(4, steps)(5, changed_step)(6, truncated)(7, schedules);

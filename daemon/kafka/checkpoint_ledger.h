@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/recorder.h"
-#include "kafka/state_records.h"
+#include "kafka/state_image.h"
 #include "store/checkpoint_account.h"
 #include "store/name_map.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "kafka/client.h"
-#include "kafka/state_records.h"
+#include "kafka/state_image.h"
 
 namespace takens {
 

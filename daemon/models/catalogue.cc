@@ -17,9 +17,12 @@ namespace takens {
 
 // Ids up to 12 have been given out.
 ModelKinds BuiltInCatalogue(Method method) {
-  static constexpr ModelKind kLast = KindOf<LastValue>(1, 1, "last", {.naive = true, .fallback = true});
-  static constexpr ModelKind kMedian = KindOf<RunningMedian>(2, 1, "median", {.naive = true});
-  static constexpr ModelKind kSeason = KindOf<LastSeason>(3, 1, "season", {.naive = true});
+  static constexpr ModelKind kLast =
+      KindOf<LastValue>(1, 1, "last", {.needs_no_fit = true, .naive = true, .fallback = true});
+  static constexpr ModelKind kMedian =
+      KindOf<RunningMedian>(2, 1, "median", {.needs_no_fit = true, .naive = true});
+  static constexpr ModelKind kSeason =
+      KindOf<LastSeason>(3, 1, "season", {.needs_no_fit = true, .naive = true});
   static constexpr ModelKind kRidge[] = {kLast, kMedian, kSeason,
                                          KindOf<IteratedRidge>(12, 1, "ridge", {.requested = true})};
   static constexpr ModelKind kMlp[] = {
@@ -30,7 +33,7 @@ ModelKinds BuiltInCatalogue(Method method) {
       kLast,
       kMedian,
       kSeason,
-      KindOf<Autoregression>(11, 1, "autoregression", {}),
+      KindOf<Autoregression>(11, Autoregression::kRevision, "autoregression", {}),
       KindOf<DirectRidge>(5, 1, "direct-ridge", {}),
       KindOf<Neighbours>(6, 1, "neighbours", {.nonlinear = true}),
       KindOf<DirectMlp>(7, 1, "direct-mlp", {.nonlinear = true, .costly = true}),

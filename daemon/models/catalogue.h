@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "models/options.h"
+#include "settings/learning_options.h"
 
 namespace takens {
 

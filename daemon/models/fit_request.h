@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "models/determinism.h"
-#include "models/options.h"
 #include "models/series.h"
+#include "settings/learning_options.h"
 
 namespace takens {
 

@@ -10,11 +10,12 @@ namespace takens {
 
 // All that the rest of Takens knows of a model's nature.
 struct ModelTraits {
-  bool naive = false;      // It serves with no fit, and is a yardstick of skill.
-  bool fallback = false;   // It answers whenever there is any value. One naive model is this.
-  bool requested = false;  // The user named it, so it takes all the weight wherever it answers.
-  bool nonlinear = false;  // Weight on it is a sign that costly fits will pay.
-  bool costly = false;     // A fit takes seconds, so it is refitted only while it earns weight.
+  bool needs_no_fit = false;  // Its blank is ready to serve.
+  bool naive = false;         // It is a yardstick of skill, and needs no fit.
+  bool fallback = false;      // It answers whenever there is any value. One naive model is this.
+  bool requested = false;     // The user named it, so it takes all the weight wherever it answers.
+  bool nonlinear = false;     // Weight on it is a sign that costly fits will pay.
+  bool costly = false;        // A fit takes seconds, so it is refitted only while it earns weight.
   bool slow = false;  // Its forecasts are costly too, so it serves only with a large share of the weight.
   bool specialist = false;  // For deterministic signals, which it may forecast alone.
 };
@@ -27,7 +28,7 @@ struct ModelKind {
   std::string_view name;
   ModelTraits traits;
   Fit (*fit)(const FitRequest&);
-  Fit (*blank)();  // To load into; for a naive model, also ready to serve.
+  Fit (*blank)();  // To load into.
 };
 
 template <class Kind>

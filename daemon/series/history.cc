@@ -57,6 +57,14 @@ void History::SetCapacity(size_t capacity) {
   slots_.shrink_to_fit();
 }
 
+void History::ReplaceSlots(History other, uint64_t shift) {
+  other.time_base = time_base;
+  other.inputs = std::move(inputs);
+  *this = std::move(other);
+  if (time_base) time_base->slot += shift;
+  for (InputColumn& input : inputs) input.first += shift;
+}
+
 void History::DiscardExpired() {
   values_.erase(values_.begin(), values_.begin() + expired_);
   slots_.erase(slots_.begin(), slots_.begin() + expired_);

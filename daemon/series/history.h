@@ -23,6 +23,9 @@ class History {
   // Does nothing unless the slot is kept.
   void Revise(uint64_t index, double value, Slot slot);
   void SetCapacity(size_t capacity);
+  // Takes the other's slots and capacity. The time base and inputs stay, with their slots' numbers raised by
+  // `shift`.
+  void ReplaceSlots(History other, uint64_t shift);
 
   size_t capacity() const { return capacity_; }
   size_t size() const { return values_.size() - expired_; }

@@ -1,1 +1,1 @@
-takens_library(settings SOURCES settings.cc PUBLIC takens_models PRIVATE takens_text fmt::fmt)
+takens_library(settings SOURCES settings.cc PUBLIC takens_series PRIVATE takens_text fmt::fmt)

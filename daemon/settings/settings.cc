@@ -153,11 +153,17 @@ void StreamSettings::Transfer(Archive& archive) {
       14, alarm_above)(15, alarm_below)(16, alarm_probability)(17, stale_after_ns)(18, publish_every.steps)(
       19, publish_every.duration_ns);
   if (!archive.loading()) return;
-  try {
-    Validate(*this);
-  } catch (const InvalidSettings& invalid) {
-    throw DamagedState(invalid.what());
+  // A later release may have stricter limits. The settings that give the history its meaning must outlast
+  // that.
+  for (const StreamSettings& settings :
+       {*this, {.step_ns = step_ns, .aggregate = aggregate, .hold = hold, .counter = counter}}) {
+    try {
+      Validate(*this = settings);
+      return;
+    } catch (const InvalidSettings&) {  // NOLINT(bugprone-empty-catch): the next is tried.
+    }
   }
+  throw DamagedState("the settings of its grid are invalid");
 }
 
 }  // namespace takens

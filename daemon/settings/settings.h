@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "models/options.h"
+#include "settings/learning_options.h"
 
 namespace takens {
 

@@ -43,10 +43,14 @@ bool Store::Restore(Engine& engine, const std::function<bool()>& proceed) {
     file_->EndReading();
   } catch (const std::runtime_error& error) {
     const bool damaged = dynamic_cast<const DamagedDatabase*>(&error) != nullptr;
+    const bool newer = dynamic_cast<const NewerState*>(&error) != nullptr;
     throw StoreError(
-        Printable(fmt::format("cannot use the saved state {}: {}{}. It is untouched; to start afresh, move "
-                              "its directory away or give another --state-dir",
-                              path.string(), damaged ? "it is damaged: " : "", error.what())));
+        Printable(fmt::format("cannot use the saved state {}: {}{}. It is untouched: {}, or to start afresh "
+                              "give another --state-dir",
+                              path.string(), damaged ? "it is damaged: " : "", error.what(),
+                              newer     ? "run the newer Takens"
+                              : damaged ? "restore a backup"
+                                        : "mend that")));
   }
   if (!summary.finished) return false;
   const std::lock_guard lock(mutex_);

@@ -10,6 +10,22 @@
 #include "text/duration.h"
 
 namespace takens {
+namespace {
+
+// Steps between assessments of the alarms. A long horizon makes each costly, and each step less telling.
+uint64_t AlarmStride(uint64_t horizon) {
+  constexpr uint64_t kAssessmentsPerHorizon = 64;
+  return horizon <= 2 * kAssessmentsPerHorizon ? 1 : horizon / kAssessmentsPerHorizon;
+}
+
+// The same within a batch, where they thin out geometrically before its end.
+uint64_t BatchAlarmStride(uint64_t horizon, uint64_t ahead) {
+  constexpr uint64_t kAssessmentsPerHorizon = 4;
+  constexpr uint64_t kLeastStride = 8;
+  return std::max({horizon / kAssessmentsPerHorizon, kLeastStride, ahead / 2});
+}
+
+}  // namespace
 
 void Pipeline::Add(const Samples& samples) {
   const std::optional<int64_t> arrival_ns = lockstep() ? std::nullopt : samples.arrival_ns;
@@ -101,8 +117,7 @@ void Pipeline::AppendReading(double value) {
   if (counters.changes != changes) parts_.forecaster.NoteChange();
   if (lockstep()) Train();
   // Outside lockstep only the batch's last forecast is published, and EndCall assesses that.
-  parts_.AssessAlarms(lockstep() ? AlarmStride()
-                                 : std::max<uint64_t>(std::max(parts_.horizon() / 4, 8), ahead / 2));
+  parts_.AssessAlarms(lockstep() ? AlarmStride(parts_.horizon()) : BatchAlarmStride(parts_.horizon(), ahead));
   if (parts_.observer != nullptr) {
     parts_.observer->OnReading(parts_.origin(), parts_.TimeOf(0), value, observation.held_back());
   }
@@ -126,6 +141,7 @@ LateFit Pipeline::PlaceLate(uint64_t back, double value, bool may_fill) {
 }
 
 void Pipeline::Regrid(const Regridding& regridding) {
+  parts_.FollowClock();
   SlotSeries& series = parts_.series;
   const bool same_step = regridding.old_step_ns == regridding.new_step_ns;
   if (regridding.old_step_ns != 0 && !same_step) {
@@ -138,7 +154,6 @@ void Pipeline::Regrid(const Regridding& regridding) {
     if (parts_.observer != nullptr) parts_.observer->OnRegrid();
   }
   parts_.FollowSettings();
-  parts_.FollowClock();
   if (!regridding.by_sensor) return;
 
   ++parts_.counters.rate_changes;
@@ -185,9 +200,6 @@ uint64_t Pipeline::SlotsAhead() const {
   return made + 1 >= parts_.input->samples ? samples_left_ : made * samples_left_ / parts_.input->samples;
 }
 
-// A long horizon makes each assessment costly and each step less telling.
-uint64_t Pipeline::AlarmStride() const { return parts_.horizon() <= 128 ? 1 : parts_.horizon() / 64; }
-
 void Pipeline::Notify(EventKind kind, std::string detail) {
   parts_.notice = fmt::format("at step {}, {}", parts_.origin(), detail);
   events_.push_back({.kind = kind, .detail = std::move(detail)});
@@ -213,7 +225,7 @@ void Pipeline::EndStep() {
 void Pipeline::EndCall() {
   parts_.FollowClock();
   parts_.warmed_up = parts_.warmed_up || parts_.ready();
-  if (!lockstep()) parts_.AssessAlarms(AlarmStride());
+  if (!lockstep()) parts_.AssessAlarms(AlarmStride(parts_.horizon()));
   Announce();
 }
 

@@ -32,7 +32,6 @@ class Pipeline final : public SlotSink {
   void AppendEmpty(uint64_t count);
   void Train();
   uint64_t SlotsAhead() const;
-  uint64_t AlarmStride() const;
   void Notify(EventKind kind, std::string detail);
   void Announce();
   void EndStep();

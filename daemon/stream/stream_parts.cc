@@ -89,7 +89,6 @@ bool StreamParts::ScreensSamples() const {
 void StreamParts::Transfer(Archive& archive) {
   archive(1, grid)(2, sample_screen)(3, series)(4, monitor)(5, notice)(6, live)(7, warmed_up)(8, counters);
   if (!archive.loading()) return;
-  archive.Require(series.history().capacity() == WantedCapacity(), "the series disagrees with its settings");
   FollowClock();
   forecaster = Forecaster(WantedOptions(), series.history());
 }

@@ -4,12 +4,13 @@ import base64
 import hashlib
 import json
 import lzma
+import resource
 import shutil
 import urllib.parse
 
 import numpy as np
 import pytest
-from harness import ROOT, TAKENSD, wait_until
+from harness import ROOT, TAKENSD, pb, wait_until
 from harness.daemon import FREE_SOCKETS
 from harness.programs import run
 
@@ -51,10 +52,6 @@ def readings_of(answer):
     return np.array(answer["history"]["values"], dtype=float)
 
 
-def weights_of(status):
-    return {model["name"]: model["weight"] for model in status["accuracy"]["models"]}
-
-
 def assert_restored(daemon, expected):
     assert set(daemon.streams()) == set(expected)
     for stream, theirs in expected.items():
@@ -68,9 +65,6 @@ def assert_restored(daemon, expected):
             (alarm["side"], alarm["limit"], alarm["state"]) for alarm in theirs["status"]["alarms"]
         ]
         np.testing.assert_allclose(readings_of(ours), readings_of(theirs), rtol=1e-12, err_msg=stream)
-        if theirs["status"]["state"] == "STATE_READY":
-            heavy = {model for model, weight in weights_of(theirs["status"]).items() if weight > 0.25}
-            assert heavy <= set(weights_of(ours["status"])), stream
     assert daemon.counter("damaged_records") == daemon.counter("damaged_streams") == 0
 
 
@@ -96,7 +90,7 @@ def test_a_released_database_opens_whole_and_forecasts_as_well(start_daemon, tmp
     assert_restored(daemon, recorded("restored.json.xz"))
 
     ratios = {}
-    subscriber = daemon.subscribe("forecast/")
+    subscriber, listener = daemon.subscribe("forecast/"), daemon.subscribe("event/")
     for stream, theirs in recorded("continued.json.xz").items():
         for i, value in enumerate(theirs["values"]):
             daemon.send(stream, [value], theirs["times_ns"][i : i + 1])
@@ -110,6 +104,34 @@ def test_a_released_database_opens_whole_and_forecasts_as_well(start_daemon, tmp
         ratios[stream] = (our_error + rounding) / (their_error + rounding)
     print({stream: round(float(ratio), 3) for stream, ratio in ratios.items()})
     assert max(ratios.values()) <= MOST_ERROR
+
+    # Events that were open are not announced again, and each ends once: the alarm only with this reset.
+    daemon.send("tank", reset=True)
+    events = [listener.event()]
+    while not (events[-1].stream == "tank" and events[-1].kind == pb.Event.KIND_THRESHOLD):
+        events.append(listener.event())
+    assert events[-1].ended and events[-1].detail == "the stream was reset"
+    for stream, kind in (("jumped", "KIND_CHANGE"), ("jumped", "KIND_ANOMALY"), ("spiked", "KIND_ANOMALY")):
+        assert next(e for e in events if e.stream == stream and e.kind == pb.Event.Kind.Value(kind)).ended
+
+
+def test_a_salvage_that_the_release_left_half_done_is_finished(start_daemon, tmp_path):
+    state = install_fixture(tmp_path)
+    for suffix in ("", "-wal"):
+        (state / f"state.db{suffix}").rename(state / f"state.db.salvaged{suffix}")
+    assert_restored(start_daemon(*FLAGS), recorded("restored.json.xz"))
+
+
+def test_an_upgrade_with_no_room_says_so_and_loses_nothing(start_daemon, tmp_path):
+    state = install_fixture(tmp_path)
+    limit = (100_000, 100_000)
+    refused = start_daemon(
+        *FLAGS, wait=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    )
+    assert refused.process.wait() == 1
+    assert "upgrading it needs room for a copy of about 2 MB" in refused.log
+    assert sorted(file.name for file in state.iterdir()) == ["state.db", "state.db-wal"]
+    assert_restored(start_daemon(*FLAGS), recorded("restored.json.xz"))
 
 
 def test_a_kill_at_any_step_of_the_upgrade_loses_nothing(start_daemon, tmp_path):

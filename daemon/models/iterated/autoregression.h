@@ -9,6 +9,9 @@ namespace takens {
 // stable by construction, and resolves close frequencies, as in tides, that no short window can.
 class Autoregression final : public Model {
  public:
+  // An ensemble saves one more of these beside its members, so the two share this.
+  static constexpr uint32_t kRevision = 1;
+
   static Fit Train(const FitRequest& request);
   // A predictor short enough to run on every sample.
   static Autoregression LowOrder(const Series& series);

@@ -25,8 +25,9 @@ struct Rule final : Model {
 
 template <double (*rule)(const Table&, uint64_t)>
 ModelKinds Beside(Method /*method*/) {
-  static constexpr ModelKind kKinds[] = {KindOf<Rule<rule>>(20, 1, "rule", {}),
-                                         KindOf<LastValue>(1, 1, "last", {.naive = true, .fallback = true})};
+  static constexpr ModelKind kKinds[] = {
+      KindOf<Rule<rule>>(20, 1, "rule", {}),
+      KindOf<LastValue>(1, 1, "last", {.needs_no_fit = true, .naive = true, .fallback = true})};
   return kKinds;
 }
 

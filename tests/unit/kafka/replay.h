@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kafka/state_records.h"
+#include "kafka/state_image.h"
 
 namespace takens {
 

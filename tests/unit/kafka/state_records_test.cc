@@ -1,4 +1,4 @@
-#include "kafka/state_records.h"
+#include "kafka/state_image.h"
 
 #include <gtest/gtest.h>
 

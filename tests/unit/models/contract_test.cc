@@ -36,7 +36,7 @@ class Contract : public testing::TestWithParam<ModelKind> {
 
   Fit Learn(const ModelFixture& fixture) const {
     Fit model = fixture.Train(GetParam().fit);
-    return model || !GetParam().traits.naive ? std::move(model) : GetParam().blank();
+    return model || !GetParam().traits.needs_no_fit ? std::move(model) : GetParam().blank();
   }
 
   const std::vector<double> truth_ = WithNoise(RosslerSeries(kLength + 16), 0.002);

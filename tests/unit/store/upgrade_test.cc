@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "engine/stream_entry.h"
+#include "models/model_kind.h"
 #include "store/open.h"
 #include "unit/store/rig.h"
 
@@ -74,6 +76,49 @@ TEST_F(Upgrade, AStopAtAnyRowLeavesTheFileAsItWas) {
   }
   EXPECT_GE(stops, 5);
   ExpectFixtureRestores(directory);
+}
+
+TEST_F(Upgrade, ACopyThatWasNeverPutInPlaceDoesNotOutrankTheDatabase) {
+  WriteBytes(Named(".replaces-old"), "from before a return to the earlier release");
+  ExpectFixtureRestores(directory);
+  EXPECT_THAT(Files(), testing::ElementsAre("state.db", "state.db.old-1"));
+}
+
+// The bytes of one model's fit, among all that a stream has learned.
+std::optional<std::string> FitOf(std::string_view models, uint32_t id) {
+  std::optional<std::string> fit;
+  std::string inner(models);
+  for (const uint32_t number : {3U, 1U, id}) {
+    Archive::Load(std::exchange(inner, {}), [&](Archive& archive) { archive(number, inner); });
+  }
+  Archive::Load(inner, [&](Archive& archive) { archive(2, fit); });
+  return fit;
+}
+
+TEST_F(Upgrade, EveryReleasedFitLoadsWholeUnlessItsModelHasBeenRevised) {
+  constexpr uint32_t kLastReleasedId = 12;
+  WriteBytes(directory.database(), ReadBytes(TAKENS_FULL_STATE_FIXTURE));
+  std::set<uint32_t> unseen;
+  for (const Method method : {Method::kAuto, Method::kRidge, Method::kMlp}) {
+    for (const ModelKind& kind : BuiltInCatalogue(method)) {
+      if (kind.id <= kLastReleasedId && kind.revision == 1) unseen.insert(kind.id);
+    }
+  }
+  const std::set<uint32_t> ids = unseen;
+  auto file = OpenStateFile(directory.database(), [] { return true; }, [](const std::string& /*warning*/) {});
+  file->ReadCheckpoints([&](const CheckpointRow& row) {
+    const Snapshot saved{"", 0, std::string(*Unseal(row.series, row.key)),
+                         std::string(*Unseal(row.models, row.key))};
+    StreamEntry entry("", 0);
+    LoadSnapshot(saved, Training::kByJobs, entry);
+    const std::string models = TakeSnapshot(entry)->models;
+    for (const uint32_t id : ids) {
+      EXPECT_TRUE(FitOf(models, id) == FitOf(saved.models, id)) << row.key.name << ", model " << id;
+      if (FitOf(models, id)) unseen.erase(id);
+    }
+    return true;
+  });
+  EXPECT_THAT(unseen, testing::IsEmpty());
 }
 
 TEST_F(Upgrade, ADamagedRecordCostsWhatItWouldHaveCostBefore) {

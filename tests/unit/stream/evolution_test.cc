@@ -35,6 +35,7 @@ template <uint32_t removed, uint32_t revised, bool with_dummy>
 ModelKinds Changed(Method method) {
   static const std::vector<ModelKind> kinds = [&]<size_t... m>(std::index_sequence<m...>) {
     std::vector<ModelKind> all(BuiltInCatalogue(method).begin(), BuiltInCatalogue(method).end());
+    all.resize(kMostModels);
     ((all[m].fit =
           [](const FitRequest& request) {
             const ModelKind& kind = BuiltInCatalogue(Method::kAuto)[m];
@@ -42,7 +43,7 @@ ModelKinds Changed(Method method) {
             return kind.fit(request);
           }),
      ...);
-    std::erase_if(all, [](const ModelKind& kind) { return kind.id == removed; });
+    std::erase_if(all, [](const ModelKind& kind) { return kind.id == removed || kind.id == 0; });
     for (ModelKind& kind : all) kind.revision += kind.id == revised ? 1 : 0;
     const auto train = [](const FitRequest& /*request*/) -> Fit {
       fitted.emplace_back("dummy");
@@ -50,7 +51,7 @@ ModelKinds Changed(Method method) {
     };
     if (with_dummy) all.insert(all.begin(), KindOf<RunningMedian>(1000, 1, "dummy", {}, train));
     return all;
-  }(std::make_index_sequence<7>());
+  }(std::make_index_sequence<kMostModels>());
   return kinds;
 }
 
@@ -139,6 +140,56 @@ TEST_F(Evolution, ANewRevisionCostsOnlyThatModelARefitEvenAfterAnotherRestart) {
   EXPECT_THAT(fitted, testing::ElementsAre("direct-ridge"));
   EXPECT_GT(WeightOf(loaded, "direct-ridge"), 0.3);
   EXPECT_EQ(SavedMember(loaded, kNeighbours), SavedMember(saved, kNeighbours));
+}
+
+TEST_F(Evolution, AFitThatCannotBeReadCostsOnlyThatModelARefit) {
+  loaded.stream = LoadSeries(Archive::Save(saved.stream), Training::kByJobs, Changed<0, 0, false>);
+  loaded.stream.LoadModels(Edited(saved.stream.SaveModels(), {3, 1, kDirectRidge, 2},
+                                  [](UnknownFieldSet& fit) { fit.DeleteByNumber(5); }));
+  EXPECT_EQ(SavedMember(loaded, kNeighbours), SavedMember(saved, kNeighbours));
+  loaded.RunJobs();
+  EXPECT_THAT(fitted, testing::ElementsAre("direct-ridge"));
+}
+
+TEST_F(Evolution, AOneStepPredictorOfAnotherRevisionIsLeftUnreadAndFittedAgain) {
+  loaded.stream = LoadSeries(Archive::Save(saved.stream), Training::kByJobs, Changed<0, 0, false>);
+  loaded.stream.LoadModels(Edited(saved.stream.SaveModels(), {3}, [](UnknownFieldSet& ensemble) {
+    for (const int number : {2, 10}) {
+      ensemble.DeleteByNumber(number);
+      ensemble.AddVarint(number, 0);
+    }
+  }));
+  EXPECT_EQ(loaded.Predict(), saved.Predict());
+  loaded.RunJobs();
+  EXPECT_THAT(fitted, testing::ElementsAre("last"));
+  // It fills a short gap, which the last value could not do so well.
+  for (int step = kSteps; step < kSteps + 12; ++step) loaded.Add(NAN, Second(step));
+  EXPECT_NEAR(loaded.stream.history().values().back(), Wave(kSteps + 11), 0.1);
+}
+
+TEST_F(Evolution, ANewModelIsNotFittedBeforeTheOthersAre) {
+  Rig young({.learning = {.retrain_every = 300}});
+  young.Run(NoisyWave, 0, 100);
+  loaded.stream = LoadSeries(Archive::Save(young.stream), Training::kByJobs, Changed<kDirectRidge, 0, true>);
+  loaded.stream.LoadModels(young.stream.SaveModels());
+  loaded.RunJobs();
+  EXPECT_THAT(fitted, testing::IsEmpty());
+  EXPECT_EQ(loaded.stream.state(), StreamState::kWarmingUp);
+}
+
+TEST(EvolutionOfLimits, SettingsThatThisBuildWouldRefuseCostNoReading) {
+  const StreamSettings settings = Ridge({.history = {20'000}, .counter = true});
+  Rig saved(settings, Training::kByJobs);
+  saved.Run([](int64_t step) { return 3.0 * step; }, 0, 18'000);
+  Stream loaded = LoadSeries(Edited(Archive::Save(saved.stream), {1},
+                                    [](UnknownFieldSet& fields) {
+                                      fields.DeleteByNumber(3);
+                                      fields.AddVarint(3, kMaxHistorySteps + 1);
+                                    }),
+                             Training::kByJobs);
+  loaded.Configure(settings, saved.events);
+  EXPECT_TRUE(std::ranges::equal(loaded.history().values(), saved.stream.history().values()));
+  EXPECT_EQ(loaded.status().last_value, saved.stream.status().last_value);
 }
 
 }  // namespace

@@ -1,64 +1,8 @@
-#include "kafka/state_records.h"
-
-#include <fmt/format.h>
+#include "kafka/state_image.h"
 
 #include "format1/upgrade.h"
 
 namespace takens {
-namespace {
-
-constexpr std::string_view kMarkerKey = "marker";
-constexpr std::string_view kHeadPrefix = "head/";
-constexpr std::string_view kChunkPrefix = "chunk/";
-
-std::string HeadKey(std::string_view stream) { return fmt::format("{}{}", kHeadPrefix, stream); }
-std::string ChunkKey(std::string_view stream, uint32_t index) {
-  return fmt::format("{}{}/{}", kChunkPrefix, index, stream);
-}
-
-}  // namespace
-
-void Marker::Transfer(Archive& archive) {
-  archive(1, group)(2, input_topic)(3, partitions)(4, resume_offset)(5, published_offset);
-  archive.Require(resume_offset >= 0 && published_offset >= 0, "a negative offset");
-}
-
-void StateBatch::PutMarker(const Marker& marker) {
-  // The version comes first, where every release looks for it.
-  Add({std::string(kMarkerKey), char{kStateFormatVersion} + Seal(Archive::Save(marker), {kMarkerKey})});
-}
-
-CheckpointHead StateBatch::PutChunks(Snapshot snapshot) {
-  snapshot.Seal();
-  CheckpointHead head{.position = snapshot.position, .series_bytes = snapshot.series.size()};
-  const std::string bytes = std::move(snapshot.series) + snapshot.models;
-  for (size_t at = 0; at < bytes.size(); at += kChunkBytes) {
-    Add({ChunkKey(snapshot.stream, head.chunks++), bytes.substr(at, kChunkBytes)});
-  }
-  return head;
-}
-
-void StateBatch::PutHead(std::string_view stream, const CheckpointHead& head) {
-  Add({HeadKey(stream), Seal(Archive::Save(head), {stream})});
-}
-
-void StateBatch::DeleteChunks(std::string_view stream, uint32_t begin, uint32_t end) {
-  for (uint32_t index = begin; index < end; ++index) Add({ChunkKey(stream, index)});
-}
-
-void StateBatch::DeleteCheckpoint(std::string_view stream, const CheckpointHead& head) {
-  Add({HeadKey(stream)});
-  DeleteChunks(stream, 0, head.chunks);
-}
-
-void StateBatch::Add(StateRecord record) {
-  bytes_ += record.key.size() + (record.value ? record.value->size() : 0);
-  records_.push_back(std::move(record));
-}
-
-void StateBatch::Append(StateBatch later) {
-  for (StateRecord& record : later.records_) Add(std::move(record));
-}
 
 void StateImage::Apply(std::string_view key, std::optional<std::string_view> value) {
   if (value) {
