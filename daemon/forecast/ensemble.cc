@@ -38,7 +38,8 @@ bool Ensemble::OnAppend(const Table& table, uint64_t ahead) {
   lowest_ = std::min(lowest_, value);
   highest_ = std::max(highest_, value);
   for (Member& member : members_) {
-    if (!member.memory.empty()) member.model->Track(observed ? value : NAN, member.memory);
+    if (!member.memory.empty() && member.present())
+      member.model->Track(observed ? value : NAN, member.memory);
   }
   const auto origin = origins_.Advance(table.target.size(), horizon_, verification_.mature() ? ahead : 0);
   if (observed) volatility_.Note(std::abs(value - expected_), origins_.steps());
@@ -48,6 +49,9 @@ bool Ensemble::OnAppend(const Table& table, uint64_t ahead) {
 
 bool Ensemble::Verify(const Table& table, const OriginSchedule::Origin& origin) {
   const bool changed = verification_.Score(table, Present(), origin.spacing);
+  for (size_t m = 0; m < members_.size(); ++m) {
+    if (members_[m].model) members_[m].participation.NoteWeight(members_[m].kind->traits, MeanWeight(m));
+  }
   thread_local EnsembleForecast forecast;
   Forecast(table, origin.leads, /*everyone=*/true, forecast);
   // Behind a requested model that answers, the weights are only a fallback.
@@ -71,7 +75,7 @@ void Ensemble::OnRevision(const Table& table, double value) {
 
 void Ensemble::OnResize(const Table& table) {
   verification_.DropPending();
-  Reread(table);
+  ResetParticipation(table);
 }
 
 void Ensemble::Expect(const Table& table) {
@@ -100,13 +104,14 @@ void Ensemble::Adapt() {
   if (origins_.Intensify()) verification_.NoteBreak();
 }
 
-void Ensemble::RestartScores() {
+void Ensemble::RestartScores(const Table& table) {
   verification_.Restart();
-  ResetParticipation();
+  ResetParticipation(table);
 }
 
-void Ensemble::ResetParticipation() {
+void Ensemble::ResetParticipation(const Table& table) {
   for (Member& member : members_) member.participation = {};
+  Reread(table);  // A resting model's memory stood still.
 }
 
 ModelSet Ensemble::JoinRefit(ModelSet due) {
@@ -134,6 +139,10 @@ void Ensemble::Install(const FittedModels& fits, ModelSet chosen, const Table& t
     assert(next != nullptr || !member.kind->traits.needs_no_fit);
     if (member.model && next != member.model.get() && !(next && next->Continues(*member.model)))
       verification_.ResetScores(m);
+    if (next != member.model.get()) {
+      member.participation.NoteFit(member.kind->traits,
+                                   scores ? std::optional(scores->blend().MeanWeight(m)) : std::nullopt);
+    }
     member.model = fits.models[m];
     member.outdated = false;
   }
@@ -151,7 +160,7 @@ Verification Ensemble::TakeScores() && {
 
 ModelSet Ensemble::Present() const {
   ModelSet present;
-  for (size_t m = 0; m < members_.size(); ++m) present[m] = members_[m].model != nullptr;
+  for (size_t m = 0; m < members_.size(); ++m) present[m] = members_[m].present();
   return present;
 }
 
@@ -162,7 +171,7 @@ double Ensemble::MeanWeight(size_t model) const {
 
 // A run that goes implausibly far is unstable, and was already wrong well before it got there.
 uint32_t Ensemble::Ask(const Member& member, const Table& table, ForecastSpan out) const {
-  if (!member.model) return 0;
+  if (!member.present()) return 0;
   const size_t answered = member.model->Forecast(table, member.memory, out);
   assert(answered <= out.size());
   const double range = highest_ - lowest_ + kLeastRelativeRange * std::abs(highest_);

@@ -25,9 +25,9 @@ class Ensemble {
   // Something unusual has happened, so the weights must follow quickly.
   void Adapt();
   // The dynamics have changed, and the models have been fitted to the new ones alone.
-  void RestartScores();
+  void RestartScores(const Table& table);
   // Every model gets a new trial.
-  void ResetParticipation();
+  void ResetParticipation(const Table& table);
   // Those of the `due` models that take part in a refit. Call it once for each.
   ModelSet JoinRefit(ModelSet due);
 

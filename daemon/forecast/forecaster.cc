@@ -58,7 +58,6 @@ void Forecaster::OnResize() {
   }
   steps_ += history_->size();
   changed_step_ = 0;
-  ensemble_.ResetParticipation();
   ensemble_.OnResize(history_->table());
 }
 
@@ -110,7 +109,7 @@ std::unique_ptr<TrainingJob> Forecaster::TakeJob(JobCost cost) {
   order.new_steps = own.StepsSinceFit(steps_);
   order.review = own.Start(steps_, age, history_->size(), history_->capacity());
   if (options_.learning.retrain_every) own.Postpone();
-  if (order.hindcast && cost == JobCost::kCostly) ensemble_.ResetParticipation();
+  if (order.hindcast && cost == JobCost::kCostly) ensemble_.ResetParticipation(history_->table());
   order.replaced = ModelsOf(cost);
   order.refitted = ensemble_.JoinRefit(order.replaced);
   return std::make_unique<RefitJob>(std::move(order));
@@ -126,7 +125,7 @@ void Forecaster::Adopt(TrainingJob& job) {
   }
   if (job.cost() == JobCost::kCheap) {
     trained_ = trained_ || refit.order().regular;
-    if (result.truncated && !std::exchange(truncated_, true)) ensemble_.RestartScores();
+    if (result.truncated && !std::exchange(truncated_, true)) ensemble_.RestartScores(history_->table());
   }
   // The other job may have been adopted meanwhile, so only this one's models are taken.
   ensemble_.Install(result.fits, refit.order().replaced, history_->table(), std::move(result.scores));

@@ -13,6 +13,8 @@ struct Member {
   explicit Member(const ModelKind& kind)
       : kind(&kind), model(kind.traits.needs_no_fit ? kind.blank() : nullptr) {}
 
+  bool present() const { return model && !participation.resting(); }
+
   // A fit of another revision is left unread, and one that cannot be read costs no other model anything.
   void Transfer(Archive& archive) {
     uint32_t revision = outdated || archive.loading() ? 0 : kind->revision;

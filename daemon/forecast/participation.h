@@ -1,20 +1,36 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "archive/archive.h"
 #include "models/model_kind.h"
 
 namespace takens {
 
-// The one policy for which costly models take part. One that could not be fitted, or that has had too little
-// weight at a few refits, is suspended: its fit is dropped, and it sits out more refits each time.
+// The one policy for which costly models take part: they do for as long as they earn weight. A slow one that
+// has long had none rests until its next fit. One that could not be fitted, or has had too little at a few
+// refits, is suspended: its fit is dropped, and it sits out more refits each time.
 class Participation {
  public:
+  // It is then neither asked for forecasts nor shown the values.
+  bool resting() const { return usage_ < kLeastUsage; }
+
+  // At each origin.
+  void NoteWeight(const ModelTraits& traits, double weight) {
+    if (traits.slow && !resting()) usage_ += (weight - usage_) / kUsageMemory;
+  }
+
+  // A new fit gets a trial, unless it has had one in a hindcast.
+  void NoteFit(const ModelTraits& traits, std::optional<double> hindcast_weight) {
+    usage_ = traits.slow && hindcast_weight == 0 ? 0 : kTrialUsage;
+  }
+
   // At each refit: whether the model joins it.
   bool JoinsRefit(const ModelTraits& traits, bool fitted, double weight) {
     if (fitted && weight >= (traits.specialist ? kLeastSpecialistWeight : kLeastWeight)) {
-      *this = {};
+      failures_ = refits_left_ = 0;
+      next_suspension_ = 1;
     } else if (state_ == State::kServing &&
                (!fitted || ++failures_ >= (next_suspension_ == 1 ? kFirstChances : kLaterChances))) {
       refits_left_ = next_suspension_;
@@ -26,12 +42,17 @@ class Participation {
     return state_ == State::kServing;
   }
 
-  void Transfer(Archive& archive) { archive(1, state_)(2, failures_)(3, refits_left_)(4, next_suspension_); }
+  void Transfer(Archive& archive) {
+    archive(1, state_)(2, failures_)(3, refits_left_)(4, next_suspension_)(5, usage_);
+  }
 
  private:
   enum class State : uint8_t { kSuspended, kServing };
 
-  // All tuned. Counts are of refits.
+  // All tuned.
+  static constexpr double kUsageMemory = 48;  // In origins. The counts below are of refits.
+  static constexpr double kTrialUsage = 0.3;
+  static constexpr double kLeastUsage = 0.075;
   static constexpr double kLeastWeight = 0.06;
   static constexpr double kLeastSpecialistWeight = 0.45;
   static constexpr uint32_t kFirstChances = 3;
@@ -40,6 +61,7 @@ class Participation {
   static constexpr uint32_t kLongestSuspension = 9;
 
   State state_ = State::kSuspended;  // A new model is at the end of a suspension.
+  double usage_ = kTrialUsage;       // The running mean of its weight.
   uint32_t failures_ = 0;
   uint32_t refits_left_ = 0;
   uint32_t next_suspension_ = 1;

@@ -13,6 +13,7 @@ constexpr double kFewestOrigins = 2;
 constexpr double kErrorToTakeLead = 0.5;
 constexpr double kErrorToKeepLead = 0.85;  // From the group before,
 constexpr double kLuckOfRivals = 2;  // plus this over the origins, since among few a rival is often lucky.
+constexpr double kEdgeKept = 0.5;    // Between two specialists, from the group before.
 // Booked to a model that did not answer. It is only just beaten, so it can soon overturn that.
 constexpr double kAbsentRivalError = 2.1;
 
@@ -23,25 +24,30 @@ SpecialistSelector::SpecialistSelector(ModelKinds kinds, size_t horizon) : kinds
     if (kinds[m].traits.specialist) specialists_.push_back(m);
   }
   evidence_.resize(specialists_.size() * groups_.size());
+  duels_.resize(evidence_.size() * specialists_.size());
   leads_.resize(evidence_.size());
   errors_.resize(evidence_.size() * kinds.size());
 }
 
 std::optional<size_t> SpecialistSelector::Leader(size_t group, ModelSet answering) const {
   std::optional<size_t> leader;
-  size_t leader_row = 0;
   for (size_t s = 0; s < specialists_.size(); ++s) {
-    const size_t row = Row(s, group);
-    const size_t model = specialists_[s];
-    if (leads_[row] == 0 || !answering[model]) continue;
-    // Of two, the one wins whose own error is the smaller share of the other's.
-    if (leader &&
-        Error(row, model) * Error(leader_row, model) > Error(leader_row, *leader) * Error(row, *leader))
-      continue;
-    leader = model;
-    leader_row = row;
+    if (leads_[Row(s, group)] != 0 && answering[specialists_[s]] && !(leader && Beats(*leader, s, group)))
+      leader = s;
   }
-  return leader;
+  return leader ? std::optional(specialists_[*leader]) : std::nullopt;
+}
+
+// By the logarithm of their errors' ratio, here and at shorter leads, where outcomes are less a matter of
+// luck.
+bool SpecialistSelector::Beats(size_t specialist, size_t rival, size_t group) const {
+  const auto error = [&](size_t own, size_t other, size_t at) {
+    return duels_[Row(own, at) * specialists_.size() + other] + kTiny;
+  };
+  double edge = 0;
+  for (size_t at = 0; at <= group; ++at)
+    edge = kEdgeKept * edge + std::log(error(rival, specialist, at) / error(specialist, rival, at));
+  return edge > 0;
 }
 
 void SpecialistSelector::Learn(const EnsembleForecast& forecast, const Outcomes& outcomes) {
@@ -60,6 +66,10 @@ void SpecialistSelector::Learn(const EnsembleForecast& forecast, const Outcomes&
           double& sum = errors_[row * kinds_.size() + m];
           sum = keep * sum +
                 share * (lead < forecast.answered[m] ? error(m) : kAbsentRivalError * error(model));
+        }
+        for (size_t rival = 0; rival < specialists_.size(); ++rival) {
+          double& sum = duels_[row * specialists_.size() + rival];
+          if (lead < forecast.answered[specialists_[rival]]) sum = keep * sum + share * error(model);
         }
         evidence_[row] = keep * evidence_[row] + share;
       }
@@ -90,16 +100,19 @@ void SpecialistSelector::ResetScores(size_t model) {
   const size_t s = std::ranges::find(specialists_, model) - specialists_.begin();
   if (s == specialists_.size()) return;
   std::fill_n(&errors_[Row(s, 0) * kinds_.size()], groups_.size() * kinds_.size(), 0);
+  std::ranges::fill(duels_, 0);
   std::fill_n(&evidence_[Row(s, 0)], groups_.size(), 0);
 }
 
 void SpecialistSelector::Transfer(Archive& archive) {
   const ModelAxis specialists(archive, 1, kinds_, &ModelTraits::specialist);
   const ModelAxis models(archive, 2, kinds_);
-  archive(3, errors_)(4, evidence_)(5, leads_);
+  archive(3, errors_)(4, evidence_)(5, leads_)(6, duels_);
   if (!archive.loading()) return;
   models.Reindex(errors_, specialists.saved_size() * groups_.size(), 1);
   specialists.Reindex(errors_, 1, groups_.size() * kinds_.size());
+  specialists.Reindex(duels_, specialists.saved_size() * groups_.size(), 1);
+  specialists.Reindex(duels_, 1, groups_.size() * specialists_.size());
   specialists.Reindex(evidence_, 1, groups_.size());
   specialists.Reindex(leads_, 1, groups_.size());
   // A new model has never answered.

@@ -29,11 +29,14 @@ class SpecialistSelector {
   size_t Row(size_t specialist, size_t group) const { return specialist * groups_.size() + group; }
   double Error(size_t row, size_t model) const { return errors_[row * kinds_.size() + model]; }
 
+  bool Beats(size_t specialist, size_t rival, size_t group) const;
+
   ModelKinds kinds_;
   LeadGroups groups_;
   std::vector<size_t> specialists_;  // Their places among the kinds.
   // A row for each specialist and group, of discounted sums over the outcomes that the specialist answered.
   std::vector<double> errors_;  // Every model's.
+  std::vector<double> duels_;   // Its own, over those that each specialist answered too.
   std::vector<double> evidence_;
   std::vector<uint8_t> leads_;
 };

@@ -14,9 +14,6 @@ constexpr uint64_t kOriginsPerCalibration = 2;  // Once mature, these are refres
 constexpr uint64_t kOriginsPerSkill = 4;
 constexpr size_t kMostSpares = 2;
 constexpr double kWeightsKeptAtBreak = 0.25;  // The share of the evidence that outlives it.
-// The blend's errors come in bursts, and a false change costs refits. So the detector's usual error is at
-// least this many real ones.
-constexpr double kLeastUsualRatio = 1.5;
 constexpr double kBandsKeptAtRestart = 0.1;
 
 }  // namespace
@@ -78,12 +75,17 @@ bool Verification::Score(const Table& table, ModelSet present, double spacing) {
   return detector_.active() && !was_changing;
 }
 
-// Each step is heard of once, from the latest forecast of it, in units of the usual error at that lead.
+// One forecast's errors rise and fall together, so they count as one, in units of the usual error at their
+// leads.
 void Verification::WatchForChange(const EnsembleForecast& forecast, const Outcomes& outcomes) {
+  double error = 0;
+  double usual = 0;
   for (size_t lead = outcomes.first; lead < outcomes.end; ++lead) {
-    const double ratio = std::abs(outcomes.at(lead) - forecast.blended[lead]) / skill_.MeanError(lead);
-    if (std::isfinite(ratio)) detector_.Note(ratio, kLeastUsualRatio);
+    if (std::isnan(outcomes.at(lead))) continue;
+    error += std::abs(outcomes.at(lead) - forecast.blended[lead]);
+    usual += skill_.MeanError(lead);
   }
+  if (usual > 0) detector_.Note(error / usual, /*resolution=*/1);
 }
 
 void Verification::KeepPath(const Pending& pending, const Table& table) {

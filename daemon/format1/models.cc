@@ -66,23 +66,23 @@ using PerModel = std::array<F64, kPlaces>;
 using Standings = List<Record<PerModel, F64, bool, std::array<F64, 2>, F64>>;
 
 void WriteSpecialists(Archive& out, const List<U32>& ids, const Standings& standings) {
-  List<F64> errors;
-  List<F64> evidence;
+  List<F64> errors, evidence;
   List<U8> leads;
+  for (const auto& standing : standings) {
+    errors.insert(errors.end(), std::get<0>(standing.fields).begin(), std::get<0>(standing.fields).end());
+    evidence.push_back(std::get<1>(standing.fields));
+    leads.push_back(std::get<2>(standing.fields) ? 1 : 0);
+  }
+  // There were two specialists or none, and the second kept both sides of their duel.
   const size_t groups = standings.size() / 2;
-  for (size_t i = 0; i < standings.size(); ++i) {
-    PerModel row = std::get<0>(standings[i].fields);
-    // The first specialist kept no error of the second, but the second's duel has their ratio.
-    if (i < groups) {
-      const auto [second, first] = std::get<3>(standings[groups + i].fields);
-      row[kFirstSpecialist + 1] = row[kFirstSpecialist] * (first > 0 ? second / first : 1);
-    }
-    errors.insert(errors.end(), row.begin(), row.end());
-    evidence.push_back(std::get<1>(standings[i].fields));
-    leads.push_back(std::get<2>(standings[i].fields) ? 1 : 0);
+  List<F64> duels(2 * standings.size());
+  for (size_t group = 0; group < groups; ++group) {
+    const auto [second, first] = std::get<3>(standings[groups + group].fields);
+    duels[2 * group + 1] = first;
+    duels[2 * (groups + group)] = second;
   }
   List<U32> specialists(ids.begin() + std::min(kFirstSpecialist, ids.size()), ids.end());
-  out(1, specialists)(2, List<U32>(ids))(3, errors)(4, evidence)(5, leads);
+  out(1, specialists)(2, List<U32>(ids))(3, errors)(4, evidence)(5, leads)(6, duels);
 }
 
 std::string TranslateBlend(Reader& reader, List<U32> ids) {
@@ -120,7 +120,8 @@ std::string TranslateTrackRecord(Reader& reader, const List<U32>& ids) {
   });
 }
 
-std::string TranslateExperience(Reader& reader, List<U32> ids) {
+// Gives each model's running mean weight in `usage`.
+std::string TranslateExperience(Reader& reader, List<U32> ids, PerModel& usage) {
   using Calibration = Record<List<Record<std::array<F32, 48>, F64, F64>>, List<F64>, List<F64>, List<F64>>;
   using PathStore = Record<U64, U64, List<F32>>;
   std::string blend = TranslateBlend(reader, ids);
@@ -140,8 +141,8 @@ std::string TranslateExperience(Reader& reader, List<U32> ids) {
   }
 
   U64 origins = 0;
-  Record<PerModel, F64, U64, Maybe<U64>> unused;  // Running mean weights, and a second detector of change.
-  reader(origins, unused);
+  Record<F64, U64, Maybe<U64>> cusum;  // A detector of change that format 2 has no place for.
+  reader(origins, usage, cusum);
   return Archive::Save([&](Archive& out) {
     out(1, ids)(2, blend)(3, calibration)(4, skill)(5, paths)(6, pending)(7, origins);
   });
@@ -162,7 +163,8 @@ std::string TranslateModels(std::string_view bytes, uint8_t method) {
   for (const U32 id : ids)
     fits.push_back(reader.Take<bool>() ? Maybe<std::string>(kTranslators[id - 1](reader)) : std::nullopt);
   auto memories = reader.Take<std::array<List<F64>, kPlaces>>();
-  std::string verification = TranslateExperience(reader, ids);
+  PerModel usage;
+  std::string verification = TranslateExperience(reader, ids, usage);
 
   F64 lowest = 0, highest = 0, expected = 0;
   Record<F64, F64> volatility;
@@ -181,7 +183,9 @@ std::string TranslateModels(std::string_view bytes, uint8_t method) {
 
   const auto members = [&](Archive& by_id) {
     for (size_t m = 0; m < ids.size(); ++m) {
-      by_id(ids[m], [&](Archive& out) { out(1, U32{kRevision})(4, benches[m])(2, fits[m])(3, memories[m]); });
+      Record<bool, U32, U32, U32, F64> participation{std::tuple_cat(benches[m].fields, std::tuple(usage[m]))};
+      by_id(ids[m],
+            [&](Archive& out) { out(1, U32{kRevision})(4, participation)(2, fits[m])(3, memories[m]); });
     }
   };
   const auto ensemble = [&](Archive& out) {

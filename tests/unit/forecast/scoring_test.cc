@@ -87,7 +87,7 @@ TEST_F(Specialists, OneLeadsOnlyByAClearMarginAndThenAtLongerLeadsByAnyMargin) {
 }
 
 TEST_F(Specialists, TheBetterOfTwoLeadsWhereverItStandsIfItAnswers) {
-  Teach({0.1, 0.2, 1, 1, 0.2, 0.1});
+  Teach({0.1, 0.4, 1, 1, 0.2, 0.1});
   EXPECT_EQ(Leader(0), 0);
   EXPECT_EQ(Leader(1), 2);
   EXPECT_EQ(selector.Leader(0, 0b110), 2);
@@ -130,6 +130,20 @@ TEST(SkillScore, CountsTheLeadsInARowThatBeatEveryNaiveModel) {
   EXPECT_EQ(skilful_steps(0.5, 0.5), 2);
   EXPECT_EQ(skilful_steps(0.5, 2), 1);
   EXPECT_EQ(skilful_steps(1, 0.5), 0);
+}
+
+TEST(Participation, OnlyASlowModelRestsAndOnlyUntilItsNextFit) {
+  for (const bool slow : {false, true}) {
+    Participation participation;
+    for (int origin = 0; origin < 100; ++origin) participation.NoteWeight({.slow = slow}, 0.1);
+    EXPECT_FALSE(participation.resting());
+    for (int origin = 0; origin < 100; ++origin) participation.NoteWeight({.slow = slow}, 0);
+    EXPECT_EQ(participation.resting(), slow);
+    participation.NoteFit({.slow = slow}, std::nullopt);
+    EXPECT_FALSE(participation.resting());
+    participation.NoteFit({.slow = slow}, 0);
+    EXPECT_EQ(participation.resting(), slow);
+  }
 }
 
 TEST(Participation, AModelWithoutWeightSitsOutEverLongerAndOneWithWeightNever) {
