@@ -14,7 +14,7 @@ set_target_properties(takens_client PROPERTIES EXPORT_NAME client)
 
 include(CMakePackageConfigHelpers)
 configure_file(takensConfig.cmake.in takensConfig.cmake @ONLY)
-write_basic_package_version_file(takensConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(takensConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/takens)
 install(TARGETS takens_client EXPORT takens)

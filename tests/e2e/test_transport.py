@@ -133,7 +133,8 @@ def test_1500_topics_all_resume_when_the_publisher_restarts(start_daemon, contex
         assert len(set(sensor.wait_for_subscriptions(1500))) == 1500
         for name in names:
             sensor.send(name, "1")
-        daemon.wait_for_samples(names[-1], count)
+        for name in names:
+            daemon.wait_for_samples(name, count)
         assert [s.counters["samples"] for s in daemon.streams().values()] == [count] * 1500
         sensor.close()
         sensor = rebind(context, sensor.endpoint)
