@@ -29,7 +29,7 @@ void TurnSumsToMeans(ErrorScore& score) {
 }  // namespace
 
 void Scorer::Start(uint64_t from, uint64_t every) {
-  next_origin_ = from;
+  next_origin_ = from_ = from;
   every_ = every;
 }
 
@@ -61,7 +61,7 @@ void Scorer::OnOrigin() {
   }
 }
 
-void Scorer::OnReading(uint64_t origin, std::optional<int64_t> time_ns, double value, bool suspect) {
+void Scorer::OnReading(uint64_t origin, double value, bool suspect) {
   for (Held& held : held_) {
     const uint64_t lead = origin - held.forecast.origin - 1;
     if (lead >= held.actuals.size()) continue;
@@ -71,14 +71,23 @@ void Scorer::OnReading(uint64_t origin, std::optional<int64_t> time_ns, double v
   if (suspect || origin < latest_origin_) return;
   latest_origin_ = origin;
   latest_reading_ = value;
-  const StreamSettings& settings = stream_.settings();
-  if (value > settings.alarm_above.value_or(HUGE_VAL)) passes_[0].push_back({origin, time_ns});
-  if (value < settings.alarm_below.value_or(-HUGE_VAL)) passes_[1].push_back({origin, time_ns});
+}
+
+void Scorer::OnCrossing(AlarmSide side, uint64_t origin, std::optional<int64_t> time_ns) {
+  std::vector<AlarmScore::Moment>& passes = passes_[static_cast<size_t>(side)];
+  if (passes.empty() || passes.back().origin != origin) passes.push_back({origin, time_ns});
 }
 
 void Scorer::OnRegrid() {
   while (!held_.empty()) ReleaseOldest();
   examples_.clear();
+  const uint64_t origin = stream_.origin();
+  next_origin_ =
+      origin < from_ ? from_ : origin + std::min(every_ - (origin - from_) % every_, UINT64_MAX - origin);
+  latest_origin_ = std::min(latest_origin_, origin);
+  for (std::vector<AlarmScore::Moment>& passes : passes_) {
+    for (AlarmScore::Moment& pass : passes) pass.origin = std::min(pass.origin, origin);
+  }
 }
 
 void Scorer::ReleaseOldest() {

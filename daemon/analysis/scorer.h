@@ -25,7 +25,8 @@ class Scorer final : public StreamObserver {
 
   uint64_t next_origin() const override { return next_origin_; }
   void OnOrigin() override;
-  void OnReading(uint64_t origin, std::optional<int64_t> time_ns, double value, bool suspect) override;
+  void OnReading(uint64_t origin, double value, bool suspect) override;
+  void OnCrossing(AlarmSide side, uint64_t origin, std::optional<int64_t> time_ns) override;
   void OnRegrid() override;
 
  private:
@@ -42,6 +43,7 @@ class Scorer final : public StreamObserver {
   const Stream& stream_;
   const BacktestOptions& options_;
   uint64_t next_origin_ = UINT64_MAX;
+  uint64_t from_ = UINT64_MAX;
   uint64_t every_ = 1;
   uint64_t forecasts_ = 0;
   uint64_t latest_origin_ = 0;

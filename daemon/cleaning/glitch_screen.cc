@@ -20,14 +20,11 @@ constexpr size_t kSteadyRun = 3;
 constexpr size_t kLongestRun = 6;
 constexpr size_t kMostSpikes = 8;
 constexpr uint64_t kFrequentSpikeSteps = 512;
-
-// What loggers and converters send when they have no reading.
-bool IsSentinel(double value) {
-  static constexpr std::array kSentinels = {999.0,        999.9,        9999.0,      99999.0,
-                                            999999.0,     32767.0,      32768.0,     65535.0,
-                                            2147483647.0, 2147483648.0, 4294967295.0};
-  return std::ranges::find(kSentinels, std::abs(value)) != kSentinels.end();
-}
+// Waits between spikes that show them to be part of the signal. One exact value may be a probe's error code,
+// however often it comes, so it must keep time for longer than chance would have it.
+constexpr size_t kWaitsOfVariedSpikes = 2;
+constexpr size_t kWaitsOfExactSpikes = 5;
+constexpr uint64_t kEvenWaitParts = 50;  // Even waits differ by at most one part in this many.
 
 // A signal that has not yet varied has no scale but its size.
 bool LeavesConstant(double value, double constant) {
@@ -35,6 +32,13 @@ bool LeavesConstant(double value, double constant) {
 }
 
 }  // namespace
+
+bool IsSentinel(double value) {
+  static constexpr std::array kSentinels = {999.0,        999.9,        9999.0,      99999.0,
+                                            999999.0,     32767.0,      32768.0,     65535.0,
+                                            2147483647.0, 2147483648.0, 4294967295.0};
+  return std::ranges::find(kSentinels, std::abs(value)) != kSentinels.end();
+}
 
 GlitchScreen::GlitchScreen(const History& history) {
   for (size_t i = 0; i < history.size(); ++i) {
@@ -59,13 +63,17 @@ bool GlitchScreen::IsAbsurd(double value) const {
   return IsSentinel(value) || (value != 0 && range() > 0 && Excess(value) > kAbsurdRanges * range());
 }
 
+GlitchScreen::Verdict GlitchScreen::Peek(uint64_t index, double value) const {
+  if (!IsFarOut(value)) return Verdict::kOrdinary;
+  const double steps = std::clamp(static_cast<double>(index - last_.index - run_length_), 1.0, 16.0);
+  const double usual_leap = Caution(value) * kSuspectLeaps * steps * std::max(recent_.leap, older_.leap);
+  if (std::abs(value - last_.value) <= usual_leap) return Verdict::kOrdinary;
+  return IsAbsurd(value) ? Verdict::kCode : Verdict::kSuspect;
+}
+
 GlitchScreen::Verdict GlitchScreen::Judge(uint64_t index, double value, uint64_t& glitches) {
-  const auto leaps_too_far = [&] {
-    const double steps = std::clamp(static_cast<double>(index - last_.index - run_length_), 1.0, 16.0);
-    return std::abs(value - last_.value) >
-           Caution(value) * kSuspectLeaps * steps * std::max(recent_.leap, older_.leap);
-  };
-  if (!IsFarOut(value) || !leaps_too_far()) {
+  const Verdict alone = Peek(index, value);
+  if (alone == Verdict::kOrdinary) {
     if (run_length_ > 0) {
       glitches += std::exchange(run_length_, 0);
       std::erase_if(run_, [&](const Held& held) { return IsAbsurd(held.value) || held.value == 0; });
@@ -81,7 +89,7 @@ GlitchScreen::Verdict GlitchScreen::Judge(uint64_t index, double value, uint64_t
   run_.push_back({index, value});
   ++run_length_;
   const bool real = RunIsReal();
-  if (!real && !Recurs(run_.back())) return IsAbsurd(value) ? Verdict::kCode : Verdict::kSuspect;
+  if (!real && !Recurs(run_.back())) return alone;
 
   // A run may begin with a fault and go on with a real change.
   const bool all = real && run_.size() == kLongestRun && !IsSentinel(run_.front().value);
@@ -97,9 +105,9 @@ GlitchScreen::Verdict GlitchScreen::Judge(uint64_t index, double value, uint64_t
   return real ? Verdict::kNewRegime : Verdict::kRecurring;
 }
 
-bool GlitchScreen::IsFault(double value) {
+GlitchScreen::Verdict GlitchScreen::JudgeNext(double value) {
   uint64_t glitches = 0;
-  return !std::isnan(value) && Judge(last_.index + run_length_ + 1, value, glitches) == Verdict::kCode;
+  return std::isnan(value) ? Verdict::kOrdinary : Judge(last_.index + run_length_ + 1, value, glitches);
 }
 
 bool GlitchScreen::RunIsReal() const {
@@ -119,20 +127,26 @@ bool GlitchScreen::Resembles(double value, double other) const {
          Excess(other) < 4 * Excess(value);
 }
 
-// Whether it is the third of its kind, soon or evenly spaced.
+// Whether enough of its kind have come, soon or evenly spaced.
 bool GlitchScreen::Recurs(const Held& spike) const {
   if (IsAbsurd(spike.value)) return false;
-  std::array<uint64_t, 2> waits{};
-  size_t found = 0;
+  uint64_t shortest = UINT64_MAX;
+  uint64_t longest = 0;
+  size_t waits = 0;
+  bool exact = false;
   uint64_t later = spike.index;
-  for (auto earlier = spikes_.rbegin(); earlier != spikes_.rend() && found < waits.size(); ++earlier) {
+  for (auto earlier = spikes_.rbegin(); earlier != spikes_.rend(); ++earlier) {
     if (later - earlier->index <= kLongestRun || !Resembles(earlier->value, spike.value)) continue;
-    waits[found++] = later - earlier->index;
+    shortest = std::min(shortest, later - earlier->index);
+    longest = std::max(longest, later - earlier->index);
     later = earlier->index;
+    exact = exact ||
+            std::ranges::count(spikes_, earlier->value, &Held::value) + (earlier->value == spike.value) > 1;
+    if (++waits < (exact ? kWaitsOfExactSpikes : kWaitsOfVariedSpikes)) continue;
+    return longest - shortest <= longest / kEvenWaitParts ||
+           (!exact && spike.index - later <= kFrequentSpikeSteps);
   }
-  const auto [shorter, longer] = std::minmax(waits[0], waits[1]);
-  return found == waits.size() &&
-         (shorter + longer <= kFrequentSpikeSteps || longer - shorter <= longer / 50);
+  return false;
 }
 
 void GlitchScreen::Note(uint64_t index, double value) {

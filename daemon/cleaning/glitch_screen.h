@@ -25,6 +25,8 @@ class GlitchScreen {
     kRecurring,  // Such spikes are part of the signal. Likewise.
   };
 
+  static bool HoldsBack(Verdict verdict) { return verdict == Verdict::kSuspect || verdict == Verdict::kCode; }
+
   struct Held {
     uint64_t index = 0;
     double value = 0;
@@ -38,8 +40,10 @@ class GlitchScreen {
 
   // `index` is the reading's slot. Adds to `glitches` the suspects that it shows to have been such.
   Verdict Judge(uint64_t index, double value, uint64_t& glitches);
-  // For samples that will be gathered, where only outright faults are kept back, and for good.
-  bool IsFault(double value);
+  // For samples that have no slots of their own.
+  Verdict JudgeNext(double value);
+  // The verdict on a lone reading, which it does not note.
+  Verdict Peek(uint64_t index, double value) const;
   std::span<const Held> released() const { return released_; }
   // For a reading that comes out of turn, with no neighbours to go by.
   bool IsFarOut(double value) const;
@@ -47,6 +51,7 @@ class GlitchScreen {
   double low() const { return std::min(recent_.low, older_.low); }
   double high() const { return std::max(recent_.high, older_.high); }
   double range() const { return seen_ == 0 ? 0 : high() - low(); }
+  uint64_t seen() const { return seen_; }
 
   void Transfer(Archive& archive);
 
@@ -74,6 +79,9 @@ class GlitchScreen {
   std::vector<Held> spikes_;  // Earlier suspects that may yet prove to recur.
   std::vector<Held> released_;
 };
+
+// Whether loggers and converters send it when they have no reading.
+bool IsSentinel(double value);
 
 // The slots among a stream's first readings that are absurd beside the rest. They came too early to judge.
 std::vector<uint64_t> FindEarlyGlitches(const History& history);

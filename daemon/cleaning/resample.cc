@@ -27,12 +27,12 @@ SlotValue GatherSpan(const History& history, double from, double to, Aggregate a
     gatherer.Add(history.values()[i]);
     slot = std::min(slot, history.slots()[i]);
   }
-  return {gatherer.Take(aggregate), slot};
+  return {gatherer.Value(aggregate), slot};
 }
 
 SlotValue Interpolate(const History& history, double position, double width) {
   const auto last = static_cast<double>(history.size() - 1);
-  if (position > last + 2) return {};
+  if (position > last + 2 || position < -width / 2) return {};
   const double inside = std::clamp(position, 0.0, last);
   const auto nearest = static_cast<size_t>(std::lround(inside));
   const double offset = inside - static_cast<double>(nearest);
@@ -55,7 +55,9 @@ SlotList Resample(const History& history, const Regridding& regridding, Aggregat
   const double width = regridding.new_step_ns / regridding.old_step_ns;
   const double latest =
       static_cast<double>(history.size() - 1) + regridding.shift_ns / regridding.old_step_ns;
-  const double reach = std::floor(latest / width + kPositionSlack) + 1;
+  const double reach = std::max(std::floor(latest / width + kPositionSlack),
+                                std::round(regridding.reach_ns / regridding.new_step_ns)) +
+                       1;
   const bool spans = (regridding.gathered || increments) && width >= 1.5;
   for (auto back = static_cast<size_t>(std::clamp(reach, 0.0, static_cast<double>(most))); back-- > 0;) {
     const double position = latest - static_cast<double>(back) * width;

@@ -20,23 +20,23 @@ double Storable(double value) { return std::clamp(value, -kLargestValue, kLarges
 
 void SlotSeries::Push(double value, Slot slot) {
   history_.Append(value, slot);
-  listener_.OnAppend();
+  listener_->OnAppend();
 }
 
 void SlotSeries::PushMissing(uint64_t count) {
   history_.AppendMissing(count);
-  listener_.OnGap(count);
+  listener_->OnGap(count);
 }
 
 void SlotSeries::Revise(uint64_t index, double value, Slot slot) {
   history_.Revise(index, value, slot);
-  listener_.OnRevision(value);
+  listener_->OnRevision(value);
 }
 
 Observation SlotSeries::Append(double reading, StreamCounters& counters) {
   if (!late_.empty()) ApplyLate();
   const uint64_t index = history_.end();
-  const double expected = listener_.Expected();
+  const double expected = listener_->Expected();
   Observation observation{.reading = reading,
                           .expected = counter_ ? differencer_.level() + expected : expected,
                           .comparable = unsettled_ == 0 && readings_ >= kOpeningReadings};
@@ -69,10 +69,7 @@ Observation SlotSeries::Append(double reading, StreamCounters& counters) {
     if (counter_) differencer_.Suspect(index, reading);
     return observation;
   }
-  if (observation.verdict != GlitchScreen::Verdict::kOrdinary) {
-    for (const auto& held : screen_.released()) Revise(held.index, held.value, Slot::kObserved);
-    readings_ += screen_.released().size();
-  }
+  if (observation.verdict != GlitchScreen::Verdict::kOrdinary) Release();
   if (gap_ > 0) MendGap(value, expected);
   Push(value, Slot::kObserved);
   if (counter_) differencer_.Trust(index, reading);
@@ -100,7 +97,7 @@ void SlotSeries::AppendBreak() {
 double SlotSeries::StandIn() const {
   if (screen_.low() > screen_.high()) return 0;
   const double reach = screen_.range();
-  return Storable(std::clamp(listener_.Expected(), screen_.low() - reach, screen_.high() + reach));
+  return Storable(std::clamp(listener_->Expected(), screen_.low() - reach, screen_.high() + reach));
 }
 
 void SlotSeries::AppendStandIn() {
@@ -128,19 +125,56 @@ void SlotSeries::MendGap(double value, double expected) {
   gap_ = 0;
 }
 
-LateFit SlotSeries::PlaceLate(uint64_t back, double reading, bool may_fill) {
-  if (std::isnan(reading)) return LateFit::kUseless;
-  if (back >= history_.size()) return LateFit::kConflict;
-  const uint64_t index = history_.end() - 1 - back;
-  if (history_.slots().rbegin()[back] == Slot::kObserved) {
-    return history_.values().rbegin()[back] == reading ? LateFit::kSame : LateFit::kConflict;
+Observation SlotSeries::Peek(double reading) const {
+  const double expected = listener_->Expected();
+  const std::optional<double> value =
+      counter_ ? differencer_.Increment(history_.end(), reading, expected) : reading;
+  return {.reading = reading,
+          .expected = counter_ ? differencer_.level() + expected : expected,
+          .verdict = value ? screen_.Peek(history_.end(), *value) : GlitchScreen::Verdict::kOrdinary};
+}
+
+void SlotSeries::Rewrite(std::span<const PastReading> readings, StreamCounters& counters) {
+  ApplyLate();
+  std::optional<PastReading> before;
+  for (const PastReading& reading : readings) {
+    if (reading.back >= history_.size() || std::isnan(reading.value)) continue;
+    const uint64_t index = history_.end() - 1 - reading.back;
+    double value = reading.value;
+    if (counter_) {
+      const std::optional<PastReading> base = std::exchange(before, reading);
+      if (!base || value < base->value) continue;
+      value = Storable((value - base->value) / static_cast<double>(base->back - reading.back));
+    }
+    const GlitchScreen::Verdict verdict = screen_.Judge(index, value, counters.glitches);
+    if (GlitchScreen::HoldsBack(verdict)) continue;
+    if (verdict != GlitchScreen::Verdict::kOrdinary) Release();
+    readings_ += history_.slots().rbegin()[reading.back] == Slot::kObserved ? 0 : 1;
+    Revise(index, value, Slot::kObserved);
+    if (reading.back > gap_) continue;
+    gap_ = reading.back;
+    latest_ = reading.value;
+    if (counter_) differencer_.Trust(index, reading.value);
   }
-  if (!may_fill) return LateFit::kConflict;
+}
+
+void SlotSeries::Release() {
+  for (const auto& held : screen_.released()) Revise(held.index, held.value, Slot::kObserved);
+  readings_ += screen_.released().size();
+}
+
+LateFit SlotSeries::PlaceLate(uint64_t back, double reading) {
+  if (std::isnan(reading)) return LateFit::kSame;
+  if (back >= history_.size()) return LateFit::kGone;
+  const uint64_t index = history_.end() - 1 - back;
+  const auto waiting = std::ranges::find(late_, index, &GlitchScreen::Held::index);
+  if (waiting != late_.end() || history_.slots().rbegin()[back] == Slot::kObserved) {
+    const double known = waiting != late_.end() ? waiting->value : history_.values().rbegin()[back];
+    return known == reading ? LateFit::kSame : LateFit::kConflict;
+  }
   // The readings on either side have already told what a counter did in this slot.
   if (counter_) return LateFit::kPlaced;
-  if (screen_.IsFarOut(reading) || std::ranges::count(late_, index, &GlitchScreen::Held::index) > 0) {
-    return LateFit::kUseless;
-  }
+  if (screen_.IsFarOut(reading)) return LateFit::kConflict;
   if (late_.size() >= kMostLateWaiting) ApplyLate();
   late_.push_back({index, reading});
   return LateFit::kPlaced;
@@ -162,7 +196,7 @@ void SlotSeries::ApplyLate() {
 void SlotSeries::SetCapacity(size_t capacity) {
   ApplyLate();
   history_.SetCapacity(capacity);
-  listener_.OnResize();
+  listener_->OnResize();
 }
 
 void SlotSeries::Reshape(size_t capacity, bool counter) {
@@ -177,12 +211,12 @@ void SlotSeries::Restart(const SlotList& slots, size_t capacity) {
   Replace(slots, capacity, history_.end());
   // The change may have left no slot to forecast from.
   if (readings_ == 0) differencer_ = {};
-  listener_.OnRestart();
+  listener_->OnRestart();
 }
 
 void SlotSeries::Deepen(const SlotList& slots) {
   Replace(slots, history_.capacity(), history_.end());
-  listener_.OnResize();
+  listener_->OnResize();
 }
 
 void SlotSeries::ContinueFrom(const SlotSeries& other, const SlotList& slots, uint64_t ahead,
@@ -191,7 +225,7 @@ void SlotSeries::ContinueFrom(const SlotSeries& other, const SlotList& slots, ui
   differencer_ = other.differencer_;
   differencer_.Renumber(history_.end() - behind - other.history_.end());
   latest_ = other.latest_;
-  listener_.OnRestart();
+  listener_->OnRestart();
 }
 
 // Brings what is kept beside the history into line with it.
@@ -220,7 +254,7 @@ void SlotSeries::ReviewOpening(StreamCounters& counters) {
   list.FillShortGaps();
   history_.ReplaceSlots(list.ToHistory(history_.capacity(), history_.end()), 0);
   screen_ = GlitchScreen(history_);
-  listener_.OnRestart();
+  listener_->OnRestart();
 }
 
 void SlotSeries::Transfer(Archive& archive) {

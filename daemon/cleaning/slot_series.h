@@ -8,6 +8,7 @@
 #include "cleaning/resample.h"
 #include "grid/slot_sink.h"
 #include "series/history_listener.h"
+#include "series/stream_counters.h"
 
 namespace takens {
 
@@ -18,9 +19,7 @@ struct Observation {
   GlitchScreen::Verdict verdict = GlitchScreen::Verdict::kOrdinary;
   bool comparable = false;  // The forecast had unbroken readings to go on.
 
-  bool held_back() const {
-    return verdict == GlitchScreen::Verdict::kSuspect || verdict == GlitchScreen::Verdict::kCode;
-  }
+  bool held_back() const { return GlitchScreen::HoldsBack(verdict); }
 };
 
 // Keeps a stream's history, and cleans the values on their way into it: a counter is differenced, glitches
@@ -30,17 +29,20 @@ class SlotSeries {
  public:
   // `listener` hears of each change to the history, but not of loading it.
   SlotSeries(size_t capacity, bool counter, HistoryListener& listener)
-      : listener_(listener), history_(capacity), counter_(counter) {}
+      : listener_(&listener), history_(capacity), counter_(counter) {}
 
   Observation Append(double reading, StreamCounters& counters);
   void AppendEmpty(uint64_t count);
   // One missing slot, which no delay vector spans.
   void AppendBreak();
   // These take effect with the next slot, so that a forecast depends on its origin and not on batching.
-  LateFit PlaceLate(uint64_t back, double reading, bool may_fill);
+  LateFit PlaceLate(uint64_t back, double reading);
   void HoldSince(uint64_t back, double reading);
 
   void ApplyLate();
+  void Rewrite(std::span<const PastReading> readings, StreamCounters& counters);
+  // What would become of the reading if it came next, and alone.
+  Observation Peek(double reading) const;
 
   // These two resize the history.
   void SetCapacity(size_t capacity);
@@ -70,13 +72,14 @@ class SlotSeries {
   void Push(double value, Slot slot);
   void PushMissing(uint64_t count);
   void Revise(uint64_t index, double value, Slot slot);
+  void Release();
   double StandIn() const;
   void AppendStandIn();
   void MendGap(double value, double expected);
   void ReviewOpening(StreamCounters& counters);
   void Replace(const SlotList& list, size_t capacity, uint64_t end);
 
-  HistoryListener& listener_;
+  HistoryListener* listener_;
   History history_;
   bool counter_;
   GlitchScreen screen_;

@@ -12,7 +12,7 @@ enum class EventKind : uint8_t {
   kThreshold,  // A limit is likely to be passed within the horizon.
   kAnomaly,    // Readings depart from the forecast.
   kChange,     // The dynamics have changed.
-  kStale,      // The sensor is silent or frozen.
+  kStale,      // The sensor is silent or frozen, or its stamps are unusable.
   // These two are moments, and have no end.
   kClockJump,
   kRateChange,
@@ -27,6 +27,7 @@ struct Event {
   std::optional<Alarm> alarm;      // For kThreshold.
   std::optional<double> value;     // For the start of a kAnomaly: the reading,
   std::optional<double> expected;  // and its forecast.
+  bool drops_input = false;        // For the start of a kStale: the samples come, and get no slots.
 
   bool operator==(const Event&) const = default;
 };

@@ -29,10 +29,22 @@ void AddRunawayCrossings(const Runaway& runaway, double limit, int horizon, std:
 
 }  // namespace
 
+bool LimitAlarm::Note(double value, GlitchScreen::Verdict verdict, double level, bool gathered) {
+  const bool passes = watch_.Note(sign() * value, verdict, sign() * limit_, sign() * level);
+  if (gathered && !std::isnan(value) && !GlitchScreen::HoldsBack(verdict))
+    overshoots_.NoteReading(sign() * value);
+  return passes;
+}
+
+void LimitAlarm::EndSlot(double value) {
+  watch_.EndSlot();
+  overshoots_.EndSlot(sign() * value);
+}
+
 void LimitAlarm::Assess(const SlotSeries& series, const SamplePaths* paths, int horizon,
                         double least_probability) {
   origin_ = series.history().end();
-  passed_ = IsPassedBy(series.level());
+  passed_ = IsPassed(series);
   known_ = passed_ || paths != nullptr;
   runaway_ = false;
   probability_ = passed_ ? 1 : 0;
@@ -43,7 +55,9 @@ void LimitAlarm::Assess(const SlotSeries& series, const SamplePaths* paths, int 
   if (!passed_) Estimate(series, *paths, horizon);
 
   firing_ = firing_ || probability_ >= least_probability;
-  if (probability_ >= least_probability / 2) likely_origin_ = origin_;
+  // A rollback may have lowered the origin.
+  if (probability_ >= least_probability / 2 || in_doubt() || origin_ < likely_origin_)
+    likely_origin_ = origin_;
   const uint64_t quiet_steps = std::max(kLeastQuietSteps, horizon / 8);
   if (origin_ - likely_origin_ >= quiet_steps) firing_ = false;
 }
@@ -54,9 +68,17 @@ void LimitAlarm::Estimate(const SlotSeries& series, const SamplePaths& paths, in
   steps.clear();
   // Most of the time no path comes near the limit.
   const auto [lowest, highest] = numerics::Extremes(paths.all());
-  const size_t rows = passes(lowest) || passes(highest) ? paths.count() : 0;
+  const double reach = sign() * overshoots_.largest();
+  const size_t rows = passes(lowest + reach) || passes(highest + reach) ? paths.count() : 0;
+  thread_local std::vector<double> extremes;
   for (size_t row = 0; row < rows; ++row) {
-    const std::span<const double> path = paths.path(row);
+    std::span<const double> path = paths.path(row);
+    if (!overshoots_.empty()) {
+      extremes.resize(path.size());
+      overshoots_.WriteStretch(row, rows, extremes);
+      for (size_t lead = 0; lead < path.size(); ++lead) extremes[lead] = path[lead] + sign() * extremes[lead];
+      path = extremes;
+    }
     const auto crossing = std::ranges::find_if(path, passes);
     if (crossing != path.end()) steps.push_back(static_cast<int>(crossing - path.begin()) + 1);
   }
@@ -64,7 +86,7 @@ void LimitAlarm::Estimate(const SlotSeries& series, const SamplePaths& paths, in
 
   if (const std::optional<Runaway> runaway = FindRunaway(series, sign())) {
     steps.clear();
-    AddRunawayCrossings(*runaway, sign() * limit_, horizon, steps);
+    AddRunawayCrossings(*runaway, sign() * limit_ - overshoots_.mean(), horizon, steps);
     // Past errors are no guide here, but a forecast that itself passes the limit is still heeded.
     runaway_ = static_cast<double>(steps.size()) >= probability_ * kRunawaySlopes ||
                std::ranges::none_of(paths.centre(), passes);
@@ -88,7 +110,8 @@ Alarm LimitAlarm::Report(uint64_t origin, bool known) const {
   alarm.state = firing_ ? AlarmState::kFiring : AlarmState::kClear;
   alarm.probability = probability_;
   if (probability_ == 0) return alarm;
-  const auto elapsed = static_cast<int>(std::min<uint64_t>(origin - origin_, kMaxHorizonSteps));
+  const auto elapsed =
+      static_cast<int>(std::min<uint64_t>(origin - std::min(origin, origin_), kMaxHorizonSteps));
   const auto moment = [&](int step) { return Crossing::Moment{passed_ ? 0 : std::max(step - elapsed, 1)}; };
   alarm.crossing = {.likely = moment(steps_[1]), .earliest = moment(steps_[0]), .latest = moment(steps_[2])};
   return alarm;
@@ -105,7 +128,7 @@ std::string LimitAlarm::Describe() const {
 
 void LimitAlarm::Transfer(Archive& archive) {
   archive(1, side_)(2, limit_)(3, correction_)(4, firing_)(5, likely_origin_)(6, origin_)(7, known_)(
-      8, passed_)(9, runaway_)(10, probability_)(11, steps_);
+      8, passed_)(9, runaway_)(10, probability_)(11, steps_)(12, watch_)(13, overshoots_);
   archive.Require(side_ <= AlarmSide::kBelow && std::isfinite(limit_) && probability_ >= 0 &&
                       probability_ <= 1 && std::ranges::min(steps_) >= 0 &&
                       std::ranges::max(steps_) <= kMaxHorizonSteps,

@@ -18,11 +18,18 @@ class Monitor {
   // Ends the event of any limit that goes.
   void SetLimits(const StreamSettings& settings, std::vector<Event>& events);
 
-  // Counts each anomaly and change as it begins.
-  void Note(const Observation& observation, const SlotSeries& series, bool hold, StreamCounters& counters,
-            std::vector<Event>& events);
-  // A wild sample was kept out of its slot. The next reading tells of it.
-  void NoteFault(double value) { fault_ = value; }
+  // A raw reading, with the screen's verdict. Returns the side of a limit that it has passed, if any.
+  std::optional<AlarmSide> NoteReading(const Observation& reading, const SlotSeries& series, bool gathered,
+                                       StreamCounters& counters, std::vector<Event>& events);
+  // A raw reading that may have come before.
+  void Overhear(double value);
+  // A slot's value. Counts each anomaly and change as it begins.
+  void NoteSlot(const Observation& observation, const SlotSeries& series, bool hold, StreamCounters& counters,
+                std::vector<Event>& events);
+  // A gathered slot of the past, and the extremes of its readings.
+  void NotePastSlot(double value, double least, double most);
+  // The slots have another step, or none is gathered any more.
+  void ForgetOvershoots();
   // The forecasts have started afresh, so their errors will be of another size.
   void ForgetErrors();
   // The first trained models have come, so they will shrink.
@@ -54,18 +61,20 @@ class Monitor {
     void Transfer(Archive& archive);
   };
 
+  void RaiseAnomaly(const Observation& observation, StreamCounters& counters, std::vector<Event>& events);
   bool firing() const;
   bool IsInformed(const SlotSeries& series) const { return !stale() && series.gap() <= kLongestFill; }
 
   AnomalyDetector anomaly_;
   ChangeDetector change_;
   StaleWatch stale_;
-  std::optional<double> fault_;
   std::vector<Limit> limits_;
   std::optional<uint64_t> assessed_origin_;  // Absent if that assessment no longer holds.
   bool assessed_ready_ = false;
   bool anomaly_open_ = false;
+  bool anomaly_past_limit_ = false;  // The open one said that its reading was.
   bool stale_open_ = false;
+  bool dropping_told_ = false;  // By the open one.
 };
 
 const char* Describe(StaleWatch::Cause cause);

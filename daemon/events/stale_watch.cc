@@ -68,6 +68,7 @@ void StaleWatch::NoteArrival(int64_t arrival_ns) {
 }
 
 StaleWatch::Cause StaleWatch::cause() const {
+  if (dropping_) return Cause::kDropping;
   if (silent_) return Cause::kSilent;
   if (empty_run_ > 0 && empty_slots_left() == 0) return Cause::kEmpty;
   return same_run_ > 0 && frozen() ? Cause::kFrozen : Cause::kNone;
@@ -93,7 +94,7 @@ std::optional<int64_t> StaleWatch::silence_deadline_ns(std::optional<int64_t> st
 
 void StaleWatch::Transfer(Archive& archive) {
   archive(1, value_)(2, same_run_)(3, moves_)(4, same_.length)(5, rest_value_)(6, rest_run_)(7, empty_run_)(
-      8, empty_.length)(9, arrival_ns_)(10, arrivals_)(11, wait_.length)(12, silent_);
+      8, empty_.length)(9, arrival_ns_)(10, arrivals_)(11, wait_.length)(12, silent_)(13, dropping_);
   archive.Require(same_.length >= 0 && wait_.length >= 0 && empty_.length >= 0 && empty_.length < 1e15,
                   "a pause is out of range");
 }

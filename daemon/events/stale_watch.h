@@ -13,16 +13,19 @@ class StaleWatch {
  public:
   enum class Cause : uint8_t {
     kNone,
-    kSilent,  // Nothing has arrived, by the wall clock.
-    kEmpty,   // The latest slots hold no usable reading.
-    kFrozen,  // A signal that varied repeats one value.
+    kSilent,    // Nothing has arrived, by the wall clock.
+    kEmpty,     // The latest slots hold no usable reading.
+    kFrozen,    // A signal that varied repeats one value.
+    kDropping,  // Samples come, but their stamps give them no slots.
   };
 
   void NoteReading(double value, bool may_freeze);
   void NoteEmpty(uint64_t count) { empty_run_ += count; }
   void NoteArrival(int64_t arrival_ns);
   void set_silent(bool silent) { silent_ = silent; }
+  void set_dropping(bool dropping) { dropping_ = dropping; }
 
+  bool dropping() const { return dropping_; }
   Cause cause() const;
   // It has been still for longer than usual, though not yet long enough to be called frozen.
   bool maybe_frozen() const { return IsStillFor(0.25); }
@@ -62,6 +65,7 @@ class StaleWatch {
   uint32_t arrivals_ = 0;
   Longest wait_;
   bool silent_ = false;
+  bool dropping_ = false;
 };
 
 }  // namespace takens

@@ -28,8 +28,25 @@ struct RateWatch {
 using TimedValue = Record<F64, I64>;
 using SlotClock = Record<I64, U8, I64, F64, I64, I64, U32, U32, F64, F64, F64, F64>;
 using Gatherer = Record<U64, F64, F64, F64, F64, F64, F64>;
-using TimeGrid = Record<List<TimedValue>, Maybe<SlotClock>, RateWatch, Gatherer, TimedValue,
-                        Record<List<TimedValue>>, Maybe<I64>>;
+
+struct TimeGrid {
+  List<TimedValue> unplaced;
+  Maybe<SlotClock> clock;
+  RateWatch rate;
+  Gatherer gatherer;
+  TimedValue newest;
+  Maybe<I64> arrival_ns;
+
+  // The samples that waited to confirm a leap are judged afresh.
+  void Read(Reader& reader) {
+    List<TimedValue> leap;
+    reader(unplaced, clock, rate, gatherer, newest, leap, arrival_ns);
+    unplaced.insert(unplaced.end(), leap.begin(), leap.end());
+  }
+  void Transfer(Archive& archive) {
+    archive(1, unplaced)(2, clock)(3, rate)(4, gatherer)(5, newest)(7, arrival_ns);
+  }
+};
 
 struct History {
   U64 capacity = 0;

@@ -16,23 +16,24 @@ inline bool IsReadingOrNone(double value) { return !(std::abs(value) > kLargestV
 // Combines the readings that fall in one slot.
 class Gatherer {
  public:
-  // Ignores NaN.
-  void Add(double value, bool newest = true) {
-    if (std::isnan(value)) return;
-    if (count_++ == 0) first_ = least_ = most_ = last_ = value;
-    sum_ += value - first_;
-    squares_ += value * value;
+  // Ignores NaN. The value stands for `count` readings.
+  void Add(double value, bool newest = true, uint64_t count = 1) {
+    if (std::isnan(value) || count == 0) return;
+    if (count_ == 0) first_ = least_ = most_ = last_ = value;
+    count_ += count;
+    sum_ += static_cast<double>(count) * (value - first_);
+    squares_ += static_cast<double>(count) * value * value;
     least_ = std::min(least_, value);
     most_ = std::max(most_, value);
     if (newest) last_ = value;
   }
 
-  // The slot's value, or NaN if it has none, and starts on the next slot.
-  double Take(Aggregate aggregate) {
-    const double value = count_ == 0 ? NAN : Combined(aggregate);
-    *this = {};
-    return value;
-  }
+  bool empty() const { return count_ == 0; }
+  double least() const { return least_; }
+  double most() const { return most_; }
+  double last() const { return last_; }
+  // NaN while it is empty.
+  double Value(Aggregate aggregate) const { return empty() ? NAN : Combined(aggregate); }
 
   void Transfer(Archive& archive) {
     archive(1, count_)(2, first_)(3, sum_)(4, squares_)(5, least_)(6, most_)(7, last_);

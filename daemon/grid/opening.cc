@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "archive/archive.h"
-#include "grid/gatherer.h"
+#include "grid/slotter.h"
 #include "series/times.h"
 
 namespace takens {
@@ -51,6 +51,11 @@ void TimedValue::Transfer(Archive& archive) {
   archive.Require(IsReadingOrNone(value), "a sample is out of range");
 }
 
+void StampUpTo(int64_t last_ns, double interval_ns, std::span<TimedValue> samples) {
+  for (size_t back = 0; back < samples.size(); ++back)
+    samples.rbegin()[back].time_ns = Shifted(last_ns, -static_cast<double>(back) * interval_ns);
+}
+
 std::optional<Cadence> CadenceOf(std::span<const TimedValue> samples, const GridRules& rules) {
   Spacing spacing = SpacingOf(samples);
   if (spacing.intervals_ns.empty()) {
@@ -74,6 +79,17 @@ bool ShowsCadence(std::span<const TimedValue> samples, const GridRules& rules) {
                     (intervals.size() >= 3 && cadence.regular && cadence.interval_ns == cadence.finest_ns);
   return sure &&
          spacing.span_ns >= kEnoughIntervals * static_cast<double>(ChoosePlan(cadence, rules).step_ns);
+}
+
+size_t LeadWithSoundStamp(const Cadence& cadence, std::vector<TimedValue>& samples) {
+  const double near_ns = kNearIntervals * cadence.interval_ns;
+  const auto lead_ns = [&](size_t other) { return Between(samples[other].time_ns, samples[0].time_ns); };
+  const bool stray =
+      samples.size() > 2 && (std::min(lead_ns(1), lead_ns(2)) > near_ns ||
+                             -std::max(lead_ns(1), lead_ns(2)) > kLongestGap * cadence.interval_ns);
+  if (stray) samples.erase(samples.begin());
+  if (samples.size() > 1 && lead_ns(1) > 0 && lead_ns(1) < near_ns) std::swap(samples[0], samples[1]);
+  return stray ? 1 : 0;
 }
 
 }  // namespace takens

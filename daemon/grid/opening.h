@@ -18,10 +18,17 @@ struct TimedValue {
   void Transfer(Archive& archive);
 };
 
+// Stamps the samples an interval apart, up to `last_ns`.
+void StampUpTo(int64_t last_ns, double interval_ns, std::span<TimedValue> samples);
+
 // The cadence of samples in any order. With a single stamp among them, it is the step given, if any.
 std::optional<Cadence> CadenceOf(std::span<const TimedValue> samples, const GridRules& rules);
 
 // Whether a stream's first samples are enough to plan its grid. They are by its 15th step.
 bool ShowsCadence(std::span<const TimedValue> samples, const GridRules& rules);
+
+// The first sample fixes the grid, so it must be neither stray nor ahead of its turn. Returns how many
+// samples it has removed.
+size_t LeadWithSoundStamp(const Cadence& cadence, std::vector<TimedValue>& samples);
 
 }  // namespace takens

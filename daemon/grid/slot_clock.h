@@ -26,6 +26,12 @@ class SlotClock {
   TimeBase TimeBaseAt(uint64_t slot) const { return {slot, latest_ns_, step_ns_}; }
   // The plan's step, unless the sensor's clock has been shown to differ from it.
   int64_t step_ns() const;
+  // If it is locked, the nearest whole number of steps.
+  double Refined(double interval_ns) const {
+    if (plan_.placement != Placement::kLocked) return interval_ns;
+    return std::max(static_cast<double>(std::max<int64_t>(Rounded(interval_ns / step_ns_), 1)) * step_ns_,
+                    1.0);
+  }
   const GridPlan& plan() const { return plan_; }
 
   // Closes slots that have no stamp of their own.

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstdint>
-
-#include "series/stream_counters.h"
+#include <span>
 
 namespace takens {
 
@@ -11,19 +10,25 @@ struct Regridding {
   double old_step_ns = 0;  // 0 if there was no grid.
   double new_step_ns = 0;
   double shift_ns = 0;     // From the old grid's latest slot to the new one's.
+  double reach_ns = 0;     // The new slots go at least this far back.
   bool gathered = false;   // The new slots are spans, not instants.
   bool by_sensor = false;  // The rate changed, not the settings.
 };
 
 enum class LateFit : uint8_t {
   kPlaced,    // Its slot was empty.
-  kSame,      // Its slot holds this very value.
-  kUseless,   // It is missing or wild, or another late reading has just taken its slot.
-  kConflict,  // Its slot holds another reading, or is no longer kept.
+  kSame,      // Its slot holds this very value, or it is no reading.
+  kConflict,  // Its slot holds another reading, or it is wild.
+  kGone,      // Its slot is not kept.
 };
 
-// Takes what a TimeGrid makes of its samples. A value is NaN where there is no reading. `back` counts
-// slots before the latest.
+struct PastReading {
+  uint64_t back = 0;
+  double value = 0;
+};
+
+// Takes the slots that a Slotter makes. A value is NaN where there is no reading. `back` counts slots before
+// the latest.
 class SlotSink {
  public:
   virtual ~SlotSink() = default;
@@ -32,12 +37,13 @@ class SlotSink {
   virtual void Close(double value) = 0;
   // Slots with no sample, each of value `held`. The clock moves on afterwards.
   virtual void Pass(uint64_t count, double held) = 0;
-  virtual LateFit PlaceLate(uint64_t back, double value, bool may_fill) = 0;
+  virtual LateFit PlaceLate(uint64_t back, double value) = 0;
+  // These slots, oldest first, had these readings, whatever they hold now.
+  virtual void Rewrite(std::span<const PastReading> readings) = 0;
   // The held value has been `value` since that slot.
   virtual void HoldSince(uint64_t back, double value) = 0;
   virtual void Regrid(const Regridding& regridding) = 0;
   virtual void NoteClockJump(double by_ns) = 0;
-  virtual StreamCounters& counters() = 0;
 };
 
 }  // namespace takens

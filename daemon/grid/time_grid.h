@@ -5,83 +5,97 @@
 #include <span>
 #include <vector>
 
-#include "grid/gatherer.h"
-#include "grid/leap_watch.h"
-#include "grid/rate_watch.h"
+#include "grid/strays.h"
+#include "grid/undo_log.h"
+#include "grid/waiting_run.h"
 
 namespace takens {
 
-// Turns samples with any stamps, in any order, into evenly spaced slots.
+// Turns samples with any stamps, in any order, into evenly spaced slots. It decides which stamps to believe,
+// and the slotter places them. A sample that it doubts waits, and what it guesses goes in the undo log.
 class TimeGrid {
  public:
   enum class State : uint8_t {
     kUntimed,        // No sample has had a time, and each value is a slot.
     kOpening,        // The first samples with times wait until they show the sensor's cadence.
-    kOpeningOnGrid,  // They still wait, but a backfill has shown it. The next sample or tick places them.
-    kRunning,        // A stamp near the newest is believed at once.
-    kLeapPending,    // Likewise, while samples far from it wait to be confirmed.
+    kOpeningOnGrid,  // They still wait, though there is a grid. The next sample or tick places them.
+    kRunning,
   };
 
-  explicit TimeGrid(const GridRules& rules) : rules_(rules) {}
+  // The settings must outlive it. After changing them, configure the slotter.
+  explicit TimeGrid(const StreamSettings& settings) : settings_(settings), slotter_(GridRules(settings)) {}
 
   // When the samples that follow arrived, if known. Time that has really passed vouches for a gap.
   void SetArrival(std::optional<int64_t> arrival_ns) { arrival_ns_ = arrival_ns; }
-  void Add(TimedValue sample, SlotSink& sink);
-  void AddUntimed(double value, SlotSink& sink);
-  // Makes what it can of the samples that wait for a cadence.
-  void Settle(SlotSink& sink);
+  void Add(TimedValue sample, GridSink& sink);
+  void AddUntimed(double value, GridSink& sink);
   // No sample will come to confirm a gap, so any but an outlandish one is believed.
-  void Finish(SlotSink& sink);
-  void Configure(const GridRules& rules, SlotSink& sink);
+  void Finish(GridSink& sink);
 
-  // Under `hold`, closes the slots that have passed with no sample.
-  void Tick(int64_t now_ns, SlotSink& sink);
+  // Places the samples that no others have followed and, under `hold`, closes the slots that have passed.
+  void Tick(int64_t now_ns, GridSink& sink);
   std::optional<int64_t> next_tick_ns() const;
 
-  // For a backfill. Starts a grid whose latest slot holds `newest`, or moves one on to it.
-  void StartAt(TimedValue newest, const Cadence& cadence, SlotSink& sink);
-  void MoveTo(TimedValue newest);
-
   State state() const {
-    if (!opening_.empty()) return clock_ ? State::kOpeningOnGrid : State::kOpening;
-    return !clock_ ? State::kUntimed : leaps_.empty() ? State::kRunning : State::kLeapPending;
+    if (!opening_.empty()) return clock() ? State::kOpeningOnGrid : State::kOpening;
+    return clock() ? State::kRunning : State::kUntimed;
   }
-  // Absent until the samples have shown a cadence.
-  const std::optional<SlotClock>& clock() const { return clock_; }
+  // A backfill or a change of settings needs no judgement of stamps, so it works on these directly.
+  Slotter& slotter() { return slotter_; }
+  const Slotter& slotter() const { return slotter_; }
+  UndoLog& undo_log() { return undo_log_; }
+
+  const std::optional<SlotClock>& clock() const { return slotter_.clock(); }
   std::optional<int64_t> step_ns() const;
   // As planned, whatever the sensor's clock has done since.
-  std::optional<int64_t> planned_step_ns() const { return clock_ ? clock_->plan().step_ns : rules_.step_ns; }
+  std::optional<int64_t> planned_step_ns() const {
+    return clock() ? clock()->plan().step_ns : slotter_.rules().step_ns;
+  }
   // How often samples are to be expected.
   std::optional<double> interval_ns() const;
-  const GridRules& rules() const { return rules_; }
   const std::vector<TimedValue>& opening() const { return opening_; }
-  std::optional<double> pending_leap_ns() const { return leaps_.LeapNs(newest_); }
-  // Counts the samples that were neither repeats, late nor stray. It is not saved.
+  // The first sample that came live.
+  const std::optional<TimedValue>& first() const { return first_; }
+  // How far from the newest the samples that wait begin.
+  std::optional<double> pending_leap_ns() const;
+  // Sample after sample is getting no slot.
+  bool dropping() const;
+  // Counts the samples that moved its time on. It is not saved.
   uint64_t accepted() const { return accepted_; }
 
   void Transfer(Archive& archive);
 
  private:
-  double NearNs() const;
-  LeapWatch::Context context() const;
   double WaitedNs() const;
-  void Accept(TimedValue sample, SlotSink& sink);
-  void Put(TimedValue sample, bool newest, SlotSink& sink);
-  void AddBehind(TimedValue sample, SlotSink& sink);
-  void HoldLeap(TimedValue sample, SlotSink& sink);
-  void BelieveLeap(SlotSink& sink);
-  void Jump(int64_t time_ns, SlotSink& sink);
-  void FollowRate(int64_t time_ns, SlotSink& sink);
-  void Replan(int64_t time_ns, bool by_sensor, SlotSink& sink);
-  void CloseSlots(int64_t count, SlotSink& sink);
+  Guess NewGuess(Guess::Kind kind) const;
+  void NoteArrival();
+  void Settle(GridSink& sink);
+  void Place(TimedValue sample, bool heard, GridSink& sink);
+  bool Queues(TimedValue sample) const;
+  void Unqueue(GridSink& sink);
+  void Wait(TimedValue sample, bool heard, GridSink& sink);
+  void CompareWithHistory(GridSink& sink);
+  void EndRun(GridSink& sink);
+  void Drop(TimedValue sample, uint64_t& counter);
+  void BelieveRun(GridSink& sink);
+  void Believe(TimedValue sample, GridSink& sink);
+  void Leap(TimedValue sample, GridSink& sink);
+  void Accept(TimedValue sample, GridSink& sink);
+  bool RollBack(const std::optional<GuessList::Refutation>& refutation, GridSink& sink);
 
-  GridRules rules_;
+  const StreamSettings& settings_;
+  Slotter slotter_;
+  UndoLog undo_log_;
+  // The samples that have no slot yet.
   std::vector<TimedValue> opening_;
-  std::optional<SlotClock> clock_;
-  RateWatch rate_;
-  Gatherer gatherer_;
-  TimedValue newest_;
-  LeapWatch leaps_;
+  WaitingRun run_;
+  std::vector<TimedValue> queue_;  // They came all at once after the newest, which ended a gap.
+  Strays strays_;
+
+  std::optional<TimedValue> first_;
+  double gap_ns_ = 0;     // The interval before the newest sample.
+  uint64_t dropped_ = 0;  // Samples, since two in a row last got slots.
+  bool placed_ = false;   // The latest did.
   std::optional<int64_t> arrival_ns_;
   std::optional<int64_t> newest_arrival_ns_;
   uint64_t accepted_ = 0;

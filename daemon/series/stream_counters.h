@@ -13,6 +13,7 @@ struct StreamCounters {
   uint64_t duplicates = 0;      // For a slot that already had its reading.
   uint64_t late = 0;            // Out of order, and put in their slots.
   uint64_t stray_times = 0;     // Stamped far from their neighbours.
+  uint64_t restamped = 0;       // Given the times that their order implies, in place of wrong ones.
   uint64_t clock_jumps = 0;
   uint64_t rate_changes = 0;
   uint64_t empty_slots = 0;  // Closed with no reading.
@@ -38,6 +39,7 @@ struct StreamCounters {
     visit(11, "anomalies", self.anomalies);
     visit(12, "changes", self.changes);
     visit(13, "backfilled", self.backfilled);
+    visit(14, "restamped", self.restamped);
   }
 
   void Transfer(Archive& archive) {

@@ -41,6 +41,7 @@ void Output::OnForecast(std::string_view stream, const Forecast& forecast) {
 
 void Output::OnEvent(std::string_view stream, const Event& event) {
   if (spdlog::should_log(spdlog::level::debug)) spdlog::debug("stream {}: {}", Quoted(stream), event.detail);
+  if (event.drops_input) OnLoss(stream, event.detail);
   events_.Add(stream, event, WallTimeNs());
   if (!enabled()) return;
   const auto [topic, payload] = ThreadEncoder().Encode(stream, event, WallTimeNs());

@@ -147,6 +147,14 @@ void Validate(const StreamSettings& settings) {
   ValidateAlarms(settings);
 }
 
+bool KeepsState(const StreamSettings& from, const StreamSettings& to) {
+  const auto shape = [](const StreamSettings& s) {
+    return std::tie(s.horizon, s.history, s.levels, s.learning, s.step_ns, s.aggregate, s.hold, s.counter,
+                    s.missing_values);
+  };
+  return shape(from) == shape(to);
+}
+
 void StreamSettings::Transfer(Archive& archive) {
   archive(1, horizon.steps)(2, horizon.duration_ns)(3, history.steps)(4, history.duration_ns)(5, levels)(
       6, learning)(7, step_ns)(8, aggregate)(9, hold)(10, counter)(11, missing_values)(12, min)(13, max)(

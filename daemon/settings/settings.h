@@ -60,6 +60,9 @@ struct StreamSettings {
   void Transfer(Archive& archive);
 };
 
+// Whether the same samples give the same history and models under both.
+bool KeepsState(const StreamSettings& from, const StreamSettings& to);
+
 // Its message is one line that names the setting, by its flag, and the fix.
 class InvalidSettings : public std::invalid_argument {
  public:

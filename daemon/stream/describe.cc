@@ -41,7 +41,8 @@ std::string Reason(const StreamParts& parts, const StreamStatus& status) {
                     "the sensor reports only on change",
                     100 * status.observed_steps / status.history_steps));
   }
-  const uint64_t unplaced = status.counters.duplicates + status.counters.stray_times;
+  const uint64_t misplaced = status.counters.duplicates + status.counters.stray_times;
+  const uint64_t unplaced = misplaced - std::min(misplaced, status.counters.restamped);
   if (4 * unplaced > status.counters.samples && unplaced > kLongestFill) {
     reasons.push_back(fmt::format("{}% of its samples were dropped, for times that repeat or run backwards",
                                   100 * unplaced / std::max<uint64_t>(status.counters.samples, 1)));

@@ -29,22 +29,20 @@ uint64_t BatchAlarmStride(uint64_t horizon, uint64_t ahead) {
 
 void Pipeline::Add(const Samples& samples) {
   const std::optional<int64_t> arrival_ns = lockstep() ? std::nullopt : samples.arrival_ns;
+  if (!parts_.input) parts_.input = {parts_.origin(), parts_.grid.accepted()};
   parts_.grid.SetArrival(arrival_ns);
   for (size_t i = 0; i < samples.values.size() && !cancelled_; ++i) {
     ++parts_.input->samples;
     samples_left_ = samples.values.size() - i - 1 + samples.followers;
-    double value = parts_.Usable(samples.values[i]);
+    const double value = parts_.Usable(samples.values[i]);
     ++parts_.counters.samples;
     parts_.counters.missing_values += std::isnan(value) ? 1 : 0;
-    if (parts_.ScreensSamples() && parts_.sample_screen.IsFault(value)) {
-      ++parts_.counters.glitches;
-      parts_.monitor.NoteFault(std::exchange(value, NAN));
-    }
     if (i < samples.times_ns.size()) {
       parts_.grid.Add({value, samples.times_ns[i]}, *this);
     } else {
       parts_.grid.AddUntimed(value, *this);
     }
+    EndSample();
   }
   if (samples.partial) return;
   if (arrival_ns && parts_.grid.accepted() != parts_.input->first_accepted) {
@@ -55,12 +53,13 @@ void Pipeline::Add(const Samples& samples) {
 
 void Pipeline::Finish() {
   parts_.grid.Finish(*this);
+  EndSample();
   EndCall();
 }
 
 void Pipeline::Tick(int64_t now_ns) {
-  if (parts_.grid.state() == TimeGrid::State::kOpeningOnGrid) parts_.grid.Settle(*this);
   parts_.grid.Tick(now_ns, *this);
+  EndSample();
   if (const auto deadline_ns = SilenceDeadline(parts_); deadline_ns && now_ns >= *deadline_ns) {
     parts_.monitor.stale_watch().set_silent(true);
   }
@@ -68,8 +67,9 @@ void Pipeline::Tick(int64_t now_ns) {
 }
 
 void Pipeline::Configure(const StreamSettings& settings) {
+  if (GridRules(parts_.settings) != GridRules(settings)) parts_.monitor.ForgetOvershoots();
   parts_.settings = settings;
-  parts_.grid.Configure(GridRules(settings), *this);
+  parts_.grid.slotter().Configure(GridRules(settings), *this);
   parts_.FollowSettings();
   parts_.monitor.SetLimits(settings, events_);
   parts_.AssessAlarms(0);
@@ -82,16 +82,64 @@ void Pipeline::EndEvents() {
   Announce();
 }
 
+double Pipeline::Hear(double value) {
+  JudgeHeard();
+  parts_.live = parts_.live || parts_.grid.clock();
+  heard_ = value;
+  heard_verdict_.reset();
+  if (!parts_.ScreensSamples()) return value;
+  heard_verdict_ = parts_.sample_screen.JudgeNext(value);
+  if (heard_verdict_ != GlitchScreen::Verdict::kCode) return value;
+  ++parts_.counters.glitches;
+  return NAN;
+}
+
+void Pipeline::Overhear(double value) {
+  JudgeHeard();
+  parts_.monitor.Overhear(value);
+}
+
+// For a reading that has not become a slot by itself.
+void Pipeline::JudgeHeard() {
+  if (!heard_) return;
+  const double value = *std::exchange(heard_, std::nullopt);
+  if (heard_verdict_ == GlitchScreen::Verdict::kOrdinary && !parts_.monitor.has_limits()) return;
+  Observation reading = std::isnan(value) ? Observation{.reading = value} : parts_.series.Peek(value);
+  reading.verdict = heard_verdict_.value_or(reading.verdict);
+  JudgeReading(reading);
+  if (crossed_) parts_.AssessAlarms(UINT64_MAX);
+  // Its slot is still open, and may have begun long ago.
+  const Slotter& slotter = parts_.grid.slotter();
+  Announce(slotter.gathers() ? std::optional(slotter.newest().time_ns) : std::nullopt);
+}
+
+void Pipeline::JudgeReading(const Observation& reading) {
+  crossed_ = parts_.monitor.NoteReading(reading, parts_.series,
+                                        parts_.grid.slotter().gathers() && !parts_.series.counter(),
+                                        parts_.counters, events_);
+}
+
+void Pipeline::EndSample() {
+  JudgeHeard();
+  StaleWatch& watch = parts_.monitor.stale_watch();
+  if (parts_.grid.dropping() == watch.dropping()) return;
+  watch.set_dropping(!watch.dropping());
+  parts_.AssessAlarms(0);
+  Announce();
+}
+
 void Pipeline::Close(double value) {
   parts_.live = true;
   parts_.FollowClock(/*ahead=*/1);
-  std::isnan(value) ? AppendEmpty(1) : AppendReading(value);
+  if (std::isnan(value)) return AppendEmpty(1);
+  const bool raw = heard_ == value && !parts_.grid.slotter().gathers();
+  if (raw) heard_.reset();
+  AppendReading(value, raw);
 }
 
 void Pipeline::Pass(uint64_t count, double held) {
   parts_.FollowClock();
-  // Held slots that would only roll out of the history again are not worth making.
-  const uint64_t made = std::isnan(held) ? 0 : std::min<uint64_t>(count, parts_.series.history().capacity());
+  const uint64_t made = HeldSlotsToMake(count, held, history());
   for (uint64_t left = count - made; left > 0;) {
     uint64_t part = left;
     if (const uint64_t until_stale = parts_.monitor.stale_watch().empty_slots_left())
@@ -102,24 +150,25 @@ void Pipeline::Pass(uint64_t count, double held) {
     left -= part;
   }
   parts_.live = parts_.live || made > 0;
-  for (uint64_t i = 0; i < made && !cancelled_; ++i) AppendReading(held);
+  for (uint64_t i = 0; i < made && !cancelled_; ++i) AppendReading(held, /*raw=*/true);
 }
 
-void Pipeline::AppendReading(double value) {
+void Pipeline::AppendReading(double value, bool raw) {
   if (parts_.input) parts_.monitor.stale_watch().set_silent(false);
   const uint64_t ahead = SlotsAhead();
   parts_.forecaster.ExpectSlots(ahead);
   const Observation observation = parts_.series.Append(value, parts_.counters);
+  if (raw) JudgeReading(observation);
   const StreamCounters& counters = parts_.counters;
   const auto [anomalies, changes] = std::pair(counters.anomalies, counters.changes);
-  parts_.monitor.Note(observation, parts_.series, parts_.settings.hold, parts_.counters, events_);
+  parts_.monitor.NoteSlot(observation, parts_.series, parts_.settings.hold, parts_.counters, events_);
   if (counters.anomalies != anomalies && !observation.held_back()) parts_.forecaster.NoteAnomaly();
   if (counters.changes != changes) parts_.forecaster.NoteChange();
   if (lockstep()) Train();
   // Outside lockstep only the batch's last forecast is published, and EndCall assesses that.
   parts_.AssessAlarms(lockstep() ? AlarmStride(parts_.horizon()) : BatchAlarmStride(parts_.horizon(), ahead));
   if (parts_.observer != nullptr) {
-    parts_.observer->OnReading(parts_.origin(), parts_.TimeOf(0), value, observation.held_back());
+    parts_.observer->OnReading(parts_.origin(), value, observation.held_back());
   }
   EndStep();
 }
@@ -131,29 +180,27 @@ void Pipeline::AppendEmpty(uint64_t count) {
   EndStep();
 }
 
-LateFit Pipeline::PlaceLate(uint64_t back, double value, bool may_fill) {
-  const LateFit fit = parts_.series.PlaceLate(back, value, may_fill);
-  if (fit == LateFit::kPlaced && parts_.observer != nullptr) {
-    parts_.observer->OnReading(parts_.origin() - back, parts_.TimeOf(-static_cast<int64_t>(back)), value,
-                               /*suspect=*/false);
-  }
+LateFit Pipeline::PlaceLate(uint64_t back, double value) {
+  const LateFit fit = writer_.PlaceLate(back, value);
+  if (fit == LateFit::kPlaced) Show({back, value});
   return fit;
 }
 
+void Pipeline::Rewrite(std::span<const PastReading> readings) {
+  writer_.Rewrite(readings);
+  for (const PastReading& reading : readings) Show(reading);
+}
+
+void Pipeline::Show(PastReading reading) const {
+  if (parts_.observer == nullptr || reading.back >= parts_.origin()) return;
+  parts_.observer->OnReading(parts_.origin() - reading.back, reading.value, /*suspect=*/false);
+}
+
 void Pipeline::Regrid(const Regridding& regridding) {
-  parts_.FollowClock();
-  SlotSeries& series = parts_.series;
+  writer_.Regrid(regridding);
+  parts_.monitor.ForgetOvershoots();
   const bool same_step = regridding.old_step_ns == regridding.new_step_ns;
-  if (regridding.old_step_ns != 0 && !same_step) {
-    series.ApplyLate();
-    // More slots than the origin would make it leap, which only a change of settings may.
-    const size_t capacity = parts_.WantedCapacity();
-    const size_t most = regridding.by_sensor ? std::min<uint64_t>(capacity, parts_.origin()) : capacity;
-    series.Restart(Resample(series.history(), regridding, parts_.settings.aggregate, series.counter(), most),
-                   capacity);
-    if (parts_.observer != nullptr) parts_.observer->OnRegrid();
-  }
-  parts_.FollowSettings();
+  if (parts_.observer != nullptr && regridding.old_step_ns != 0 && !same_step) parts_.observer->OnRegrid();
   if (!regridding.by_sensor) return;
 
   ++parts_.counters.rate_changes;
@@ -172,11 +219,28 @@ void Pipeline::NoteClockJump(double by_ns) {
   Notify(EventKind::kClockJump,
          fmt::format("the sensor's clock jumped {} by {}; the stream goes on from its new time",
                      by_ns > 0 ? "ahead" : "back", FormatRoughDuration(Rounded(std::abs(by_ns)))));
-  if (by_ns <= 0) return;
-  // That much time may really have passed.
-  parts_.FollowClock(/*ahead=*/1);
-  parts_.series.AppendBreak();
-  EndStep();
+  writer_.NoteClockJump(by_ns);
+  if (by_ns > 0) EndStep();
+}
+
+void Pipeline::NoteRollback(Guess::Kind kind, uint64_t restamped) {
+  parts_.FollowClock();
+  parts_.counters.restamped += restamped;
+  if (parts_.observer != nullptr) parts_.observer->OnRegrid();
+  if (kind == Guess::Kind::kLeap) {
+    ++parts_.counters.clock_jumps;
+    return Notify(
+        EventKind::kClockJump,
+        fmt::format("the sensor's clock is back on its earlier course; the history was restored, and {} "
+                    "samples were given new times",
+                    restamped));
+  }
+  parts_.monitor.ForgetOvershoots();
+  ++parts_.counters.rate_changes;
+  Notify(EventKind::kRateChange,
+         fmt::format("samples now come about every {}; the history was rebuilt at a step of {}",
+                     FormatRoughDuration(Rounded(*parts_.grid.interval_ns())),
+                     FormatDuration(*parts_.grid.planned_step_ns())));
 }
 
 void Pipeline::Train() {
@@ -196,7 +260,7 @@ void Pipeline::Train() {
 // An input is taken to go on making slots at the rate that it has so far.
 uint64_t Pipeline::SlotsAhead() const {
   if (lockstep() || samples_left_ == 0) return 0;
-  const uint64_t made = parts_.origin() - parts_.input->first_origin;
+  const uint64_t made = parts_.origin() - std::min(parts_.origin(), parts_.input->first_origin);
   return made + 1 >= parts_.input->samples ? samples_left_ : made * samples_left_ / parts_.input->samples;
 }
 
@@ -206,12 +270,15 @@ void Pipeline::Notify(EventKind kind, std::string detail) {
   Announce();
 }
 
-void Pipeline::Announce() {
+void Pipeline::Announce(std::optional<int64_t> time_ns) {
+  const auto time = [&] { return time_ns ? time_ns : parts_.TimeOf(0); };
+  if (const auto side = std::exchange(crossed_, std::nullopt); side && parts_.observer != nullptr)
+    parts_.observer->OnCrossing(*side, parts_.origin(), time());
   parts_.monitor.Announce(parts_.series, events_);
   for (; stamped_ < events_.size(); ++stamped_) {
     Event& event = events_[stamped_];
     event.origin = parts_.origin();
-    event.time_ns = parts_.TimeOf(0);
+    event.time_ns = time();
     if (event.alarm) parts_.AddTimes(*event.alarm);
   }
 }

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "stream/stream_parts.h"
+#include "stream/history_writer.h"
 
 namespace takens {
 
-// One call on a stream. It takes the grid's slots through the series, the monitor and any lockstep training,
-// and stamps the events that they raise.
-class Pipeline final : public SlotSink {
+// One call on a stream. It takes the raw readings to the monitor, and the grid's slots through the series,
+// the monitor and any lockstep training. It stamps the events that they raise.
+class Pipeline final : public GridSink {
  public:
   Pipeline(StreamParts& parts, std::vector<Event>& events, const std::function<bool()>* proceed = nullptr)
-      : parts_(parts), events_(events), proceed_(proceed), stamped_(events.size()) {}
+      : parts_(parts), writer_(parts), events_(events), proceed_(proceed), stamped_(events.size()) {}
 
-  // As in Stream. Add needs the parts to have an input in progress.
+  // As in Stream. Add leaves the parts with an input in progress.
   void Add(const Samples& samples);
   void Finish();
   void Tick(int64_t now_ns);
@@ -21,26 +21,42 @@ class Pipeline final : public SlotSink {
  private:
   void Close(double value) override;
   void Pass(uint64_t count, double held) override;
-  LateFit PlaceLate(uint64_t back, double value, bool may_fill) override;
-  void HoldSince(uint64_t back, double value) override { parts_.series.HoldSince(back, value); }
+  LateFit PlaceLate(uint64_t back, double value) override;
+  void Rewrite(std::span<const PastReading> readings) override;
+  void HoldSince(uint64_t back, double value) override { writer_.HoldSince(back, value); }
   void Regrid(const Regridding& regridding) override;
   void NoteClockJump(double by_ns) override;
+  double Hear(double value) override;
+  void Overhear(double value) override;
+  std::string Save() const override { return parts_.SaveForRollback(); }
+  ReplaySink& replay_sink() override { return writer_; }
+  void NoteRollback(Guess::Kind kind, uint64_t restamped) override;
+  const History& history() const override { return parts_.series.history(); }
   StreamCounters& counters() override { return parts_.counters; }
 
   bool lockstep() const { return parts_.training == Training::kLockstep; }
-  void AppendReading(double value);
+  void JudgeHeard();
+  void JudgeReading(const Observation& reading);
+  void EndSample();
+  void AppendReading(double value, bool raw);
   void AppendEmpty(uint64_t count);
+  void Show(PastReading reading) const;
   void Train();
   uint64_t SlotsAhead() const;
   void Notify(EventKind kind, std::string detail);
-  void Announce();
+  void Announce(std::optional<int64_t> time_ns = std::nullopt);
   void EndStep();
   void EndCall();
 
   StreamParts& parts_;
+  HistoryWriter writer_;
   std::vector<Event>& events_;
   const std::function<bool()>* proceed_;
   size_t stamped_;  // Events that have their origin and times.
+  // A raw reading that the monitor has yet to hear of, and its verdict if it was screened as a sample.
+  std::optional<double> heard_;
+  std::optional<GlitchScreen::Verdict> heard_verdict_;
+  std::optional<AlarmSide> crossed_;  // The observer has yet to hear of it.
   uint64_t samples_left_ = 0;
   bool cancelled_ = false;
 };

@@ -6,6 +6,7 @@
 #include "stream/backfill.h"
 #include "stream/describe.h"
 #include "stream/pipeline.h"
+#include "stream/standbys.h"
 
 namespace takens {
 
@@ -36,7 +37,12 @@ bool Stream::CountForecast(uint64_t origin_before, std::optional<int64_t> now_ns
 
 bool Stream::Add(const Samples& samples, std::vector<Event>& events, const std::function<bool()>& proceed) {
   if (samples.reset) Reset(events);
-  if (!parts_->input) parts_->input = {origin(), parts_->grid.accepted()};
+  if (standbys_) {
+    Samples same = samples;
+    if (parts_->training == Training::kLockstep) same.arrival_ns.reset();
+    standbys_->Add(same);
+    if (standbys_->empty()) standbys_.reset();
+  }
   Pipeline(*parts_, events, proceed ? &proceed : nullptr).Add(samples);
   return !samples.partial &&
          CountForecast(std::exchange(parts_->input, {})->first_origin, samples.arrival_ns);
@@ -58,21 +64,34 @@ bool Stream::Tick(int64_t now_ns, std::vector<Event>& events) {
 
 std::optional<int64_t> Stream::next_tick_ns() const {
   if (parts_->training == Training::kLockstep) return std::nullopt;
-  if (parts_->monitor.has_news() || parts_->grid.state() == TimeGrid::State::kOpeningOnGrid) return 0;
-  const std::optional<int64_t> hold_ns = parts_->grid.next_tick_ns();
+  if (parts_->monitor.has_news()) return 0;
+  const std::optional<int64_t> grid_ns = parts_->grid.next_tick_ns();
   const std::optional<int64_t> silence_ns = SilenceDeadline(*parts_);
-  return hold_ns && silence_ns ? std::min(hold_ns, silence_ns) : hold_ns ? hold_ns : silence_ns;
+  return grid_ns && silence_ns ? std::min(grid_ns, silence_ns) : grid_ns ? grid_ns : silence_ns;
 }
 
-BackfillReport Stream::Backfill(const Samples& samples) { return takens::Backfill(*parts_, samples); }
+BackfillReport Stream::Backfill(const Samples& samples) {
+  if (standbys_) standbys_->Backfill(samples);
+  return takens::Backfill(*parts_, samples);
+}
+
+bool Stream::MakeFinal() {
+  const bool had_standbys = std::exchange(standbys_, nullptr) != nullptr;
+  return !std::exchange(parts_->grid.undo_log(), {}).empty() || had_standbys;
+}
 
 void Stream::Reset(std::vector<Event>& events) {
   Pipeline(*parts_, events).EndEvents();
+  standbys_.reset();
   parts_ = std::make_unique<StreamParts>(settings(), parts_->training, parts_->catalogue);
 }
 
 void Stream::Configure(const StreamSettings& settings, std::vector<Event>& events) {
-  if (settings != parts_->settings) Pipeline(*parts_, events).Configure(settings);
+  if (settings == parts_->settings) return;
+  if (!standbys_) standbys_ = std::make_unique<Standbys>();
+  if (origin() > 0 || !standbys_->empty()) standbys_->PrepareChange(parts_, settings);
+  if (standbys_->empty()) standbys_.reset();
+  Pipeline(*parts_, events).Configure(settings);
 }
 
 void Stream::Observe(StreamObserver* observer) { parts_->observer = observer; }
@@ -121,17 +140,14 @@ void Stream::Transfer(Archive& archive) {
   if (archive.loading())
     parts_ = std::make_unique<StreamParts>(std::move(saved), parts_->training, parts_->catalogue);
   archive(3, *parts_);
+  if (archive.loading()) standbys_ = archive.Has(4) ? std::make_unique<Standbys>() : nullptr;
+  if (standbys_) archive(4, [&](Archive& own) { standbys_->Transfer(own, parts_->catalogue); });
 }
 
 std::string Stream::SaveModels() const { return Archive::Save(parts_->forecaster); }
 
 void Stream::LoadModels(std::string_view bytes) {
-  try {
-    Archive::Load(bytes, parts_->forecaster);
-  } catch (const DamagedState&) {
-    parts_->forecaster = Forecaster(parts_->WantedOptions(), history());
-    throw;
-  }
+  if (const std::optional<DamagedState> damage = parts_->LoadModels(bytes)) throw DamagedState(*damage);
 }
 
 }  // namespace takens

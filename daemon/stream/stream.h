@@ -19,6 +19,7 @@
 namespace takens {
 
 class Archive;
+class Standbys;
 struct StreamParts;
 
 enum class Training : uint8_t {
@@ -53,7 +54,11 @@ class Stream {
   BackfillReport Backfill(const Samples& samples);
   // Forgets everything but the settings and `sequence`, and ends the open events.
   void Reset(std::vector<Event>& events);
-  // Keeps the history, resampled if the step changes, and the models if they still apply.
+  // Makes its guesses about time and its changes of settings final, to free memory. Returns whether it had
+  // any.
+  bool MakeFinal();
+  // Keeps the history, resampled if the step changes, and the models if they still apply. What it cannot keep
+  // is set aside for a while, and comes back with the old settings.
   void Configure(const StreamSettings& settings, std::vector<Event>& events);
   void SkipForecasts(uint64_t count) { sequence_ += count; }
   // Until the next reset.
@@ -97,6 +102,7 @@ class Stream {
   bool StartsStretch(uint64_t origin_before, std::optional<int64_t> now_ns);
 
   std::unique_ptr<StreamParts> parts_;
+  std::unique_ptr<Standbys> standbys_;  // Null unless there are some.
   uint64_t sequence_ = 0;
   std::optional<int64_t> clock_stretch_;  // Of the latest forecast, where `publish_every` goes by the clock.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace takens {
 namespace {
@@ -18,7 +19,7 @@ StreamParts::StreamParts(StreamSettings given, Training training, Catalogue cata
     : settings(std::move(given)),
       training(training),
       catalogue(catalogue),
-      grid(GridRules(settings)),
+      grid(settings),
       series(WantedCapacity(), settings.counter, *this),
       forecaster(WantedOptions(), series.history()) {
   std::vector<Event> none;
@@ -82,13 +83,51 @@ double StreamParts::Usable(double value) const {
 }
 
 bool StreamParts::ScreensSamples() const {
-  return grid.clock() && grid.clock()->plan().placement == Placement::kGathered && !settings.counter &&
-         !settings.hold;
+  return grid.slotter().gathers() && !settings.counter && !settings.hold;
+}
+
+std::optional<DamagedState> StreamParts::LoadModels(std::string_view bytes) try {
+  Archive::Load(bytes, forecaster);
+  return std::nullopt;
+} catch (const DamagedState& damage) {
+  forecaster = Forecaster(WantedOptions(), series.history());
+  return damage;
+}
+
+std::string StreamParts::SaveForRollback() const {
+  auto& self = const_cast<StreamParts&>(*this);
+  return Archive::Save([&](Archive& archive) {
+    archive(1, self.series)(2, self.forecaster)(3, self.backfilled)(4, self.live);
+  });
+}
+
+StreamParts::Saved StreamParts::Unpack(const Savepoint& savepoint) {
+  Saved saved{SlotSeries(1, savepoint.settings.counter, *this)};
+  Archive::Load(savepoint.stream, [&](Archive& archive) {
+    archive(1, saved.series)(2, saved.models)(3, saved.backfilled)(4, saved.live);
+  });
+  return saved;
+}
+
+void StreamParts::Restore(const Savepoint& savepoint) {
+  const StreamSettings present = std::exchange(settings, savepoint.settings);
+  Saved saved = Unpack(savepoint);
+  series = std::move(saved.series);
+  backfilled = std::move(saved.backfilled);
+  live = saved.live;
+  FollowClock();
+  forecaster = Forecaster(WantedOptions(), series.history());
+  LoadModels(saved.models);
+  settings = present;
+  monitor.ForgetErrors();
 }
 
 void StreamParts::Transfer(Archive& archive) {
-  archive(1, grid)(2, sample_screen)(3, series)(4, monitor)(5, notice)(6, live)(7, warmed_up)(8, counters);
+  archive(1, grid)(2, sample_screen)(3, series)(4, monitor)(5, notice)(6, live)(7, warmed_up)(8, counters)(
+      9, backfilled);
   if (!archive.loading()) return;
+  // Damage must show now, since a rollback cannot fail.
+  for (const Savepoint& savepoint : grid.undo_log().savepoints()) Unpack(savepoint);
   FollowClock();
   forecaster = Forecaster(WantedOptions(), series.history());
 }

@@ -4,6 +4,7 @@
 #include "events/monitor.h"
 #include "forecast/forecaster.h"
 #include "grid/time_grid.h"
+#include "stream/covered_times.h"
 #include "stream/stream.h"
 
 namespace takens {
@@ -49,8 +50,15 @@ struct StreamParts final : HistoryListener {
   void AddTimes(Alarm& alarm) const;
   // NaN unless the value is a reading.
   double Usable(double value) const;
-  // Gathering would dilute a code such as -9999 until it passed for a reading, so such samples are screened.
+  // Gathering would dilute a glitch until it passed for a reading, so such samples have a screen of their
+  // own.
   bool ScreensSamples() const;
+
+  // Into a new forecaster. After damage it is untrained, and retrains.
+  std::optional<DamagedState> LoadModels(std::string_view bytes);
+  // What a savepoint holds of it.
+  std::string SaveForRollback() const;
+  void Restore(const Savepoint& savepoint);
 
   // Everything but the settings and the models.
   void Transfer(Archive& archive);
@@ -65,11 +73,22 @@ struct StreamParts final : HistoryListener {
   Monitor monitor;
   StreamCounters counters;
   std::string notice;
+  CoveredTimes backfilled;
   bool live = false;  // A live sample has reached the grid.
   bool warmed_up = false;
   // These are not saved.
   std::optional<Progress> input;
   StreamObserver* observer = nullptr;
+
+ private:
+  struct Saved {
+    SlotSeries series;
+    std::string models;
+    CoveredTimes backfilled;
+    bool live = false;
+  };
+
+  Saved Unpack(const Savepoint& savepoint);
 };
 
 }  // namespace takens

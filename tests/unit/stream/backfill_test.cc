@@ -75,6 +75,28 @@ TEST(Backfill, RowsAtAnotherRateGoOnTheStreamsGrid) {
   EXPECT_EQ(fast.Slots(Slot::kObserved), 300);
 }
 
+TEST(Backfill, PartsAndLiveSamplesMayMeetInsideAGatheredSlot) {
+  const StreamSettings settings{.step_ns = kMinuteNs};
+  Rig whole(settings, Training::kByJobs);
+  whole.RunTimed(NoisyWave, 0, 4000);
+  const std::array bounds = {0, 1015, 1030, 2222, 3333};
+  for (const bool live_first : {false, true}) {
+    for (const auto& parts : {std::array{0, 1, 2, 3}, {3, 2, 1, 0}, {2, 0, 1, 3}}) {
+      SCOPED_TRACE(testing::Message() << "live first: " << live_first << ", part " << parts[0] << " first");
+      Rig rig(settings, Training::kByJobs);
+      if (live_first) rig.RunTimed(NoisyWave, 3333, 3500);
+      for (int part : parts)
+        EXPECT_EQ(Rows(NoisyWave, bounds[part], bounds[part + 1]).SendTo(rig).discarded(), 0);
+      rig.RunTimed(NoisyWave, live_first ? 3500 : 3333, 4000);
+      EXPECT_EQ(rig.counters().duplicates, 0);
+      const auto want = whole.stream.history().values();
+      EXPECT_THAT(rig.stream.history().values(),
+                  testing::Pointwise(testing::DoubleNear(1e-9), std::vector(want.begin(), want.end())));
+      EXPECT_EQ(Rows(NoisyWave, 0, 3333).SendTo(rig).kept, 0);
+    }
+  }
+}
+
 TEST(Backfill, AStrayRowDoesNotBecomeThePresent) {
   Rig rig({}, Training::kByJobs);
   Rows rows(NoisyWave, 0, 300);

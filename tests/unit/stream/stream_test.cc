@@ -58,6 +58,9 @@ TEST(Stream, GivesTheSameForecastsAndEventsHoweverItsSamplesAreBatched) {
       }
       ASSERT_EQ(due, latest.has_value());
       if (!due) continue;
+      // Samples that made no slot may since have moved an alarm, but not the curve.
+      ASSERT_TRUE(batched.Predict().prediction == latest->prediction) << "sample " << end;
+      latest = single.Predict();
       latest->sequence = sequence + 1;
       ASSERT_TRUE(batched.Predict() == latest) << "sample " << end;
     }
@@ -211,6 +214,12 @@ TEST(Configure, TurnsReadingsIntoACounterAndBack) {
   rig.Run(total, 100, 110);
   EXPECT_THAT(rig.stream.history().values(), testing::Each(7));
   EXPECT_LT(rig.Error(total, 110), 1e-9);
+  rig.stream.Configure({}, rig.events);
+  EXPECT_EQ(rig.stream.history().values().front(), total(0));
+  EXPECT_EQ(rig.stream.history().values().back(), total(109));
+
+  rig.stream.Configure({.counter = true}, rig.events);
+  EXPECT_TRUE(rig.stream.MakeFinal());
   rig.stream.Configure({}, rig.events);
   EXPECT_EQ(rig.stream.history().values().front(), total(1));
   EXPECT_EQ(rig.stream.history().values().back(), total(109));

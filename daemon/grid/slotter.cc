@@ -1,0 +1,187 @@
+#include "grid/slotter.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace takens {
+namespace {
+
+constexpr size_t kMostRecent = 4096;                     // A bound on memory.
+constexpr uint64_t kHashFactor = 0x9e37'79b9'7f4a'7c15;  // 2^64 over the golden ratio.
+
+uint64_t HashOf(TimedValue sample) {
+  const uint64_t product = (std::bit_cast<uint64_t>(sample.value) ^ sample.time_ns) * kHashFactor;
+  return product ^ std::rotl(product, 32);
+}
+
+}  // namespace
+
+std::optional<Cadence> Slotter::NoteRate(TimedValue sample) {
+  const double ahead_ns = AheadNs(sample.time_ns);
+  if (ahead_ns == 0) rate_.NoteTie();
+  if (ahead_ns <= 0 || ahead_ns > kLongestGap * static_cast<double>(clock_->plan().step_ns))
+    return std::nullopt;
+  if (rate_.settled()) ForgetRecent();
+  return rate_.Note(ahead_ns, clock_->plan(), rules_);
+}
+
+bool Slotter::Put(TimedValue sample, SlotSink& sink) {
+  const double ahead_ns = AheadNs(sample.time_ns);
+  if (ahead_ns > kLongestGap * static_cast<double>(clock_->plan().step_ns)) Jump(sample.time_ns, sink);
+  const int64_t slot = std::min(clock_->SlotOf(sample.time_ns), 2 * kLongestGap);
+  if (slot > 1) CloseSlots(slot - 1, sink);
+  const bool newest = ahead_ns >= 0;
+  if (newest) {
+    newest_ = sample;
+    fingerprint_ = 2 * fingerprint_ + HashOf(sample);
+    if (recent_.size() == kMostRecent) recent_.erase(recent_.begin(), recent_.begin() + kMostRecent / 2);
+    recent_.push_back(sample);
+  }
+  if (slot < 1) {
+    if (!rules_.hold || !newest) return sink.PlaceLate(-slot, sample.value) == LateFit::kPlaced;
+    sink.HoldSince(-slot, sample.value);
+  } else if (gathers()) {
+    gatherer_.Add(sample.value, newest);
+  } else {
+    const int64_t due_ns = clock_->TimeOf(1);
+    clock_->Follow(sample.time_ns);
+    slip_ns_ += Between(due_ns, clock_->TimeOf(0));
+    sink.Close(sample.value);
+  }
+  return true;
+}
+
+LateFit Slotter::PutLate(std::span<const TimedValue> samples, std::optional<TimedValue> before,
+                         SlotSink& sink) const {
+  Gatherer gatherer;
+  for (const TimedValue& sample : samples) gatherer.Add(sample.value);
+  double value = gatherer.Value(rules_.aggregate);
+  const int64_t slot = clock_->SlotOf(samples.back().time_ns);
+  if (rules_.counter && !std::isnan(value)) {
+    // A steady counter has the same increments at any time, but its new readings are higher than its old. No
+    // increment is negative.
+    value = before && value <= newest_.value
+                ? (value - before->value) / Between(clock_->SlotOf(before->time_ns), slot)
+                : -1;
+  }
+  return sink.PlaceLate(-slot, value);
+}
+
+void Slotter::Rewrite(std::span<const TimedValue> samples, SlotSink& sink) {
+  const int64_t open_slot = gathers() ? 1 : 0;
+  const int64_t slot = std::min(clock_->SlotOf(samples.back().time_ns), kLongestGap);
+  if (slot > open_slot) CloseSlots(slot - open_slot, sink);
+  newest_ = samples.back();
+  ForgetRecent();
+  RewriteSlots(samples, sink);
+}
+
+void Slotter::RewriteSlots(std::span<const TimedValue> samples, SlotSink& sink) {
+  const auto slot_of = [&](const TimedValue& sample) {
+    return std::min<int64_t>(clock_->SlotOf(sample.time_ns), gathers() ? 1 : 0);
+  };
+  std::vector<PastReading> readings;
+  Gatherer gatherer;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const int64_t slot = slot_of(samples[i]);
+    gatherer.Add(samples[i].value);
+    if (slot >= 1 || (i + 1 < samples.size() && slot_of(samples[i + 1]) == slot)) continue;
+    readings.push_back({static_cast<uint64_t>(-slot), std::exchange(gatherer, {}).Value(rules_.aggregate)});
+  }
+  if (gathers() && (gatherer_.empty() || !readings.empty())) {
+    gatherer_ = gatherer;
+  } else if (gathers()) {
+    for (const TimedValue& sample : samples.subspan(1)) gatherer_.Add(sample.value);
+  }
+  sink.Rewrite(readings);
+}
+
+void Slotter::CloseSlots(int64_t count, SlotSink& sink) {
+  if (const double gathered = std::exchange(gatherer_, {}).Value(rules_.aggregate); !std::isnan(gathered)) {
+    clock_->Pass(1);
+    sink.Close(gathered);
+    --count;
+  }
+  if (count == 0) return;
+  sink.Pass(count, rules_.hold ? newest_.value : NAN);
+  clock_->Pass(count);
+}
+
+void Slotter::Jump(int64_t time_ns, SlotSink& sink) {
+  clock_ = SlotClock(clock_->plan(), cadence(), time_ns);
+  if (const double gathered = std::exchange(gatherer_, {}).Value(rules_.aggregate); !std::isnan(gathered))
+    sink.Close(gathered);
+  sink.NoteClockJump(AheadNs(time_ns));
+  newest_ = {NAN, time_ns};
+  ForgetRecent();
+}
+
+void Slotter::ForgetRecent() {
+  recent_.clear();
+  slip_ns_ = 0;
+}
+
+// Moves to the plan that suits the cadence, with `time_ns` in the next slot.
+void Slotter::Replan(int64_t time_ns, bool by_sensor, SlotSink& sink) {
+  const GridPlan plan = ChoosePlan(cadence(), rules_);
+  const SlotClock next(plan, cadence(), time_ns);
+  Regridding regridding{.new_step_ns = static_cast<double>(plan.step_ns),
+                        .gathered = plan.placement == Placement::kGathered,
+                        .by_sensor = by_sensor};
+  if (clock_) {
+    regridding.old_step_ns = static_cast<double>(clock_->plan().step_ns);
+    regridding.shift_ns = Between(clock_->TimeOf(0), next.TimeOf(0)) + (by_sensor ? slip_ns_ : 0);
+  }
+  if (by_sensor && !recent_.empty()) regridding.reach_ns = Between(recent_[0].time_ns, next.TimeOf(0));
+  gatherer_ = {};
+  clock_ = next;
+  sink.Regrid(regridding);
+}
+
+void Slotter::FollowRate(const Cadence& cadence, int64_t time_ns, SlotSink& sink) {
+  rate_ = RateWatch(cadence);
+  if (!clock_) {
+    newest_ = {NAN, time_ns};
+    return Replan(time_ns, /*by_sensor=*/false, sink);
+  }
+  // The next sample must close a slot of the new grid, or one origin would have two forecasts.
+  const GridPlan plan = ChoosePlan(cadence, rules_);
+  const double early_ns = plan.placement == Placement::kGathered ? static_cast<double>(plan.step_ns) : 0;
+  Replan(Shifted(time_ns, -early_ns), /*by_sensor=*/true, sink);
+  RewriteSlots(recent_, sink);
+  ForgetRecent();
+}
+
+void Slotter::Configure(const GridRules& rules, SlotSink& sink) {
+  const GridRules old = std::exchange(rules_, rules);
+  if (!clock_) return;
+  const GridPlan plan = ChoosePlan(cadence(), rules);
+  if (plan == ChoosePlan(cadence(), old) || plan == clock_->plan()) return;
+  if (plan.placement == Placement::kGathered) {
+    Replan(newest_.time_ns, /*by_sensor=*/false, sink);
+    gatherer_.Add(newest_.value);
+  } else {
+    Replan(Shifted(newest_.time_ns, static_cast<double>(plan.step_ns)), /*by_sensor=*/false, sink);
+  }
+}
+
+void Slotter::StartAt(TimedValue newest, const Cadence& cadence, SlotSink& sink) {
+  FollowRate(cadence, newest.time_ns, sink);
+  // The slot of the newest stays open for the samples that follow it.
+  MoveTo(gathers() ? TimedValue{NAN, clock_->TimeOf(0)} : newest);
+}
+
+void Slotter::MoveTo(TimedValue newest) {
+  clock_ = SlotClock(clock_->plan(), cadence(), newest.time_ns);
+  clock_->Follow(newest.time_ns);
+  newest_ = newest;
+}
+
+void Slotter::Transfer(Archive& archive) {
+  archive(2, clock_)(3, rate_)(4, gatherer_)(5, newest_)(8, recent_)(9, fingerprint_)(17, slip_ns_);
+  archive.Require(recent_.size() <= kMostRecent && std::abs(slip_ns_) < 1e22,
+                  "the recent samples are out of range");
+}
+
+}  // namespace takens
