@@ -6,6 +6,7 @@
 
 #include "analysis/alarm_score.h"
 #include "analysis/replay.h"
+#include "analysis/rollbacks.h"
 #include "analysis/scorer.h"
 
 namespace takens {
@@ -21,7 +22,7 @@ BacktestReport Backtest(const StreamSettings& settings, const Samples& samples,
     throw InvalidSettings("--from must be at least 1: a forecast needs a sample before it");
   if (options.every == 0) throw InvalidSettings("--every must be at least 1");
   Stream stream = MakeStream(settings, samples);
-  Scorer scorer(stream, options);
+  Scorer scorer(stream, options, FindRollbacks(settings, samples));
   stream.Observe(&scorer);
   BacktestReport report;
 
@@ -29,7 +30,7 @@ BacktestReport Backtest(const StreamSettings& settings, const Samples& samples,
   const size_t count = samples.values.size();
   const size_t lead_in = options.from ? 0 : count / 4;
   Replay(samples, 0, lead_in, stream, report.events, options.on_progress);
-  report.from = options.from.value_or(stream.origin() + 1);
+  report.from = options.from.value_or(std::min(stream.origin(), scorer.lasting_origin()) + 1);
   const uint64_t slots_left = std::max(GuessLength(settings, samples), report.from) - report.from;
   report.every = options.every.value_or(options.on_forecast ? 1 : slots_left / kDefaultOrigins + 1);
   scorer.Start(report.from, report.every);

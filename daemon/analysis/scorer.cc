@@ -29,14 +29,21 @@ void TurnSumsToMeans(ErrorScore& score) {
 }  // namespace
 
 void Scorer::Start(uint64_t from, uint64_t every) {
-  next_origin_ = from_ = from;
+  from_ = from;
   every_ = every;
+  FindNextOrigin();
+}
+
+void Scorer::FindNextOrigin() {
+  const uint64_t origin = stream_.origin();
+  next_origin_ =
+      origin < from_ ? from_ : origin + std::min(every_ - (origin - from_) % every_, UINT64_MAX - origin);
 }
 
 void Scorer::OnOrigin() {
   const uint64_t origin = next_origin_;
   next_origin_ += std::min(every_, UINT64_MAX - origin);
-  if (!stream_.can_predict()) return;
+  if (!stream_.can_predict() || origin > lasting_origin()) return;
   while (!held_.empty() &&
          held_.front().forecast.origin + held_.front().actuals.size() + kLateSlots < origin) {
     ReleaseOldest();
@@ -81,9 +88,13 @@ void Scorer::OnCrossing(AlarmSide side, uint64_t origin, std::optional<int64_t> 
 void Scorer::OnRegrid() {
   while (!held_.empty()) ReleaseOldest();
   examples_.clear();
+}
+
+void Scorer::OnRollback() {
+  OnRegrid();
+  if (!rollbacks_.empty()) rollbacks_.pop_front();
   const uint64_t origin = stream_.origin();
-  next_origin_ =
-      origin < from_ ? from_ : origin + std::min(every_ - (origin - from_) % every_, UINT64_MAX - origin);
+  FindNextOrigin();
   latest_origin_ = std::min(latest_origin_, origin);
   for (std::vector<AlarmScore::Moment>& passes : passes_) {
     for (AlarmScore::Moment& pass : passes) pass.origin = std::min(pass.origin, origin);

@@ -12,9 +12,13 @@ namespace takens {
 // Asks a stream for a forecast at each chosen origin, holds it until its outcomes have come, and scores it.
 class Scorer final : public StreamObserver {
  public:
-  Scorer(const Stream& stream, const BacktestOptions& options) : stream_(stream), options_(options) {}
+  // `rollbacks` is from FindRollbacks. Origins that they will take back are passed over.
+  Scorer(const Stream& stream, const BacktestOptions& options, std::deque<uint64_t> rollbacks)
+      : stream_(stream), options_(options), rollbacks_(std::move(rollbacks)) {}
 
-  // `from` is ahead of the stream's origin.
+  // The highest origin that the stream will not fall back from.
+  uint64_t lasting_origin() const { return rollbacks_.empty() ? UINT64_MAX : rollbacks_.front(); }
+
   void Start(uint64_t from, uint64_t every);
   // Scores the forecasts that are still held, and fills in the report's scores.
   void Finish(BacktestReport& report);
@@ -28,6 +32,7 @@ class Scorer final : public StreamObserver {
   void OnReading(uint64_t origin, double value, bool suspect) override;
   void OnCrossing(AlarmSide side, uint64_t origin, std::optional<int64_t> time_ns) override;
   void OnRegrid() override;
+  void OnRollback() override;
 
  private:
   struct Held {
@@ -37,11 +42,13 @@ class Scorer final : public StreamObserver {
     std::vector<bool> suspect;
   };
 
+  void FindNextOrigin();
   void ReleaseOldest();
   void KeepExample(const Forecast& forecast);
 
   const Stream& stream_;
   const BacktestOptions& options_;
+  std::deque<uint64_t> rollbacks_;
   uint64_t next_origin_ = UINT64_MAX;
   uint64_t from_ = UINT64_MAX;
   uint64_t every_ = 1;

@@ -30,8 +30,9 @@ bool Slotter::Put(TimedValue sample, SlotSink& sink) {
   const double ahead_ns = AheadNs(sample.time_ns);
   if (ahead_ns > kLongestGap * static_cast<double>(clock_->plan().step_ns)) Jump(sample.time_ns, sink);
   const int64_t slot = std::min(clock_->SlotOf(sample.time_ns), 2 * kLongestGap);
-  if (slot > 1) CloseSlots(slot - 1, sink);
   const bool newest = ahead_ns >= 0;
+  if (newest) newest_.time_ns = sample.time_ns;
+  if (slot > 1) CloseSlots(slot - 1, sink);
   if (newest) {
     newest_ = sample;
     fingerprint_ = 2 * fingerprint_ + HashOf(sample);
@@ -42,6 +43,8 @@ bool Slotter::Put(TimedValue sample, SlotSink& sink) {
     if (!rules_.hold || !newest) return sink.PlaceLate(-slot, sample.value) == LateFit::kPlaced;
     sink.HoldSince(-slot, sample.value);
   } else if (gathers()) {
+    if (gatherer_.empty() || gathered_.size() == kMostRecent) gathered_.clear();
+    gathered_.push_back(HashOf(sample));
     gatherer_.Add(sample.value, newest);
   } else {
     const int64_t due_ns = clock_->TimeOf(1);
@@ -50,6 +53,10 @@ bool Slotter::Put(TimedValue sample, SlotSink& sink) {
     sink.Close(sample.value);
   }
   return true;
+}
+
+bool Slotter::HasGathered(TimedValue sample) const {
+  return std::ranges::find(gathered_, HashOf(sample)) != gathered_.end();
 }
 
 LateFit Slotter::PutLate(std::span<const TimedValue> samples, std::optional<TimedValue> before,
@@ -179,7 +186,8 @@ void Slotter::MoveTo(TimedValue newest) {
 }
 
 void Slotter::Transfer(Archive& archive) {
-  archive(2, clock_)(3, rate_)(4, gatherer_)(5, newest_)(8, recent_)(9, fingerprint_)(17, slip_ns_);
+  archive(2, clock_)(3, rate_)(4, gatherer_)(5, newest_)(8, recent_)(9, fingerprint_)(17, slip_ns_)(
+      18, gathered_);
   archive.Require(recent_.size() <= kMostRecent && std::abs(slip_ns_) < 1e22,
                   "the recent samples are out of range");
 }

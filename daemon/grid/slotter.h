@@ -61,6 +61,7 @@ class Slotter {
   double AheadNs(int64_t time_ns) const { return Between(newest_.time_ns, time_ns); }
   bool gathers() const { return clock_ && clock_->plan().placement == Placement::kGathered; }
   bool has_open_readings() const { return !gatherer_.empty(); }
+  bool HasGathered(TimedValue sample) const;
   // The history holds aggregates or increments, so one sample cannot show that it has come before.
   bool hides_samples() const { return rules_.counter || gathers(); }
   // A hash of the latest 64 samples.
@@ -77,6 +78,7 @@ class Slotter {
   std::optional<SlotClock> clock_;
   RateWatch rate_;
   Gatherer gatherer_;
+  std::vector<uint64_t> gathered_;  // Hashes of the open slot's latest samples.
   TimedValue newest_;
   std::vector<TimedValue> recent_;  // Since the cadence was last found to suit. A new plan has room for them.
   double slip_ns_ = 0;              // How far the clock has moved to keep up with them.

@@ -100,7 +100,7 @@ void TimeGrid::Place(TimedValue sample, bool heard, GridSink& sink) {
   const bool repeat = sample.Repeats(slotter_.newest());
   // A resend runs on through the open slot, and ends with the newest sample.
   const bool resending = in_open_slot && slotter_.hides_samples() && run_.IsFollowedBy(sample, slotter_);
-  if (repeat || resending) {
+  if (repeat || resending || (ahead_ns < 0 && in_open_slot && slotter_.HasGathered(sample))) {
     sink.Overhear(sample.value);
     sink.counters().duplicates += 1 + (resending && repeat ? run_.Take(run_.samples().size()).size() : 0);
     if (repeat && !run_.ahead()) EndRun(sink);
@@ -279,9 +279,9 @@ void TimeGrid::Accept(TimedValue sample, GridSink& sink) {
   const bool tie = ahead_ns == 0 && !std::isnan(slotter_.newest().value);
   const bool closed_slot = !slotter_.rules().hold && clock()->SlotOf(sample.time_ns) < 1;
   undo_log_.Log(sample, slotter_);
+  if (!closed_slot && std::exchange(placed_, true)) dropped_ = 0;
   if (slotter_.Put(sample, sink)) {
     sink.counters().late += closed_slot ? 1 : 0;
-    if (std::exchange(placed_, true)) dropped_ = 0;
     // A slot may take any number of readings, but a steady sensor's clock should have moved on.
     if (tie && slotter_.cadence().regular && !slotter_.cadence().crowded) strays_.Add(sample);
   } else {

@@ -20,8 +20,10 @@ class StreamObserver {
   virtual void OnReading(uint64_t origin, double value, bool suspect) = 0;
   // A raw reading has passed a limit, just before this origin.
   virtual void OnCrossing(AlarmSide side, uint64_t origin, std::optional<int64_t> time_ns) = 0;
-  // Slots from here on are of another step or, after a rollback, may have numbers that were used before.
+  // Slots from here on are of another step.
   virtual void OnRegrid() = 0;
+  // The history has been rebuilt, and the origin may have fallen.
+  virtual void OnRollback() = 0;
 };
 
 }  // namespace takens

@@ -108,9 +108,11 @@ void Pipeline::JudgeHeard() {
   reading.verdict = heard_verdict_.value_or(reading.verdict);
   JudgeReading(reading);
   if (crossed_) parts_.AssessAlarms(UINT64_MAX);
-  // Its slot is still open, and may have begun long ago.
-  const Slotter& slotter = parts_.grid.slotter();
-  Announce(slotter.gathers() ? std::optional(slotter.newest().time_ns) : std::nullopt);
+  // Its slot is still to come, and may begin long before it.
+  const TimeGrid& grid = parts_.grid;
+  Announce(!grid.opening().empty()    ? std::optional(grid.opening().back().time_ns)
+           : grid.slotter().gathers() ? std::optional(grid.slotter().newest().time_ns)
+                                      : std::nullopt);
 }
 
 void Pipeline::JudgeReading(const Observation& reading) {
@@ -121,6 +123,10 @@ void Pipeline::JudgeReading(const Observation& reading) {
 
 void Pipeline::EndSample() {
   JudgeHeard();
+  FollowDropping();
+}
+
+void Pipeline::FollowDropping() {
   StaleWatch& watch = parts_.monitor.stale_watch();
   if (parts_.grid.dropping() == watch.dropping()) return;
   watch.set_dropping(!watch.dropping());
@@ -226,7 +232,7 @@ void Pipeline::NoteClockJump(double by_ns) {
 void Pipeline::NoteRollback(Guess::Kind kind, uint64_t restamped) {
   parts_.FollowClock();
   parts_.counters.restamped += restamped;
-  if (parts_.observer != nullptr) parts_.observer->OnRegrid();
+  if (parts_.observer != nullptr) parts_.observer->OnRollback();
   if (kind == Guess::Kind::kLeap) {
     ++parts_.counters.clock_jumps;
     return Notify(
@@ -285,6 +291,10 @@ void Pipeline::Announce(std::optional<int64_t> time_ns) {
 
 void Pipeline::EndStep() {
   Announce();
+  // An observer must see what is published. The sample that closed this slot may be no part of it.
+  if (heard_ && !parts_.settings.hold && (parts_.grid.slotter().gathers() || std::isnan(*heard_)))
+    JudgeHeard();
+  FollowDropping();
   if (parts_.observer != nullptr && parts_.observer->next_origin() == parts_.origin())
     parts_.observer->OnOrigin();
 }

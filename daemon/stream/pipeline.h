@@ -38,6 +38,7 @@ class Pipeline final : public GridSink {
   void JudgeHeard();
   void JudgeReading(const Observation& reading);
   void EndSample();
+  void FollowDropping();
   void AppendReading(double value, bool raw);
   void AppendEmpty(uint64_t count);
   void Show(PastReading reading) const;

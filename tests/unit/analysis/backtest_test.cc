@@ -50,12 +50,16 @@ TEST(Backtest, EqualsALockstepStreamWhateverOriginsAreChosen) {
       ASSERT_TRUE(forecast == all.forecasts.at(origin)) << origin;
 
     Rig rig(settings);
-    for (size_t i = 0; i < sensor.values.size(); ++i) {
-      if (!rig.Add(sensor.values[i], sensor.times_ns[i])) continue;
-      Forecast published = rig.Predict();
-      published.sequence = 0;
-      ASSERT_TRUE(published == all.forecasts.at(published.origin)) << published.origin;
+    std::map<uint64_t, Forecast> published;
+    for (size_t i = 0, told = 0; i < sensor.values.size(); ++i) {
+      const bool due = rig.Add(sensor.values[i], sensor.times_ns[i]);
+      // A rollback takes back the origins after its own.
+      for (; told < rig.events.size(); ++told)
+        published.erase(published.upper_bound(rig.events[told].origin), published.end());
+      if (due) (published[rig.stream.origin()] = rig.Predict()).sequence = 0;
     }
+    for (const auto& [origin, forecast] : published)
+      ASSERT_TRUE(forecast == all.forecasts.at(origin)) << origin;
     EXPECT_EQ(all.report.events, rig.events);
     EXPECT_EQ(some.report.events, rig.events);
   }
@@ -143,6 +147,32 @@ TEST(Backtest, ListsWarningsAndMisses) {
   EXPECT_GT(score.breaches[1].warning_steps, 20);
   EXPECT_TRUE(score.firings.back().came_true);
   EXPECT_FALSE(score.firings.back().end);
+}
+
+TEST(Backtest, CountsTheCrossingsThatFireTheAlarm) {
+  std::vector<double> values = Tabulate([](int64_t step) { return 1000 + 50 * Noise(step); }, 1000);
+  values[400] = 80e6;
+  std::ranges::copy(std::array{139e6, 245e6, 63e6}, &values[600]);
+  std::vector<int64_t> times_ns;
+  for (size_t second = 0; second < values.size(); ++second) times_ns.push_back(Second(second));
+  for (const int64_t step_ns : {kSecondNs, 10 * kSecondNs}) {
+    const StreamSettings settings = Ridge({.horizon = {4}, .step_ns = step_ns, .alarm_above = 50e6});
+    const AlarmScore score = Backtest(settings, {values, times_ns}).alarms.at(0);
+    ASSERT_EQ(score.breaches.size(), 1);
+    EXPECT_EQ(score.breaches[0].at.time_ns, Second(601));
+    EXPECT_EQ(score.breaches[0].warning_steps, 0);
+  }
+}
+
+TEST(Backtest, LeavesOutTheForecastsOfAFalseGap) {
+  const std::vector<double> values = Tabulate(NoisyWave, 600);
+  std::vector<int64_t> times_ns;
+  for (int second = 0; second < 600; ++second)
+    times_ns.push_back(Second(second + (second / 10 == 30 ? 5000 : 0)));
+  const Written written(Ridge(), {values, times_ns}, 100, 1);
+  EXPECT_EQ(written.report.length, 600);
+  EXPECT_EQ(written.forecasts.rbegin()->first, 600);
+  EXPECT_EQ(written.actuals.at(400)[0], values[400]);
 }
 
 TEST(Backtest, RefusesWhatCannotBeDone) {

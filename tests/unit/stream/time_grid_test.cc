@@ -144,7 +144,8 @@ TEST(TimeGrid, AResendChangesNothingInGatheredSlotsOrACounter) {
     Rig once = Untrained(settings);
     once.RunTimed(Rising, 0, 1000);
     Rig twice = Untrained(settings);
-    for (auto [first, end] : {std::pair{0, 900}, {0, 900}, {333, 1000}}) twice.RunTimed(Rising, first, end);
+    for (auto [first, end] : {std::pair{0, 900}, {0, 900}, {896, 898}, {333, 1000}})
+      twice.RunTimed(Rising, first, end);
     EXPECT_EQ(twice.counters().clock_jumps + twice.counters().stray_times, 0);
     EXPECT_EQ(twice.stream.origin(), once.stream.origin());
     const auto slots = [](const Rig& rig) {
