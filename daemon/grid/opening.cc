@@ -81,6 +81,16 @@ bool ShowsCadence(std::span<const TimedValue> samples, const GridRules& rules) {
          spacing.span_ns >= kEnoughIntervals * static_cast<double>(ChoosePlan(cadence, rules).step_ns);
 }
 
+void SpreadFirstMessage(std::span<TimedValue> samples) {
+  const auto later = std::ranges::find_if(
+      samples, [&](const TimedValue& each) { return each.time_ns != samples[0].time_ns; });
+  const std::span<TimedValue> first(samples.begin(), later);
+  if (first.size() < 2 || SpacingOf(first).ties == 0) return;
+  const Spacing spacing = SpacingOf({later - 1, samples.end()});
+  if (spacing.ties > 0 || spacing.intervals_ns.size() < kEnoughEqualIntervals) return;
+  StampUpTo(first.back().time_ns, spacing.span_ns / static_cast<double>(spacing.intervals_ns.size()), first);
+}
+
 size_t LeadWithSoundStamp(const Cadence& cadence, std::vector<TimedValue>& samples) {
   const double near_ns = kNearIntervals * cadence.interval_ns;
   const auto lead_ns = [&](size_t other) { return Between(samples[other].time_ns, samples[0].time_ns); };

@@ -27,6 +27,10 @@ std::optional<Cadence> CadenceOf(std::span<const TimedValue> samples, const Grid
 // Whether a stream's first samples are enough to plan its grid. They are by its 15th step.
 bool ShowsCadence(std::span<const TimedValue> samples, const GridRules& rules);
 
+// A first message of several readings is stamped with its one time of arrival. If later samples have stamps
+// of their own, this spreads those readings back at the same pace.
+void SpreadFirstMessage(std::span<TimedValue> samples);
+
 // The first sample fixes the grid, so it must be neither stray nor ahead of its turn. Returns how many
 // samples it has removed.
 size_t LeadWithSoundStamp(const Cadence& cadence, std::vector<TimedValue>& samples);

@@ -58,6 +58,7 @@ void TimeGrid::AddUntimed(double value, GridSink& sink) {
 void TimeGrid::Settle(GridSink& sink) {
   std::vector<TimedValue> samples = std::exchange(opening_, {});
   if (!clock()) {
+    SpreadFirstMessage(samples);
     const std::optional<Cadence> cadence = CadenceOf(samples, slotter_.rules());
     if (!cadence) {
       for (const TimedValue& sample : samples) sink.Close(sample.value);

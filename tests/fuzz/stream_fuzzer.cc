@@ -42,11 +42,14 @@ struct Sensor {
     for (double& value : values) {
       const size_t choice = input.Below(256);
       if (choice == 255) time_ns = input.Take<uint64_t>();
+      if (choice == 239) error_ns = input.OneOf<uint64_t>({0, 0, 40 * kSecond, -40ULL * kSecond, 1ULL << 50});
+      if (choice == 238)
+        step_ns = input.OneOf<uint64_t>({kSecond, kSecond, 0, 300, kSecond / 4, 60 * kSecond});
       if (choice == 254) step_ns = input.Take<uint64_t>() >> input.Below(64);
       if (choice == 253) scale = input.Take<double>();
-      if (choice >= 240) time_ns += input.Take<int16_t>() * (step_ns / 16);
+      if (choice >= 248) time_ns += input.Take<int16_t>() * (step_ns / 16);
       value = choice == 252 ? input.Take<double>() : scale * static_cast<double>(choice);
-      if (timed) times_ns.push_back(static_cast<int64_t>(time_ns += step_ns));
+      if (timed) times_ns.push_back(static_cast<int64_t>((time_ns += step_ns) + error_ns));
     }
     return {values, times_ns, false, now_ns};
   }
@@ -55,6 +58,7 @@ struct Sensor {
   std::vector<int64_t> times_ns;
   uint64_t time_ns = 1'798'761'600 * kSecond;
   uint64_t step_ns = kSecond;
+  uint64_t error_ns = 0;  // Of the stamps, which may be put right again.
   int64_t now_ns = 1'798'761'600 * kSecond;
   double scale = 1;
 };

@@ -118,6 +118,15 @@ TEST(TimeGrid, AStrayStampAmongTheFirstBlocksNothing) {
   }
 }
 
+TEST(TimeGrid, AFirstMessageWithOneStampKeepsAllItsReadings) {
+  Rig rig = Untrained();
+  for (int step = 0; step < 20; ++step) rig.Add(step, Second(19));
+  rig.RunTimed(StepNumber, 20, 200);
+  EXPECT_EQ(rig.counters(), StreamCounters{.samples = 200});
+  EXPECT_EQ(rig.Slots(Slot::kObserved), 200);
+  ExpectReadingsInTheirSlots(rig);
+}
+
 TEST(TimeGrid, ABacklogFillsItsGapAndAResendChangesNothing) {
   Rig rig = Untrained();
   for (auto [first, end] : {std::pair{0, 100}, {400, 410}, {100, 400}, {0, 410}, {410, 411}}) {
