@@ -9,10 +9,11 @@ AlarmScore ScoreAlarm(const Alarm& alarm, std::span<const AlarmScore::Moment> pa
   AlarmScore score{.side = alarm.side, .limit = alarm.limit};
   for (const Event& event : report.events) {
     // A rollback takes back the origins of a false gap.
-    for (auto firing = score.firings.rbegin();
-         event.kind == EventKind::kClockJump && firing != score.firings.rend(); ++firing) {
-      firing->start.origin = std::min(firing->start.origin, event.origin);
-      if (firing->end) firing->end->origin = std::min(firing->end->origin, event.origin);
+    if (event.kind == EventKind::kClockJump) {
+      for (AlarmScore::Firing& firing : score.firings) {
+        firing.start.origin = std::min(firing.start.origin, event.origin);
+        if (firing.end) firing.end->origin = std::min(firing.end->origin, event.origin);
+      }
     }
     if (!event.alarm || event.alarm->side != alarm.side) continue;
     const AlarmScore::Moment moment{event.origin, event.time_ns};

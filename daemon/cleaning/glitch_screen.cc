@@ -14,6 +14,7 @@ constexpr uint64_t kExtremesBlock = 8192;  // Extremes are those of the last one
 constexpr uint64_t kFewestToJudge = 8;
 constexpr double kMatureReadings = 256;
 constexpr double kSuspectRanges = 1;
+constexpr double kSuspectSizes = 2;  // In place of ranges, for a signal that has been constant.
 constexpr double kSuspectLeaps = 4;
 constexpr double kAbsurdRanges = 1000;
 constexpr size_t kSteadyRun = 3;
@@ -27,17 +28,18 @@ constexpr size_t kWaitsOfExactSpikes = 5;
 constexpr uint64_t kEvenWaitParts = 50;  // Even waits differ by at most one part in this many.
 
 // A signal that has not yet varied has no scale but its size.
-bool LeavesConstant(double value, double constant) {
-  return std::abs(value - constant) >= (constant == 0 ? 999 : 10 * std::abs(constant));
+bool LeavesConstant(double value, double constant, double sizes) {
+  return std::abs(value - constant) >= (constant == 0 ? 999 : sizes * std::abs(constant));
 }
 
 }  // namespace
 
 bool IsSentinel(double value) {
-  static constexpr std::array kSentinels = {999.0,        999.9,        9999.0,      99999.0,
-                                            999999.0,     32767.0,      32768.0,     65535.0,
-                                            2147483647.0, 2147483648.0, 4294967295.0};
-  return std::ranges::find(kSentinels, std::abs(value)) != kSentinels.end();
+  static constexpr std::array kSentinels = {
+      327.67,  655.35,   3276.7,  3276.8,  6553.5,  999.0,        999.9,        9999.0,
+      99999.0, 999999.0, 32767.0, 32768.0, 65535.0, 2147483647.0, 2147483648.0, 4294967295.0};
+  constexpr double kLostProbe = -127;  // Of one-wire thermometers.
+  return value == kLostProbe || std::ranges::find(kSentinels, std::abs(value)) != kSentinels.end();
 }
 
 GlitchScreen::GlitchScreen(const History& history) {
@@ -55,7 +57,7 @@ double GlitchScreen::Caution(double value) const {
 bool GlitchScreen::IsFarOut(double value) const {
   const double excess = Excess(value);
   if (excess <= 0 || seen_ < kFewestToJudge) return false;
-  if (range() <= 1e-12 * std::abs(high())) return LeavesConstant(value, high());
+  if (range() <= 1e-12 * std::abs(high())) return LeavesConstant(value, high(), kSuspectSizes);
   return excess > Caution(value) * kSuspectRanges * range();
 }
 
@@ -176,6 +178,7 @@ void GlitchScreen::Transfer(Archive& archive) {
 std::vector<uint64_t> FindEarlyGlitches(const History& history) {
   constexpr size_t kMostEachSide = 3;
   constexpr double kEarlyRanges = 200;
+  constexpr double kEarlySizes = 10;
   std::vector<double> sorted;
   for (size_t i = 0; i < history.size(); ++i) {
     if (history.slots()[i] == Slot::kObserved) sorted.push_back(history.values()[i]);
@@ -189,7 +192,7 @@ std::vector<uint64_t> FindEarlyGlitches(const History& history) {
   for (size_t i = 0; i < history.size(); ++i) {
     const double value = history.values()[i];
     const double excess = std::max(value - high, low - value);
-    if (low == high ? LeavesConstant(value, high) : excess > kEarlyRanges * (high - low)) {
+    if (low == high ? LeavesConstant(value, high, kEarlySizes) : excess > kEarlyRanges * (high - low)) {
       glitches.push_back(history.first() + i);
     }
   }

@@ -23,7 +23,7 @@ class LimitAlarm {
   bool IsPassedBy(double value) const { return sign() * value > sign() * limit_; }
   // A raw reading. Returns as LimitWatch::Note does.
   bool Note(double value, GlitchScreen::Verdict verdict, double level, bool gathered);
-  void Overhear(double value) {
+  void NoteRepeat(double value) {
     if (IsPassedBy(value)) watch_.NoteDoubt();
   }
   void EndSlot(double value);

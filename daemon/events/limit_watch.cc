@@ -10,7 +10,7 @@ namespace takens {
 namespace {
 
 // A limit shows what its user thinks possible. Only far beyond that is a repeated value an error code.
-constexpr double kCodeDistances = 100;
+constexpr double kCodeDistances = 10'000;
 
 }  // namespace
 

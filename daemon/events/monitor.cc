@@ -73,8 +73,12 @@ std::optional<AlarmSide> Monitor::NoteReading(const Observation& reading, const 
   return passed;
 }
 
-void Monitor::Overhear(double value) {
-  for (Limit& limit : limits_) limit.alarm.Overhear(value);
+bool Monitor::IsPastLimit(double value) const {
+  return std::ranges::any_of(limits_, [&](const Limit& limit) { return limit.alarm.IsPassedBy(value); });
+}
+
+void Monitor::NoteRepeat(double value) {
+  for (Limit& limit : limits_) limit.alarm.NoteRepeat(value);
 }
 
 // A suspect past a limit may be all that anyone hears of it, so it is news even during another anomaly.

@@ -21,8 +21,8 @@ class Monitor {
   // A raw reading, with the screen's verdict. Returns the side of a limit that it has passed, if any.
   std::optional<AlarmSide> NoteReading(const Observation& reading, const SlotSeries& series, bool gathered,
                                        StreamCounters& counters, std::vector<Event>& events);
-  // A raw reading that may have come before.
-  void Overhear(double value);
+  // A raw reading that has come before.
+  void NoteRepeat(double value);
   // A slot's value. Counts each anomaly and change as it begins.
   void NoteSlot(const Observation& observation, const SlotSeries& series, bool hold, StreamCounters& counters,
                 std::vector<Event>& events);
@@ -47,6 +47,7 @@ class Monitor {
   bool stale() const { return stale_.cause() != StaleWatch::Cause::kNone; }
   bool anomaly() const { return anomaly_open_; }
   bool changing() const { return change_.active(); }
+  bool IsPastLimit(double value) const;
   bool has_limits() const { return !limits_.empty(); }
   // With no times.
   void ReportAlarms(const SlotSeries& series, std::vector<Alarm>& out) const;

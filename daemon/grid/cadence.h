@@ -20,6 +20,10 @@ struct Cadence {
   void Transfer(Archive& archive);
 };
 
+inline Cadence RegularCadence(double interval_ns) {
+  return {.interval_ns = interval_ns, .finest_ns = interval_ns, .regular = true};
+}
+
 // A sensor that uses under one tick in this many is sending bursts, not skipping ticks.
 inline constexpr double kSparsest = 50;
 

@@ -10,11 +10,15 @@ namespace takens {
 // The stream that a TimeGrid works for.
 class GridSink : public SlotSink {
  public:
-  // Each new reading comes here once, before it has a slot and whether or not it gets one. Returns the value
-  // to place.
-  virtual double Hear(double value) = 0;
-  // A reading that may have come before.
-  virtual void Overhear(double value) = 0;
+  enum class Recency : uint8_t {
+    kLive,
+    kBehind,    // It is stamped before the newest.
+    kRepeated,  // It has come before.
+  };
+
+  // Each reading comes here once, as it arrives, whether or not it gets a slot. Returns the value to place,
+  // which is NaN for an error code that gathering would hide.
+  virtual double Screen(double value, Recency recency) = 0;
 
   // The history and the models, for a savepoint.
   virtual std::string Save() const = 0;

@@ -45,6 +45,13 @@ int64_t SlotClock::step_ns() const {
   return drift * drift <= 25 * doubt ? plan_.step_ns : std::max<int64_t>(Rounded(step_ns_), 1);
 }
 
+void SlotClock::Shift(double by_ns) {
+  if (plan_.placement != Placement::kLocked) by_ns = std::floor(by_ns / step_ns_) * step_ns_;
+  latest_ns_ = Shifted(latest_ns_, by_ns);
+  stamp_ns_ = Shifted(stamp_ns_, by_ns);
+  if (plan_.placement != Placement::kLocked) latest_ns_ -= latest_ns_ % plan_.step_ns;
+}
+
 void SlotClock::Pass(int64_t count) {
   latest_ns_ = TimeOf(count);
   passed_ = std::min<int64_t>(passed_ + count, INT32_MAX);

@@ -34,6 +34,8 @@ class SlotClock {
   }
   const GridPlan& plan() const { return plan_; }
 
+  // Gives the slots times that are later by about so much. Spans stay on multiples of the step.
+  void Shift(double by_ns);
   // Closes slots that have no stamp of their own.
   void Pass(int64_t count);
   // Closes slot 1, whose sample has this stamp.

@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kMostRecent = 4096;                     // A bound on memory.
 constexpr uint64_t kHashFactor = 0x9e37'79b9'7f4a'7c15;  // 2^64 over the golden ratio.
+constexpr size_t kCrowdSamples = 3;  // Jitter never brings so many within one step of the next.
 
 uint64_t HashOf(TimedValue sample) {
   const uint64_t product = (std::bit_cast<uint64_t>(sample.value) ^ sample.time_ns) * kHashFactor;
@@ -26,10 +27,25 @@ std::optional<Cadence> Slotter::NoteRate(TimedValue sample) {
   return rate_.Note(ahead_ns, clock_->plan(), rules_);
 }
 
+// Samples far closer than the slots of a locked clock must not drag it along.
+bool Slotter::Crowds(int64_t time_ns) const {
+  const double ahead_ns = AheadNs(time_ns);
+  const auto step_ns = static_cast<double>(clock_->plan().step_ns);
+  return ahead_ns > 0 && ahead_ns * kCrowdSamples < step_ns && recent_.size() > kCrowdSamples &&
+         clock_->plan().placement == Placement::kLocked &&
+         Between(recent_.rbegin()[kCrowdSamples].time_ns, time_ns) < step_ns;
+}
+
+int64_t Slotter::SlotOf(int64_t time_ns) const {
+  if (!Crowds(time_ns)) return clock_->SlotOf(time_ns);
+  return time_ns < clock_->TimeOf(1) ? 0 : 1;
+}
+
 bool Slotter::Put(TimedValue sample, SlotSink& sink) {
   const double ahead_ns = AheadNs(sample.time_ns);
   if (ahead_ns > kLongestGap * static_cast<double>(clock_->plan().step_ns)) Jump(sample.time_ns, sink);
-  const int64_t slot = std::min(clock_->SlotOf(sample.time_ns), 2 * kLongestGap);
+  const int64_t slot = std::min(SlotOf(sample.time_ns), 2 * kLongestGap);
+  const bool crowds = Crowds(sample.time_ns);
   const bool newest = ahead_ns >= 0;
   if (newest) newest_.time_ns = sample.time_ns;
   if (slot > 1) CloseSlots(slot - 1, sink);
@@ -46,6 +62,9 @@ bool Slotter::Put(TimedValue sample, SlotSink& sink) {
     if (gatherer_.empty() || gathered_.size() == kMostRecent) gathered_.clear();
     gathered_.push_back(HashOf(sample));
     gatherer_.Add(sample.value, newest);
+  } else if (crowds) {
+    clock_->Pass(1);
+    sink.Close(sample.value);
   } else {
     const int64_t due_ns = clock_->TimeOf(1);
     clock_->Follow(sample.time_ns);
@@ -121,6 +140,12 @@ void Slotter::Jump(int64_t time_ns, SlotSink& sink) {
     sink.Close(gathered);
   sink.NoteClockJump(AheadNs(time_ns));
   newest_ = {NAN, time_ns};
+  ForgetRecent();
+}
+
+void Slotter::Shift(double by_ns) {
+  clock_->Shift(by_ns);
+  newest_.time_ns = Shifted(newest_.time_ns, by_ns);
   ForgetRecent();
 }
 

@@ -15,6 +15,7 @@ namespace takens {
 
 // A stamp within this many intervals of the newest is near it. Losses and delays reach so far.
 inline constexpr double kNearIntervals = 16;
+inline constexpr double kGapIntervals = 1.5;  // A longer interval has lost a sample.
 // A leap of more slots than this is a clock being set, not a gap.
 inline constexpr int64_t kLongestGap = 1'000'000;
 
@@ -45,6 +46,8 @@ class Slotter {
   void Rewrite(std::span<const TimedValue> samples, SlotSink& sink);
   // Moves the clock so that `time_ns` falls in the next slot.
   void Jump(int64_t time_ns, SlotSink& sink);
+  // Gives all that it has placed times that are later by so much.
+  void Shift(double by_ns);
   // Closes the open slot and those after it, in which no sample has fallen.
   void CloseSlots(int64_t count, SlotSink& sink);
 
@@ -58,6 +61,7 @@ class Slotter {
   }
   double near_ns() const { return kNearIntervals * interval_ns(); }
   TimedValue newest() const { return newest_; }
+  int64_t SlotOf(int64_t time_ns) const;
   double AheadNs(int64_t time_ns) const { return Between(newest_.time_ns, time_ns); }
   bool gathers() const { return clock_ && clock_->plan().placement == Placement::kGathered; }
   bool has_open_readings() const { return !gatherer_.empty(); }
@@ -70,6 +74,7 @@ class Slotter {
   void Transfer(Archive& archive);
 
  private:
+  bool Crowds(int64_t time_ns) const;
   void ForgetRecent();
   void Replan(int64_t time_ns, bool by_sensor, SlotSink& sink);
   void RewriteSlots(std::span<const TimedValue> samples, SlotSink& sink);

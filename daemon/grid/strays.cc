@@ -8,7 +8,6 @@ namespace takens {
 namespace {
 
 constexpr size_t kMostKept = 2 * kDefaultHistorySteps;  // Of each kind: a bound on memory.
-constexpr double kGapIntervals = 1.5;                   // A longer interval has lost a sample.
 
 constexpr double kIntervalError = 0.02;  // The share by which the sensor's interval may be misjudged.
 
@@ -22,11 +21,17 @@ void Strays::Add(TimedValue sample) {
 std::vector<TimedValue> Strays::TakeBefore(TimedValue next, const Slotter& slotter) {
   std::vector<TimedValue> strays = std::exchange(latest_, {});
   const double ahead_ns = slotter.AheadNs(next.time_ns);
+  // Behind the newest there is room for all, but repeats of its neighbours' times belong only if they lead
+  // here.
+  if (ahead_ns <= 0) {
+    std::erase_if(strays, [&](const TimedValue& stray) {
+      return std::abs(slotter.AheadNs(stray.time_ns)) <= slotter.near_ns() && stray.time_ns >= next.time_ns;
+    });
+  }
   const auto count = static_cast<double>(strays.size());
   double interval_ns = slotter.interval_ns();
   if (std::abs(ahead_ns / (count + 1) - interval_ns) < kIntervalError * interval_ns)
     interval_ns = ahead_ns / (count + 1);
-  // Behind the newest, the clock has been set back, and there is room for all.
   const double room = ahead_ns > 0 ? std::max(std::round(ahead_ns / interval_ns) - 1, 0.0) : count;
   const auto fitting = static_cast<size_t>(std::min(room, count));
   std::vector<TimedValue> restamped(strays.end() - fitting, strays.end());
@@ -40,6 +45,7 @@ std::vector<TimedValue> Strays::TakeBefore(TimedValue next, const Slotter& slott
 
 void Strays::AddEarly(std::span<const TimedValue> samples) {
   if (samples.empty()) return;
+  overtaken_ = 0;
   const auto added = early_.insert(early_.end(), samples.rbegin(), samples.rend());
   std::ranges::stable_sort(added, early_.end(), std::greater(), &TimedValue::time_ns);
   std::ranges::inplace_merge(early_, added, std::greater(), &TimedValue::time_ns);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "grid/slotter.h"
@@ -17,16 +18,20 @@ class Strays {
 
   // Their stamps may be right, but ahead of their turn.
   void AddEarly(std::span<const TimedValue> samples);
+  // Counts the samples that have been placed ahead of those, and so were late themselves.
+  void NoteOvertaken() { overtaken_ += early_.empty() ? 0 : 1; }
+  uint64_t TakeOvertaken() { return std::exchange(overtaken_, 0); }
   // One of those that comes next, in a gap before `next_ns`.
   std::optional<TimedValue> TakeEarly(int64_t next_ns, const Slotter& slotter);
 
-  size_t latest() const { return latest_.size(); }
+  size_t count() const { return latest_.size(); }
   bool has_early() const { return !early_.empty(); }
-  void Transfer(Archive& archive) { archive(1, latest_)(2, early_); }
+  void Transfer(Archive& archive) { archive(1, latest_)(2, early_)(3, overtaken_); }
 
  private:
   std::vector<TimedValue> latest_;  // Since the newest sample, in order of arrival.
   std::vector<TimedValue> early_;   // The earliest stamp last.
+  uint64_t overtaken_ = 0;
 };
 
 }  // namespace takens

@@ -8,14 +8,19 @@
 namespace takens {
 namespace {
 
+using enum GridSink::Recency;
+
 // The longest that is believed with no witness: of a sensor that reports only on change, or at a file's end.
 constexpr double kLongSilenceIntervals = 4096;
-constexpr double kQueuePace = 0.25;  // Of the usual interval: jitter never brings samples so close.
+constexpr double kQueuePace = 0.45;  // Of the usual interval: jitter seldom brings samples so close.
+constexpr double kQueuePaceOfGap =
+    0.125;                           // A short gap may itself be jitter, and then the next interval is short.
 constexpr double kQueueSlack = 1.1;  // A queue may be this much longer than its gap.
 constexpr double kQueueOpeningNs = 50 * kMillisecondNs;  // First samples as close as this may be a queue.
 constexpr double kClocksAgreeNs = 10 * kSecondNs;  // Networks and unsynchronised clocks account for so much.
 constexpr uint64_t kDroppingSamples = 8;           // More than wait for any leap to be believed.
-constexpr uint64_t kStoppedClockSamples = 128;     // More than share a stamp of coarse resolution.
+constexpr uint64_t kChanceTies = 3;                // Uneven samples with coarse stamps share one so often.
+constexpr uint64_t kStoppedClockSamples = 64;      // With one stamp, beyond twice the usual number.
 
 }  // namespace
 
@@ -34,13 +39,13 @@ Guess TimeGrid::NewGuess(Guess::Kind kind) const {
 void TimeGrid::Add(TimedValue sample, GridSink& sink) {
   if (!first_) first_ = sample;
   if (!clock()) {
-    opening_.push_back({sink.Hear(sample.value), sample.time_ns});
+    opening_.push_back({sink.Screen(sample.value, kLive), sample.time_ns});
     NoteArrival();
     if (ShowsCadence(opening_, slotter_.rules())) Settle(sink);
     return;
   }
   if (!opening_.empty()) Settle(sink);
-  Place(sample, /*heard=*/false, sink);
+  Place(sample, /*screened=*/false, sink);
 }
 
 void TimeGrid::AddUntimed(double value, GridSink& sink) {
@@ -51,7 +56,7 @@ void TimeGrid::AddUntimed(double value, GridSink& sink) {
     return Add({value, next_ns}, sink);
   }
   ++accepted_;
-  sink.Close(sink.Hear(value));
+  sink.Close(sink.Screen(value, kLive));
 }
 
 // Makes what it can of the samples that wait for a cadence.
@@ -72,59 +77,62 @@ void TimeGrid::Settle(GridSink& sink) {
     Accept(samples[0], sink);
     samples.erase(samples.begin());
   }
-  for (const TimedValue& sample : samples) Place(sample, /*heard=*/true, sink);
+  for (const TimedValue& sample : samples) Place(sample, /*screened=*/true, sink);
 }
 
-void TimeGrid::Place(TimedValue sample, bool heard, GridSink& sink) {
-  const auto hear = [&] { return heard ? sample : TimedValue{sink.Hear(sample.value), sample.time_ns}; };
+void TimeGrid::Place(TimedValue sample, bool screened, GridSink& sink) {
+  const auto screen = [&](GridSink::Recency recency) {
+    return screened ? sample : TimedValue{sink.Screen(sample.value, recency), sample.time_ns};
+  };
   if (Queues(sample)) {
-    queue_.push_back(hear());
+    queue_.push_back(screen(kLive));
     return NoteArrival();
   }
   if (!queue_.empty()) Unqueue(sink);
   while (strays_.has_early()) {
     const std::optional<TimedValue> early = strays_.TakeEarly(sample.time_ns, slotter_);
     if (!early) break;
-    ++sink.counters().late;
+    sink.counters().late += strays_.TakeOvertaken();
     Accept(*early, sink);
+    strays_.TakeOvertaken();
   }
 
   const double ahead_ns = slotter_.AheadNs(sample.time_ns);
   if (ahead_ns > 0) {
     const double intervals = slotter_.rules().hold ? kLongSilenceIntervals : kNearIntervals;
     if (ahead_ns > intervals * slotter_.interval_ns() && ahead_ns > 2 * WaitedNs())
-      return Wait(hear(), /*heard=*/true, sink);
+      return Wait(screen(kLive), /*screened=*/true, sink);
     if (run_.last()) EndRun(sink);
-    return Believe(hear(), sink);
+    return Believe(screen(kLive), sink);
   }
   const bool in_open_slot = ahead_ns == 0 || clock()->SlotOf(sample.time_ns) >= 1;
   const bool repeat = sample.Repeats(slotter_.newest());
   // A resend runs on through the open slot, and ends with the newest sample.
   const bool resending = in_open_slot && slotter_.hides_samples() && run_.IsFollowedBy(sample, slotter_);
   if (repeat || resending || (ahead_ns < 0 && in_open_slot && slotter_.HasGathered(sample))) {
-    sink.Overhear(sample.value);
+    screen(kRepeated);
     sink.counters().duplicates += 1 + (resending && repeat ? run_.Take(run_.samples().size()).size() : 0);
     if (repeat && !run_.ahead()) EndRun(sink);
   } else if (in_open_slot) {
     sink.counters().late += ahead_ns < 0 ? 1 : 0;
-    Accept(hear(), sink);
+    Accept(screen(kLive), sink);
   } else {
-    Wait(sample, heard, sink);
+    Wait(sample, screened, sink);
   }
 }
 
 // Samples without times are stamped as they arrive. After an outage, those that were held up come at once.
 bool TimeGrid::Queues(TimedValue sample) const {
   const double interval_ns = slotter_.interval_ns();
-  if (gap_ns_ < (1 + 2 * kQueuePace) * interval_ns || !slotter_.cadence().regular || slotter_.rules().hold ||
+  if (gap_ns_ < kGapIntervals * interval_ns || !slotter_.cadence().regular || slotter_.rules().hold ||
       slotter_.cadence().crowded || run_.last()) {
     return false;
   }
   const TimedValue last = queue_.empty() ? slotter_.newest() : queue_.back();
   const double after_ns = Between(last.time_ns, sample.time_ns);
   const double room = (gap_ns_ + slotter_.AheadNs(sample.time_ns)) / interval_ns;
-  return after_ns >= 0 && after_ns < kQueuePace * interval_ns && !(queue_.empty() && sample.Repeats(last)) &&
-         static_cast<double>(queue_.size()) < kQueueSlack * room;
+  return after_ns >= 0 && after_ns < std::min(kQueuePace * interval_ns, kQueuePaceOfGap * gap_ns_) &&
+         !(queue_.empty() && sample.Repeats(last)) && static_cast<double>(queue_.size()) < kQueueSlack * room;
 }
 
 void TimeGrid::Unqueue(GridSink& sink) {
@@ -141,71 +149,76 @@ void TimeGrid::Unqueue(GridSink& sink) {
   slotter_.Rewrite(restamped, sink);
 }
 
-void TimeGrid::Wait(TimedValue sample, bool heard, GridSink& sink) {
+void TimeGrid::Wait(TimedValue sample, bool screened, GridSink& sink) {
   const bool ahead = slotter_.AheadNs(sample.time_ns) > 0;
-  if (!heard) sink.Overhear(sample.value);
-  if (!run_.IsFollowedBy(sample, slotter_)) {
+  const bool follows = run_.IsFollowedBy(sample, slotter_);
+  const bool hidden = slotter_.hides_samples();
+  if (!follows) {
     EndRun(sink);
-    using enum WaitingRun::Hint;
-    const bool returns =
-        !ahead && undo_log_.guesses().FindClock(sample.time_ns, slotter_, {}, /*exact=*/true);
-    const WaitingRun::Hint hint = returns ? kReturn : first_ && sample.Repeats(*first_) ? kResend : kNone;
-    run_ = WaitingRun(sample, ahead, hint, arrival_ns_);
-  } else if (sample.Repeats(*run_.last()) && (ahead || !slotter_.hides_samples())) {
+    const uint64_t against_gap = ahead ? 0 : rollback(sink).WitnessesAgainstGap(sample.time_ns);
+    run_ = WaitingRun(sample, {ahead, first_ && sample.Repeats(*first_), against_gap}, arrival_ns_);
+  } else if (sample.Repeats(*run_.last()) && (ahead || !hidden)) {
+    if (!screened) sink.Screen(sample.value, kRepeated);
     ++sink.counters().duplicates;
     return;
   }
 
-  const bool compares = !ahead && run_.hint() != WaitingRun::Hint::kReturn;
-  const bool ends_slot =
-      run_.last() && clock()->SlotOf(run_.last()->time_ns) != clock()->SlotOf(sample.time_ns);
-  if (compares && ends_slot) CompareWithHistory(sink);
-  sink.counters().duplicates += run_.Add(sample);
-  if (compares && !slotter_.hides_samples() && !run_.IsBelieved(slotter_, arrival_ns_))
+  if (!ahead && follows && clock()->SlotOf(run_.last()->time_ns) != clock()->SlotOf(sample.time_ns))
     CompareWithHistory(sink);
+  bool repeated = run_.seems_resent() || run_.repeats_first();
+  if (hidden && !screened) sample.value = sink.Screen(sample.value, repeated ? kRepeated : kBehind);
+  sink.counters().duplicates += run_.Add(sample);
+  if (!ahead && !hidden && !run_.IsBelieved(slotter_, arrival_ns_)) {
+    const LateFit fit = CompareWithHistory(sink);
+    repeated = fit == LateFit::kGone ? repeated : fit == LateFit::kSame;
+  }
+  if (!hidden && !screened) sink.Screen(sample.value, repeated ? kRepeated : kBehind);
   if (run_.IsBelieved(slotter_, arrival_ns_)) BelieveRun(sink);
 }
 
 // The run's latest slot is late, resent, or a witness that the clock was set back.
-void TimeGrid::CompareWithHistory(GridSink& sink) {
+LateFit TimeGrid::CompareWithHistory(GridSink& sink) {
+  using enum WaitingRun::Evidence;
   const std::span<const TimedValue> samples = run_.uncompared();
-  if (samples.empty()) return;
+  if (samples.empty()) return LateFit::kSame;
   const size_t count = samples.size();
   const bool far = -slotter_.AheadNs(samples[0].time_ns) > slotter_.near_ns();
+  // A signal that rests agrees with its past whatever the time.
+  const bool moved = run_.last_compared() && run_.last_compared()->value != samples.back().value;
+  const bool hidden = slotter_.hides_samples();
   const LateFit fit = slotter_.PutLate(samples, run_.last_compared(), sink);
   StreamCounters& counters = sink.counters();
   if (fit == LateFit::kPlaced) {
-    run_.NoteCompared(slotter_.hides_samples() ? -1 : 0);
-    // A backlog may begin inside a gathered slot.
-    for (const TimedValue& late : run_.Take(slotter_.hides_samples() ? run_.samples().size() : count)) {
-      undo_log_.LogLate({sink.Hear(late.value), late.time_ns});
+    run_.NoteCompared(kNone);
+    // A backlog may begin and end inside a gathered slot.
+    if (hidden) run_.NoteAgreement();
+    for (const TimedValue& late : run_.Take(hidden ? run_.samples().size() : count)) {
+      undo_log_.LogLate(late);
       ++counters.late;
     }
   } else if (fit == LateFit::kSame) {
-    run_.NoteCompared(-1);
-    if (run_.resent()) counters.duplicates += run_.Take(run_.samples().size()).size();
-  } else if (far || slotter_.hides_samples()) {
-    run_.NoteCompared(far && (fit != LateFit::kGone || run_.hint() != WaitingRun::Hint::kResend) ? 1 : 0);
+    run_.NoteCompared(moved ? kResent : kNone);
+    run_.NoteAgreement();
+    const bool alone = !far && count == run_.samples().size();
+    if (run_.resent() || alone) counters.duplicates += run_.Take(run_.samples().size()).size();
+  } else if (far || hidden) {
+    run_.NoteCompared(far && (fit != LateFit::kGone || !run_.repeats_first()) ? kNew : kNone);
   } else {
-    run_.NoteCompared(0);
-    const TimedValue repeated = run_.Take(1)[0];
-    Drop({sink.Hear(repeated.value), repeated.time_ns}, counters.duplicates);
+    run_.NoteCompared(kNone);
+    Drop(run_.Take(1)[0], counters.duplicates);
   }
+  return fit;
 }
 
 // The samples that follow do not go on from the run.
 void TimeGrid::EndRun(GridSink& sink) {
-  if (!run_.ahead() && slotter_.hides_samples() && run_.hint() != WaitingRun::Hint::kReturn)
-    CompareWithHistory(sink);
+  if (!run_.ahead()) CompareWithHistory(sink);
   const WaitingRun run = std::exchange(run_, {});
-  StreamCounters& counters = sink.counters();
-  for (TimedValue sample : run.samples()) {
-    const bool near = std::abs(slotter_.AheadNs(sample.time_ns)) <= slotter_.near_ns();
-    if (!run.ahead() && !run.agreed()) sample.value = sink.Hear(sample.value);
-    if (run.agreed() || near) {
-      ++counters.duplicates;
+  for (const TimedValue& sample : run.samples()) {
+    if (run.seems_resent() || std::abs(slotter_.AheadNs(sample.time_ns)) <= slotter_.near_ns()) {
+      ++sink.counters().duplicates;
     } else {
-      Drop(sample, counters.stray_times);
+      Drop(sample, sink.counters().stray_times);
     }
   }
 }
@@ -219,19 +232,22 @@ void TimeGrid::Drop(TimedValue sample, uint64_t& counter) {
 
 void TimeGrid::BelieveRun(GridSink& sink) {
   const WaitingRun run = std::exchange(run_, {});
-  const TimedValue first = run.samples()[0];
   dropped_ = 0;
-  Believe({run.ahead() ? first.value : sink.Hear(first.value), first.time_ns}, sink);
-  for (const TimedValue& witness : run.samples().subspan(1)) Place(witness, run.ahead(), sink);
+  std::vector<TimedValue> samples(run.samples().begin(), run.samples().end());
+  if (!run.ahead()) {
+    std::ranges::copy(undo_log_.TakeLate(run.first_ns()), std::back_inserter(samples));
+    std::ranges::stable_sort(samples, {}, &TimedValue::time_ns);
+  }
+  Believe(samples[0], sink);
+  for (const TimedValue& witness : std::span(samples).subspan(1)) Place(witness, /*screened=*/true, sink);
 }
 
 // The sample's stamp is the sensor's present.
 void TimeGrid::Believe(TimedValue sample, GridSink& sink) {
   std::vector<TimedValue> before;
-  if (strays_.latest() > 0) before = strays_.TakeBefore(sample, slotter_);
-  const TimedValue first = before.empty() ? sample : before[0];
-  const double ahead_ns = slotter_.AheadNs(first.time_ns);
-  if (ahead_ns <= 0 || ahead_ns > slotter_.near_ns()) Leap(first, sink);
+  if (strays_.count() > 0) before = strays_.TakeBefore(sample, slotter_);
+  const int64_t first_ns = before.empty() ? sample.time_ns : before[0].time_ns;
+  if (Leaps(first_ns)) Leap(first_ns, sink);
   if (!before.empty()) {
     sink.counters().restamped += before.size();
     slotter_.ForgetTies();
@@ -241,26 +257,29 @@ void TimeGrid::Believe(TimedValue sample, GridSink& sink) {
   Accept(sample, sink);
 }
 
-// It either refutes an earlier guess, or is a new one.
-void TimeGrid::Leap(TimedValue sample, GridSink& sink) {
-  const double ahead_ns = slotter_.AheadNs(sample.time_ns);
-  const bool vouched = ahead_ns > 0 && ahead_ns <= 2 * WaitedNs();
-  const GuessList& guesses = undo_log_.guesses();
-  if (ahead_ns > 0 && RollBack(guesses.FindPace(sample.time_ns, undo_log_.rows()), sink)) return;
-  if (!vouched && RollBack(guesses.FindClock(sample.time_ns, slotter_, arrival_ns_, /*exact=*/false), sink))
-    return;
+bool TimeGrid::Leaps(int64_t time_ns) const {
+  const double ahead_ns = slotter_.AheadNs(time_ns);
+  return ahead_ns <= 0 || ahead_ns > slotter_.near_ns();
+}
 
+void TimeGrid::Leap(int64_t time_ns, GridSink& sink) {
+  if (slotter_.AheadNs(time_ns) > 0 && rollback(sink).OnPause(time_ns)) return;
+  rollback(sink).OnLeap(time_ns, arrival_ns_);
+  if (!Leaps(time_ns)) return;
+
+  const double ahead_ns = slotter_.AheadNs(time_ns);
+  Guess guess = NewGuess(Guess::Kind::kLeap);
+  guess.leap_ns = ahead_ns - slotter_.interval_ns();
+  guess.vouched = ahead_ns > 0 && ahead_ns <= 2 * WaitedNs();
   // Outages strike whole fleets, so the daemon's clock is trusted unless most of the history is at stake.
   const History& history = sink.history();
   const double slots = ahead_ns / static_cast<double>(clock()->plan().step_ns);
-  if (vouched && slots + static_cast<double>(history.size()) / 2 < static_cast<double>(history.capacity()))
+  if (guess.vouched &&
+      slots + static_cast<double>(history.size()) / 2 < static_cast<double>(history.capacity()))
     return;
-  Guess guess = NewGuess(Guess::Kind::kLeap);
-  guess.leap_ns = ahead_ns - slotter_.interval_ns();
-  guess.vouched = vouched;
   undo_log_.NoteGuess(guess, settings_, slotter_, sink);
   if (ahead_ns > 0) return;
-  slotter_.Jump(sample.time_ns, sink);
+  slotter_.Jump(time_ns, sink);
   gap_ns_ = 0;
   NoteArrival();
 }
@@ -268,8 +287,7 @@ void TimeGrid::Leap(TimedValue sample, GridSink& sink) {
 void TimeGrid::Accept(TimedValue sample, GridSink& sink) {
   const std::optional<Cadence> cadence = slotter_.NoteRate(sample);
   if (cadence) dropped_ = 0;
-  if (cadence &&
-      !RollBack(undo_log_.guesses().FindRate(sample.time_ns, cadence->interval_ns, kSameRate), sink)) {
+  if (cadence && !rollback(sink).OnRate(sample.time_ns, *cadence)) {
     Guess guess = NewGuess(Guess::Kind::kRate);
     guess.cadence = *cadence;
     undo_log_.NoteGuess(guess, settings_, slotter_, sink);
@@ -277,14 +295,18 @@ void TimeGrid::Accept(TimedValue sample, GridSink& sink) {
   }
 
   const double ahead_ns = slotter_.AheadNs(sample.time_ns);
+  if (ahead_ns > 0) usual_ties_ = std::exchange(ties_, 0);
   const bool tie = ahead_ns == 0 && !std::isnan(slotter_.newest().value);
-  const bool closed_slot = !slotter_.rules().hold && clock()->SlotOf(sample.time_ns) < 1;
+  ties_ += tie ? 1 : 0;
+  const bool closed_slot = !slotter_.rules().hold && slotter_.SlotOf(sample.time_ns) < 1;
   undo_log_.Log(sample, slotter_);
+  strays_.NoteOvertaken();
   if (!closed_slot && std::exchange(placed_, true)) dropped_ = 0;
   if (slotter_.Put(sample, sink)) {
     sink.counters().late += closed_slot ? 1 : 0;
-    // A slot may take any number of readings, but a steady sensor's clock should have moved on.
-    if (tie && slotter_.cadence().regular && !slotter_.cadence().crowded) strays_.Add(sample);
+    // A slot may take any number of readings, but the sensor's clock should have moved on.
+    const Cadence& usual = slotter_.cadence();
+    if (tie && !usual.crowded && (usual.regular || ties_ > kChanceTies)) strays_.Add(sample);
   } else {
     Drop(sample, sink.counters().duplicates);
   }
@@ -293,7 +315,7 @@ void TimeGrid::Accept(TimedValue sample, GridSink& sink) {
   if (!undo_log_.empty()) {
     const bool live = arrival_ns_ && WaitedNs() >= slotter_.interval_ns() / 2;
     if (live && std::abs(Between(*arrival_ns_, sample.time_ns)) <= kClocksAgreeNs) undo_log_.ConfirmClock();
-    RollBack(undo_log_.guesses().FindResend(slotter_), sink);
+    rollback(sink).OnSample();
   }
   gap_ns_ = ahead_ns;
   NoteArrival();
@@ -302,13 +324,6 @@ void TimeGrid::Accept(TimedValue sample, GridSink& sink) {
 void TimeGrid::NoteArrival() {
   newest_arrival_ns_ = arrival_ns_;
   ++accepted_;
-}
-
-bool TimeGrid::RollBack(const std::optional<GuessList::Refutation>& refutation, GridSink& sink) {
-  if (!refutation) return false;
-  strays_.AddEarly(undo_log_.RollBack(*refutation, slotter_, sink));
-  slotter_.RestartRate();
-  return true;
 }
 
 void TimeGrid::Finish(GridSink& sink) {
@@ -363,15 +378,15 @@ std::optional<double> TimeGrid::pending_leap_ns() const {
 }
 
 bool TimeGrid::dropping() const {
-  return dropped_ + run_.withheld() >= kDroppingSamples || strays_.latest() >= kStoppedClockSamples;
+  return dropped_ + run_.withheld() >= kDroppingSamples || ties_ >= kStoppedClockSamples + 2 * usual_ties_;
 }
 
 void TimeGrid::Transfer(Archive& archive) {
   // The slotter's fields share this message.
   slotter_.Transfer(archive);
   archive(1, opening_)(6, run_)(7, newest_arrival_ns_)(10, undo_log_)(11, queue_)(12, strays_)(13, first_)(
-      14, gap_ns_)(15, dropped_)(16, placed_);
-  const bool waiting = run_.last() || !queue_.empty() || strays_.latest() > 0;
+      14, gap_ns_)(15, dropped_)(16, placed_)(19, ties_)(20, usual_ties_);
+  const bool waiting = run_.last() || !queue_.empty() || strays_.count() > 0;
   archive.Require((clock() || !waiting) && std::abs(gap_ns_) < 1e20, "samples wait for the wrong thing");
 }
 

@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "grid/strays.h"
-#include "grid/undo_log.h"
+#include "grid/rollback.h"
 #include "grid/waiting_run.h"
 
 namespace takens {
@@ -58,6 +57,8 @@ class TimeGrid {
   const std::optional<TimedValue>& first() const { return first_; }
   // How far from the newest the samples that wait begin.
   std::optional<double> pending_leap_ns() const;
+  // Readings newer than the newest may be waiting.
+  bool doubts_newest() const { return !run_.samples().empty() || strays_.count() > 0; }
   // Sample after sample is getting no slot.
   bool dropping() const;
   // Counts the samples that moved its time on. It is not saved.
@@ -70,18 +71,19 @@ class TimeGrid {
   Guess NewGuess(Guess::Kind kind) const;
   void NoteArrival();
   void Settle(GridSink& sink);
-  void Place(TimedValue sample, bool heard, GridSink& sink);
+  void Place(TimedValue sample, bool screened, GridSink& sink);
   bool Queues(TimedValue sample) const;
   void Unqueue(GridSink& sink);
-  void Wait(TimedValue sample, bool heard, GridSink& sink);
-  void CompareWithHistory(GridSink& sink);
+  void Wait(TimedValue sample, bool screened, GridSink& sink);
+  LateFit CompareWithHistory(GridSink& sink);
   void EndRun(GridSink& sink);
   void Drop(TimedValue sample, uint64_t& counter);
   void BelieveRun(GridSink& sink);
   void Believe(TimedValue sample, GridSink& sink);
-  void Leap(TimedValue sample, GridSink& sink);
+  bool Leaps(int64_t time_ns) const;
+  void Leap(int64_t time_ns, GridSink& sink);
   void Accept(TimedValue sample, GridSink& sink);
-  bool RollBack(const std::optional<GuessList::Refutation>& refutation, GridSink& sink);
+  Rollback rollback(GridSink& sink) { return {undo_log_, slotter_, strays_, sink}; }
 
   const StreamSettings& settings_;
   Slotter slotter_;
@@ -93,9 +95,11 @@ class TimeGrid {
   Strays strays_;
 
   std::optional<TimedValue> first_;
-  double gap_ns_ = 0;     // The interval before the newest sample.
-  uint64_t dropped_ = 0;  // Samples, since two in a row last got slots.
-  bool placed_ = false;   // The latest did.
+  double gap_ns_ = 0;        // The interval before the newest sample.
+  uint64_t dropped_ = 0;     // Samples, since two in a row last got slots.
+  bool placed_ = false;      // The latest did.
+  uint64_t ties_ = 0;        // Samples with the newest stamp, after the first,
+  uint64_t usual_ties_ = 0;  // and with the stamp before.
   std::optional<int64_t> arrival_ns_;
   std::optional<int64_t> newest_arrival_ns_;
   uint64_t accepted_ = 0;

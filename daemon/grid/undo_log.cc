@@ -50,7 +50,9 @@ void UndoLog::NoteGuess(Guess guess, const StreamSettings& settings, const Slott
   guess.row = rows_.size();
   guess.expiry_ns = age_ns_ + TrialNs(guess, slotter, sink);
   next_expiry_ns_ = std::min(next_expiry_ns_, guess.expiry_ns);
-  guesses_.Add(guess);
+  guesses_.push_back(guess);
+  has_set_back_ = has_set_back_ || guess.is_set_back();
+  most_rows_ = std::max<uint64_t>(most_rows_, (kRowsPerSlot + 1) * sink.history().capacity() + kMostGuesses);
   last_row_ = {};
 }
 
@@ -65,27 +67,31 @@ void UndoLog::Save(const StreamSettings& settings, const Slotter& slotter, const
 void UndoLog::Log(TimedValue sample, const Slotter& slotter) {
   if (empty()) return;
   const double ahead_ns = slotter.AheadNs(sample.time_ns);
-  if (ahead_ns < 0) return LogLate(sample);
-  age_ns_ += std::min(ahead_ns, slotter.near_ns());
-  if (!Thin(sample, slotter)) rows_.push_back(sample);
+  // Stamps that race must not end the trial of the guess that they caused.
+  if (ahead_ns > 0)
+    age_ns_ += std::min(
+        ahead_ns, savepoints_[0].slotter.clock() ? savepoints_[0].slotter.near_ns() : slotter.near_ns());
+  if (!Thin(sample, slotter)) rows_.push_back({sample, ahead_ns < 0});
+  if (rows_.back().late) last_row_ = {};
   DropRowsPastSpan();
-  if (guesses_.all().size() > kMostGuesses || rows_.size() > kRowsPerSlot * kMaxHistorySteps) Remove(0);
+  if (guesses_.size() > kMostGuesses || rows_.size() > most_rows_) Remove(0);
   if (age_ns_ >= next_expiry_ns_) Prune();
 }
 
 // Of a long unbroken run, a replay needs only the start and what would still be in the history.
 void UndoLog::DropRowsPastSpan() {
-  const Savepoint& newest = savepoints_.back();
-  const uint64_t start = std::max({newest.row, newest.backfills.empty() ? 0 : newest.backfills.back().row,
-                                   guesses_.all().empty() ? 0 : guesses_.all().back().row});
+  const uint64_t start = LatestMark();
   if (start + kExactRows >= rows_.size()) return;
   const double span_ns = std::ranges::max(savepoints_ | std::views::transform(&Savepoint::span_ns));
-  const auto age_ns = [&](const TimedValue& row) { return Between(row.time_ns, rows_.back().time_ns); };
+  const auto age_ns = [&](const LoggedSample& row) {
+    return Between(row.sample.time_ns, rows_.back().sample.time_ns);
+  };
   if (age_ns(rows_[start + 1]) <= (1 + 2 * kSpanMargin) * span_ns) return;
   const auto first = rows_.begin() + start + 1;
-  rows_.erase(first, std::find_if(first, rows_.end(), [&](const TimedValue& row) {
-                return age_ns(row) <= (1 + kSpanMargin) * span_ns;
-              }));
+  const auto kept = std::find_if(first, rows_.end(), [&](const LoggedSample& row) {
+    return age_ns(row) <= (1 + kSpanMargin) * span_ns;
+  });
+  rows_.erase(first, kept)->follows_cut = true;
 }
 
 // Returns whether the sample has joined the last row.
@@ -97,18 +103,37 @@ bool UndoLog::Thin(TimedValue sample, const Slotter& slotter) {
       span_ns = std::min(span_ns, StepNs(savepoint.slotter) / kRowsPerSlot);
   }
   const bool joins =
-      span_ns > 0 && !last_row_.empty() && sample.time_ns / span_ns == rows_.back().time_ns / span_ns;
+      span_ns > 0 && !last_row_.empty() && sample.time_ns / span_ns == rows_.back().sample.time_ns / span_ns;
   if (!joins) last_row_ = {};
   last_row_.Add(sample.value);
-  if (joins && slotter.gathers()) rows_.back() = {last_row_.Value(slotter.rules().aggregate), sample.time_ns};
+  TimedValue& row = rows_.back().sample;
+  if (joins && slotter.gathers())
+    row = {last_row_.Value(slotter.rules().aggregate), std::max(row.time_ns, sample.time_ns)};
   return joins;
 }
 
 void UndoLog::LogLate(TimedValue sample) {
   if (empty()) return;
-  guesses_.NoteBacklog(sample.time_ns);
-  rows_.push_back(sample);
+  rows_.push_back({sample, /*late=*/true});
   last_row_ = {};
+  if (rows_.size() > most_rows_) Remove(0);
+}
+
+std::vector<TimedValue> UndoLog::TakeLate(int64_t first_ns) {
+  std::vector<TimedValue> taken;
+  for (; !empty() && rows_.size() > LatestMark() && rows_.back().late &&
+         rows_.back().sample.time_ns >= first_ns;
+       rows_.pop_back()) {
+    taken.push_back(rows_.back().sample);
+  }
+  return taken;
+}
+
+// The last row that anything refers to.
+uint64_t UndoLog::LatestMark() const {
+  const Savepoint& newest = savepoints_.back();
+  return std::max(
+      {newest.row, newest.backfills.empty() ? 0 : newest.backfills.back().row, guesses_.back().row});
 }
 
 void UndoLog::LogBackfill(std::span<const double> values, std::span<const int64_t> times_ns) {
@@ -123,53 +148,66 @@ void UndoLog::LogBackfill(std::span<const double> values, std::span<const int64_
 
 void UndoLog::ReplaceNewest(std::span<const TimedValue> samples) {
   if (empty()) return;
-  if (rows_.size() > savepoints_.back().row) {
-    guesses_.NoteShift(rows_.size() - 1, Between(rows_.back().time_ns, samples[0].time_ns));
-    rows_.pop_back();
-  }
-  rows_.insert(rows_.end(), samples.begin(), samples.end());
+  if (rows_.size() > LatestMark()) rows_.pop_back();
+  for (const TimedValue& sample : samples) rows_.push_back({sample});
   last_row_ = {};
 }
 
 void UndoLog::ConfirmClock() {
-  if (guesses_.ConfirmClock()) Prune();
+  bool settled = false;
+  for (Guess& guess : guesses_) {
+    if (guess.kind == Guess::Kind::kLeap && !guess.vouched) settled |= std::exchange(guess.open, false);
+  }
+  if (settled) Prune();
 }
 
-std::vector<TimedValue> UndoLog::RollBack(const GuessList::Refutation& refutation, Slotter& slotter,
-                                          GridSink& sink) {
-  const Guess guess = guesses_.all()[refutation.guess];
-  std::vector<TimedValue> early;
-  const uint64_t restamped =
-      guesses_.Retract(refutation, slotter.clock()->plan().placement == Placement::kLocked, rows_, early);
-  while (savepoints_.back().row > guess.row) Remove(savepoints_.size() - 1);
+Course UndoLog::CourseTo(std::optional<int64_t> next_ns, const Course::Pace& pace) const {
+  const Slotter& before = savepoints_[0].slotter;
+  return {before.clock() ? std::optional(before.newest().time_ns) : std::nullopt, rows_, next_ns, pace};
+}
+
+uint64_t UndoLog::Rebuild(uint64_t first_row, const Course& course, Slotter& slotter, GridSink& sink) {
+  guesses_.push_back({.open = false, .row = rows_.size()});  // A new run starts here.
+  while (savepoints_.back().row > first_row) Remove(savepoints_.size() - 1);
   for (Savepoint::Backfill& backfill : savepoints_.back().backfills)
     backfill.row = std::min<uint64_t>(backfill.row, rows_.size());
   last_row_ = {};
+  Replay(course, slotter, sink.replay_sink());
 
-  Replay(slotter, sink.replay_sink());
+  uint64_t moved = 0;
+  for (uint64_t row = first_row; row < rows_.size(); ++row)
+    moved += course.TimeOf(row) != rows_[row].sample.time_ns ? 1 : 0;
+  // This may be wrong in its turn, so its trial starts afresh.
+  has_set_back_ = true;
+  const bool past_moved = course.ShiftBefore(0) != 0;
+  for (Guess& guess : guesses_) {
+    guess.row = std::min<uint64_t>(guess.row, rows_.size());
+    if (guess.row >= first_row)
+      guess.expiry_ns = age_ns_ + (past_moved ? kDrasticTrialSpans : 1) * SpanNs(slotter, sink);
+  }
   Prune();
-  sink.NoteRollback(guess.kind, restamped);
-  return early;
+  return moved;
 }
 
-// From the newest savepoint, under the present settings, with the guesses that still stand.
-void UndoLog::Replay(Slotter& slotter, ReplaySink& sink) const {
+// From the newest savepoint, under the present settings.
+void UndoLog::Replay(const Course& course, Slotter& slotter, ReplaySink& sink) const {
   const Savepoint& savepoint = savepoints_.back();
   const GridRules rules = std::exchange(slotter, savepoint.slotter).rules();
   sink.Restore(savepoint);
   slotter.Configure(rules, sink);
   sink.FollowSettings();
+  if (const double shift_ns = course.ShiftBefore(savepoint.row); shift_ns != 0 && slotter.clock())
+    slotter.Shift(shift_ns);
 
-  auto guess = std::ranges::lower_bound(guesses_.all(), savepoint.row, {}, &Guess::row);
+  auto guess = std::ranges::lower_bound(guesses_, savepoint.row, {}, &Guess::row);
   auto backfill = savepoint.backfills.begin();
   for (uint64_t row = savepoint.row;; ++row) {
     for (; backfill != savepoint.backfills.end() && backfill->row == row; ++backfill)
       sink.Backfill(*backfill);
     if (row == rows_.size()) break;
-    const TimedValue sample = rows_[row];
-    for (; guess != guesses_.all().end() && guess->row == row; ++guess) {
+    const TimedValue sample{rows_[row].sample.value, course.TimeOf(row)};
+    for (; guess != guesses_.end() && guess->row == row; ++guess) {
       if (guess->kind != Guess::Kind::kLeap) slotter.FollowRate(guess->cadence, sample.time_ns, sink);
-      if (guess->is_set_back()) slotter.Jump(sample.time_ns, sink);
     }
     sink.ExpectSamples(rows_.size() - row - 1);
     slotter.Put(sample, sink);
@@ -178,13 +216,17 @@ void UndoLog::Replay(Slotter& slotter, ReplaySink& sink) const {
 
 // Keeps the savepoints that the guesses on trial would be undone from.
 void UndoLog::Prune() {
-  next_expiry_ns_ = guesses_.Expire(age_ns_);
-  for (size_t i = savepoints_.size(); i-- > 0;) {
+  next_expiry_ns_ = HUGE_VAL;
+  for (Guess& guess : guesses_) {
+    guess.open = guess.open && age_ns_ < guess.expiry_ns;
+    if (guess.open) next_expiry_ns_ = std::min(next_expiry_ns_, guess.expiry_ns);
+  }
+  for (size_t i = savepoints_.size(); i-- > 0 && !empty();) {
     const uint64_t end = i + 1 < savepoints_.size() ? savepoints_[i + 1].row : UINT64_MAX;
     const auto needs = [&](const Guess& guess) {
-      return guess.standing != Guess::Standing::kFinal && guess.row >= savepoints_[i].row && guess.row < end;
+      return guess.open && guess.row >= savepoints_[i].row && guess.row < end;
     };
-    if (std::ranges::none_of(guesses_.all(), needs)) Remove(i);
+    if (std::ranges::none_of(guesses_, needs)) Remove(i);
   }
 }
 
@@ -194,14 +236,15 @@ void UndoLog::Remove(size_t savepoint) {
                       std::back_inserter(savepoints_[savepoint - 1].backfills));
   }
   savepoints_.erase(savepoints_.begin() + savepoint);
-  if (empty()) {
+  if (empty() || guesses_.back().row < savepoints_[0].row) {
     *this = {};
     return;
   }
   const uint64_t unneeded = savepoints_[0].row;
   rows_.erase(rows_.begin(), rows_.begin() + unneeded);
   if (rows_.empty()) last_row_ = {};
-  guesses_.DropBefore(unneeded);
+  std::erase_if(guesses_, [&](const Guess& guess) { return guess.row < unneeded; });
+  for (Guess& guess : guesses_) guess.row -= unneeded;
   for (Savepoint& each : savepoints_) {
     each.row -= unneeded;
     for (Savepoint::Backfill& backfill : each.backfills) backfill.row -= unneeded;
@@ -209,7 +252,8 @@ void UndoLog::Remove(size_t savepoint) {
 }
 
 void UndoLog::Transfer(Archive& archive) {
-  archive(1, savepoints_)(2, guesses_)(3, rows_)(4, last_row_)(5, age_ns_)(6, next_expiry_ns_);
+  archive(1, savepoints_)(2, guesses_)(3, rows_)(4, last_row_)(5, age_ns_)(6, next_expiry_ns_)(7, most_rows_)(
+      8, has_set_back_);
   if (!archive.loading()) return;
   std::vector<uint64_t> marks;
   for (const Savepoint& savepoint : savepoints_) {
@@ -217,10 +261,10 @@ void UndoLog::Transfer(Archive& archive) {
     for (const Savepoint::Backfill& backfill : savepoint.backfills) marks.push_back(backfill.row);
   }
   marks.push_back(rows_.size());
-  const std::span<const Guess> guesses = guesses_.all();
+  const std::span<const Guess> guesses = guesses_;
   archive.Require(marks[0] == 0 && std::ranges::is_sorted(marks) && savepoints_.size() <= kMostSavepoints &&
                       std::ranges::is_sorted(guesses, {}, &Guess::row) && std::isfinite(age_ns_) &&
-                      (guesses.empty() || (!empty() && guesses.back().row <= rows_.size())),
+                      guesses.empty() == empty() && (empty() || guesses.back().row <= rows_.size()),
                   "the undo log is out of order");
   // A replay must have a clock by its first row.
   for (const Savepoint& savepoint : savepoints_) {

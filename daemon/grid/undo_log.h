@@ -2,50 +2,59 @@
 
 #include <vector>
 
+#include "grid/course.h"
 #include "grid/grid_sink.h"
-#include "grid/guess_list.h"
 
 namespace takens {
 
-// Makes guesses about time provisional. It keeps savepoints from before them and
-// the samples since, so that the stream can be rebuilt as if they had never been. Each becomes final once it
-// has stood its trial.
+// Makes guesses about time provisional. It keeps savepoints from before them and the samples since, as they
+// were stamped, so that the stream can be rebuilt. Each guess becomes final once it has stood its trial.
 class UndoLog {
  public:
   bool empty() const { return savepoints_.empty(); }
-  const GuessList& guesses() const { return guesses_; }
-  std::span<const TimedValue> rows() const { return rows_; }
   std::span<const Savepoint> savepoints() const { return savepoints_; }
+  // For the functions of rollback.h, which revise them before a Rebuild.
+  std::vector<Guess>& guesses() { return guesses_; }
+  std::vector<LoggedSample>& rows() { return rows_; }
+  // Whether its stamps have ever run backwards. If not, their course is as they are.
+  bool has_set_back() const { return has_set_back_; }
+  Course CourseTo(std::optional<int64_t> next_ns, const Course::Pace& pace) const;
 
   // Call these two just before acting.
   void NoteGuess(Guess guess, const StreamSettings& settings, const Slotter& slotter, const GridSink& sink);
-  // Does nothing while it is empty, and nor do the next four.
+  // Does nothing while it is empty, and nor do the next five.
   void Log(TimedValue sample, const Slotter& slotter);
   void LogLate(TimedValue sample);
   void LogBackfill(std::span<const double> values, std::span<const int64_t> times_ns);
+  // The latest samples from this stamp on were not late after all.
+  std::vector<TimedValue> TakeLate(int64_t first_ns);
   // The newest sample was the first of these.
   void ReplaceNewest(std::span<const TimedValue> samples);
+  // The daemon's clock agrees with the sensor's.
   void ConfirmClock();
 
-  // Rebuilds the stream without the guess, and returns the samples that came early.
-  std::vector<TimedValue> RollBack(const GuessList::Refutation& refutation, Slotter& slotter, GridSink& sink);
+  // Replays the rows from `first_row` at the latest, on this course. Returns how many of those it has moved.
+  uint64_t Rebuild(uint64_t first_row, const Course& course, Slotter& slotter, GridSink& sink);
 
   void Transfer(Archive& archive);
 
  private:
   void Save(const StreamSettings& settings, const Slotter& slotter, const GridSink& sink);
   bool Thin(TimedValue sample, const Slotter& slotter);
+  uint64_t LatestMark() const;
   void DropRowsPastSpan();
-  void Replay(Slotter& slotter, ReplaySink& sink) const;
+  void Replay(const Course& course, Slotter& slotter, ReplaySink& sink) const;
   void Prune();
   void Remove(size_t savepoint);
 
-  std::vector<Savepoint> savepoints_;  // Oldest first.
-  GuessList guesses_;
-  std::vector<TimedValue> rows_;
+  std::vector<Savepoint> savepoints_;  // Oldest first, as are the next two.
+  std::vector<Guess> guesses_;
+  std::vector<LoggedSample> rows_;
   Gatherer last_row_;  // The samples in it, while more may join them.
+  uint64_t most_rows_ = 0;
+  bool has_set_back_ = false;
+  double age_ns_ = 0;  // The time that the samples have covered, leaps left out.
   double next_expiry_ns_ = 0;
-  double age_ns_ = 0;  // The time that the samples have covered, gaps left out.
 };
 
 }  // namespace takens

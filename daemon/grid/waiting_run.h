@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -12,16 +13,19 @@ namespace takens {
 // present. Until there is enough, they wait.
 class WaitingRun {
  public:
+  // What one of its slots shows, beside the history's.
+  enum class Evidence : int8_t { kResent = -1, kNone = 0, kNew = 1 };
+
   // What its first sample suggests.
-  enum class Hint : uint8_t {
-    kNone,
-    kReturn,  // It is stamped as if an earlier leap had never been.
-    kResend,  // It is the stream's very first sample again.
+  struct Hints {
+    bool ahead = true;                // Of the newest.
+    bool repeats_first = false;       // It is the stream's very first sample again.
+    uint64_t stamps_against_gap = 0;  // So many outweigh the gap that it falls in. 0 if none do.
   };
 
   WaitingRun() = default;
-  WaitingRun(TimedValue first, bool ahead, Hint hint, std::optional<int64_t> arrival_ns)
-      : ahead_(ahead), hint_(hint), first_ns_(first.time_ns), arrival_ns_(arrival_ns) {}
+  WaitingRun(TimedValue first, const Hints& hints, std::optional<int64_t> arrival_ns)
+      : hints_(hints), first_ns_(first.time_ns), arrival_ns_(arrival_ns) {}
 
   bool IsFollowedBy(TimedValue sample, const Slotter& slotter) const;
   // Returns how many of its oldest it has given up, from a resend too old to compare.
@@ -32,34 +36,35 @@ class WaitingRun {
   // slot's.
   std::span<const TimedValue> uncompared() const { return std::span(samples_).subspan(compared_); }
   const std::optional<TimedValue>& last_compared() const { return last_compared_; }
-  // `weight` is 1 if they show that the run is new, -1 that it has come before, and 0 for neither.
-  void NoteCompared(int weight);
-  bool agreed() const { return agreed_; }
-  // Nothing that it holds is new.
-  bool resent() const { return agreed_ && witnesses_ == 0; }
+  void NoteCompared(Evidence evidence);
+  // The evidence leans to its being a resend,
+  bool seems_resent() const { return score_ < 0 || (score_ == 0 && agreed_); }
+  // or proves it.
+  bool resent() const;
+  void NoteAgreement() { agreed_ = true; }
 
   // Takes the latest so many out of it.
   std::vector<TimedValue> Take(size_t count);
   std::span<const TimedValue> samples() const { return samples_; }
   const std::optional<TimedValue>& last() const { return last_; }
-  bool ahead() const { return ahead_; }
-  Hint hint() const { return hint_; }
-  // How many samples it keeps from the stream. A resend's first slots do not count.
-  size_t withheld() const { return ahead_ || witnesses_ > 1 || hint_ == Hint::kResend ? samples_.size() : 0; }
+  int64_t first_ns() const { return first_ns_; }
+  bool ahead() const { return hints_.ahead; }
+  bool repeats_first() const { return hints_.repeats_first; }
+  // How many samples it keeps from the stream. Those that may be a resend count only once they are many.
+  size_t withheld() const;
 
   void Transfer(Archive& archive);
 
  private:
   std::vector<TimedValue> samples_;
-  bool ahead_ = true;
-  Hint hint_ = Hint::kNone;
+  Hints hints_;
   int64_t first_ns_ = 0;
   std::optional<int64_t> arrival_ns_;  // Of the first.
   std::optional<TimedValue> last_;
   uint64_t stamps_ = 0;  // Different ones.
   size_t compared_ = 0;
   std::optional<TimedValue> last_compared_;
-  uint32_t witnesses_ = 0;  // Slots that differ from the history, less those that agree.
+  int32_t score_ = 0;  // Slots that differ from the history, less those that agree.
   bool agreed_ = false;
 };
 

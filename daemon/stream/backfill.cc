@@ -4,68 +4,12 @@
 #include <cmath>
 
 #include "stream/history_writer.h"
-#include "stream/persistence.h"
-
-// Old rows are laid on the stream's grid and cleaned by a series of their own, as they would have been live.
-// Its slots then go wherever the history has no reading.
+#include "stream/place_rows.h"
 
 namespace takens {
 namespace {
 
 constexpr size_t kMostStrayRows = 3;
-
-// The rows that fall in one slot. Slots count from the stream's latest, which is 0.
-struct Bin {
-  int64_t slot = 0;
-  double value = 0;
-  Gatherer readings;
-  uint64_t rows = 0;
-};
-
-template <class SlotOf>
-std::vector<Bin> BinRows(std::span<const TimedValue> rows, Aggregate aggregate, SlotOf slot_of) {
-  std::vector<Bin> bins;
-  for (size_t i = 0; i < rows.size();) {
-    Bin bin{.slot = slot_of(rows[i].time_ns)};
-    for (; i < rows.size() && slot_of(rows[i].time_ns) == bin.slot; ++i, ++bin.rows)
-      bin.readings.Add(rows[i].value);
-    bin.value = bin.readings.Value(aggregate);
-    bins.push_back(bin);
-  }
-  return bins;
-}
-
-// The first bin goes in slot 0.
-void CleanBins(std::span<const Bin> bins, bool hold, SlotSeries& series) {
-  StreamCounters unused;
-  for (size_t i = 0; i < bins.size(); ++i) {
-    const uint64_t empty = i == 0 ? 0 : bins[i].slot - bins[i - 1].slot - 1;
-    for (uint64_t j = 0; hold && j < empty; ++j) series.Append(bins[i - 1].readings.last(), unused);
-    if (!hold && empty > 0) series.AppendEmpty(empty);
-    series.Append(bins[i].value, unused);
-  }
-}
-
-// `history` with the slots of `old` beneath it. The first of those is `first_slot`, counted as bins are.
-SlotList Merge(const History& history, const History& old, int64_t first_slot) {
-  const int64_t own_first = 1 - static_cast<int64_t>(history.size());
-  const int64_t old_end = first_slot + static_cast<int64_t>(old.size());
-  SlotList merged;
-  for (int64_t slot = std::max(std::min(own_first, first_slot),
-                               std::max<int64_t>(old_end, 1) - static_cast<int64_t>(history.capacity()));
-       slot < std::max<int64_t>(old_end, 1); ++slot) {
-    const Slot own = slot >= own_first && slot <= 0 ? history.slots()[slot - own_first] : Slot::kMissing;
-    const Slot offered =
-        slot >= first_slot && slot < old_end ? old.slots()[slot - first_slot] : Slot::kMissing;
-    if (offered < own) {
-      merged.Add(old.values()[slot - first_slot], offered);
-    } else {
-      merged.Add(own == Slot::kMissing ? NAN : history.values()[slot - own_first], own);
-    }
-  }
-  merged.FillShortGaps();
-  return merged;
-}
 
 // Oldest first, with no missing value or repeat. Rows without times are numbered instead.
 std::vector<TimedValue> UsableRows(const StreamParts& parts, const Samples& samples, BackfillReport& report) {
@@ -112,107 +56,6 @@ void PrepareGrid(StreamParts& parts, std::vector<TimedValue>& rows, BackfillRepo
   if (parts.grid.clock() || rows.empty()) return;
   HistoryWriter writer(parts);
   parts.grid.slotter().StartAt(rows.back(), *cadence, writer);
-}
-
-void PlaceRows(StreamParts& parts, std::span<const TimedValue> rows, int64_t untimed_rows,
-               BackfillReport& report) {
-  const History& history = parts.series.history();
-  const auto own_slots = static_cast<int64_t>(history.size());
-  const uint64_t kept_before = report.kept;
-  std::vector<Bin> bins = BinRows(rows, parts.grid.slotter().rules().aggregate, [&](int64_t time_ns) {
-    if (untimed_rows > 0) return time_ns + 1 - untimed_rows - own_slots;
-    return std::clamp<int64_t>(parts.grid.clock()->DistantSlotOf(time_ns), -(1LL << 40), 1LL << 40);
-  });
-  // Until a live sample comes, the stream's present is the backfill's newest row.
-  const int64_t ahead = parts.live ? 0 : std::max<int64_t>(bins.back().slot, 0);
-  std::erase_if(bins, [&](const Bin& bin) {
-    const bool too_old = ahead - bin.slot >= static_cast<int64_t>(history.capacity());
-    if (too_old || bin.slot > ahead) (too_old ? report.too_old : report.overlapping) += bin.rows;
-    return too_old || bin.slot > ahead;
-  });
-  if (bins.empty()) return;
-
-  Persistence persistence;
-  SlotSeries old(history.capacity(), parts.series.counter(), persistence);
-  persistence.Follow(old.history());
-  CleanBins(bins, parts.settings.hold, old);
-  for (const Bin& bin : bins) {
-    const bool taken =
-        bin.slot <= 0 && -bin.slot < own_slots && history.slots().rbegin()[-bin.slot] == Slot::kObserved;
-    // A counter's first reading and its resets have no increment, but the next is counted from them.
-    const bool usable =
-        parts.series.counter() || old.history().slots()[bin.slot - bins[0].slot] == Slot::kObserved;
-    (taken ? report.overlapping : usable ? report.kept : report.unusable) += bin.rows;
-    if (!taken && usable && parts.grid.slotter().gathers() && !parts.series.counter())
-      parts.monitor.NotePastSlot(bin.value, bin.readings.least(), bin.readings.most());
-  }
-  if (report.kept == kept_before) return;
-
-  const SlotList merged = Merge(history, old.history(), bins[0].slot);
-  if (ahead > 0 || parts.series.readings() == 0) {
-    parts.series.ContinueFrom(old, merged, ahead, ahead - bins.back().slot);
-    if (ahead > 0) parts.grid.slotter().MoveTo(rows.back());
-  } else {
-    parts.series.Deepen(merged);
-  }
-}
-
-// A gathered slot in which earlier samples end, or begin, takes the rows that it lacks. Returns the others.
-std::vector<TimedValue> CompleteSlots(StreamParts& parts, std::span<const TimedValue> rows,
-                                      BackfillReport& report) {
-  Slotter& slotter = parts.grid.slotter();
-  const SlotClock& clock = *slotter.clock();
-  CoveredTimes covered = parts.backfilled;
-  if (parts.live) covered.Add({parts.grid.first() ? parts.grid.first()->time_ns : INT64_MIN, INT64_MAX});
-  HistoryWriter writer(parts);
-  std::vector<TimedValue> others;
-  while (!rows.empty()) {
-    const int64_t slot = clock.SlotOf(rows[0].time_ns);
-    const auto own =
-        rows.first(std::ranges::partition_point(
-                       rows, [&](const TimedValue& row) { return clock.SlotOf(row.time_ns) == slot; }) -
-                   rows.begin());
-    rows = rows.subspan(own.size());
-    const auto had = covered.Within({clock.TimeOf(slot), Shifted(clock.TimeOf(slot + 1), -1)});
-    const History& history = parts.series.history();
-    const bool has_reading = slot <= 0 && static_cast<uint64_t>(-slot) < history.size() &&
-                             !parts.series.counter() && history.slots().rbegin()[-slot] == Slot::kObserved;
-    if (!had || !(has_reading || slot == 1)) {
-      others.insert(others.end(), own.begin(), own.end());
-      continue;
-    }
-    Gatherer whole;
-    if (has_reading) {
-      const double count = std::floor(Between(had->first_ns, had->last_ns) / slotter.interval_ns()) + 1;
-      whole.Add(history.values().rbegin()[-slot], /*newest=*/true, Rounded(count));
-    }
-    for (const TimedValue& row : own) {
-      const bool lacking = row.time_ns < had->first_ns || row.time_ns > had->last_ns;
-      ++(lacking ? report.kept : report.overlapping);
-      if (lacking && has_reading) whole.Add(row.value, /*newest=*/row.time_ns > had->last_ns);
-      if (lacking && !has_reading) slotter.Put(row, writer);
-    }
-    if (has_reading)
-      writer.Rewrite({{{static_cast<uint64_t>(-slot), whole.Value(slotter.rules().aggregate)}}});
-  }
-  return others;
-}
-
-// Until a live sample comes, the slot of the newest row is the open one.
-void PlaceGatheredRows(StreamParts& parts, std::span<const TimedValue> offered, BackfillReport& report) {
-  std::vector<TimedValue> rows = CompleteSlots(parts, offered, report);
-  parts.backfilled.Add({offered.front().time_ns, offered.back().time_ns});
-  if (rows.empty()) return;
-  Slotter& slotter = parts.grid.slotter();
-  const int64_t last_slot = slotter.clock()->SlotOf(rows.back().time_ns);
-  const auto open = std::ranges::partition_point(rows, [&](const TimedValue& row) {
-    return parts.live || last_slot < 1 || slotter.clock()->SlotOf(row.time_ns) < last_slot;
-  });
-  HistoryWriter writer(parts);
-  if (open != rows.end() && last_slot > 1 && slotter.has_open_readings()) slotter.CloseSlots(1, writer);
-  if (open != rows.begin()) PlaceRows(parts, {rows.begin(), open}, 0, report);
-  for (const TimedValue& row : std::span(open, rows.end())) slotter.Put(row, writer);
-  report.kept += rows.end() - open;
 }
 
 void RemoveFaults(StreamParts& parts, std::vector<TimedValue>& rows, BackfillReport& report) {

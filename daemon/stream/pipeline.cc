@@ -82,21 +82,21 @@ void Pipeline::EndEvents() {
   Announce();
 }
 
-double Pipeline::Hear(double value) {
+double Pipeline::Screen(double value, Recency recency) {
   JudgeHeard();
+  if (recency == Recency::kRepeated) {
+    parts_.monitor.NoteRepeat(value);
+    return value;
+  }
   parts_.live = parts_.live || parts_.grid.clock();
   heard_ = value;
   heard_verdict_.reset();
+  heard_behind_ = recency == Recency::kBehind;
   if (!parts_.ScreensSamples()) return value;
   heard_verdict_ = parts_.sample_screen.JudgeNext(value);
   if (heard_verdict_ != GlitchScreen::Verdict::kCode) return value;
   ++parts_.counters.glitches;
   return NAN;
-}
-
-void Pipeline::Overhear(double value) {
-  JudgeHeard();
-  parts_.monitor.Overhear(value);
 }
 
 // For a reading that has not become a slot by itself.
@@ -106,6 +106,8 @@ void Pipeline::JudgeHeard() {
   if (heard_verdict_ == GlitchScreen::Verdict::kOrdinary && !parts_.monitor.has_limits()) return;
   Observation reading = std::isnan(value) ? Observation{.reading = value} : parts_.series.Peek(value);
   reading.verdict = heard_verdict_.value_or(reading.verdict);
+  // An old reading inside the limits says nothing of the present.
+  if (heard_behind_ && !reading.held_back() && !parts_.monitor.IsPastLimit(value)) return;
   JudgeReading(reading);
   if (crossed_) parts_.AssessAlarms(UINT64_MAX);
   // Its slot is still to come, and may begin long before it.
@@ -156,7 +158,8 @@ void Pipeline::Pass(uint64_t count, double held) {
     left -= part;
   }
   parts_.live = parts_.live || made > 0;
-  for (uint64_t i = 0; i < made && !cancelled_; ++i) AppendReading(held, /*raw=*/true);
+  for (uint64_t i = 0; i < made && !cancelled_; ++i)
+    AppendReading(held, /*raw=*/!parts_.grid.doubts_newest());
 }
 
 void Pipeline::AppendReading(double value, bool raw) {

@@ -26,8 +26,7 @@ class Pipeline final : public GridSink {
   void HoldSince(uint64_t back, double value) override { writer_.HoldSince(back, value); }
   void Regrid(const Regridding& regridding) override;
   void NoteClockJump(double by_ns) override;
-  double Hear(double value) override;
-  void Overhear(double value) override;
+  double Screen(double value, Recency recency) override;
   std::string Save() const override { return parts_.SaveForRollback(); }
   ReplaySink& replay_sink() override { return writer_; }
   void NoteRollback(Guess::Kind kind, uint64_t restamped) override;
@@ -57,6 +56,7 @@ class Pipeline final : public GridSink {
   // A raw reading that the monitor has yet to hear of, and its verdict if it was screened as a sample.
   std::optional<double> heard_;
   std::optional<GlitchScreen::Verdict> heard_verdict_;
+  bool heard_behind_ = false;
   std::optional<AlarmSide> crossed_;  // The observer has yet to hear of it.
   uint64_t samples_left_ = 0;
   bool cancelled_ = false;

@@ -19,8 +19,9 @@ class MistimedSensor {
     kResend,      // Earlier ones come again.
     kClockAhead,  // The stamps are out by a fixed amount.
     kClockBehind,
-    kClockHops,  // By one amount after another.
-    kReboot,     // After an outage they count from 1970.
+    kClockAheadAtBoot,  // With an outage on either side.
+    kClockHops,         // By one amount after another.
+    kReboot,            // After an outage they count from 1970.
     kClockStops,
     kGarbageStamps,
     kExtraSamples,  // A burst of other values.
@@ -60,10 +61,17 @@ class MistimedSensor {
         return;
       }
       case kResend:
-        for (auto sent = good_.lower_bound(second_ - length); sent != good_.end(); ++sent) Send(sent->second);
+        for (auto sent = good_.lower_bound(std::max(second_ - length, boot_second_)); sent != good_.end();
+             ++sent)
+          Send(sent->second);
         return;
       case kClockAhead:
         return Behave(length, Draw(20, 1e8));
+      case kClockAheadAtBoot:
+        second_ += static_cast<int>(Draw(1, 1000));
+        Behave(length, Draw(1e4, 1e8));
+        boot_second_ = second_ += static_cast<int>(Draw(1, 1000));
+        return;
       case kClockBehind: {
         // Stamps that fall in a gap cannot be told from its backlog.
         const double offset = Draw(20, 1e8);
@@ -127,6 +135,7 @@ class MistimedSensor {
   int longest_;
   double jitter_;
   int64_t second_ = 0;
+  int64_t boot_second_ = 0;  // A resend starts no earlier: the right stamps of a boot were never known.
   std::map<int64_t, Sample> good_;
 };
 

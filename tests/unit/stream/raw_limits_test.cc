@@ -57,7 +57,7 @@ TEST(RawLimits, OneOrdinaryReadingInsideAGatheredSlotFires) {
 }
 
 TEST(RawLimits, ReadingsThatGetNoSlotStillFire) {
-  for (const int64_t time_ns : {Second(299), Second(5000), Second(295)}) {
+  for (const int64_t time_ns : {Second(299), Second(5000), Second(295), Second(-5000)}) {
     Rig rig(Ridge({.alarm_above = 90}));
     rig.RunTimed(Quiet, 0, 300);
     for (int i = 0; i < 40; ++i) {
@@ -76,9 +76,41 @@ TEST(RawLimits, AHeldSuspectIsThePresentValue) {
   EXPECT_EQ(rig.alarm().state, AlarmState::kFiring);
 }
 
+TEST(RawLimits, AHeldValueDoesNotHideReadingsThatWait) {
+  for (const double offset : {-3600, 18'000}) {
+    Rig rig(Ridge({.step_ns = kSecondNs, .hold = true, .alarm_above = 90}), Training::kByJobs);
+    rig.arrival_ns = Second(299);
+    rig.RunTimed(Quiet, 0, 300);
+    for (const int second : {303, 306}) {
+      rig.stream.Tick(*(rig.arrival_ns = Second(second)), rig.events);
+      rig.Add(second, Second(second + offset));
+    }
+    rig.stream.Tick(Second(310), rig.events);
+    EXPECT_EQ(rig.alarm().state, AlarmState::kFiring) << offset;
+  }
+}
+
+TEST(RawLimits, ABacklogDoesNotPartTwoSuspects) {
+  Rig rig(Ridge({.alarm_above = 70}));
+  rig.RunTimed(Quiet, 0, 300);
+  rig.RunTimed(Quiet, 310, 400);
+  for (const int i : {0, 1}) {
+    rig.Add(80 + i, Second(400 + i));
+    rig.Add(Quiet(300 + i), Second(300 + i));
+  }
+  EXPECT_EQ(rig.alarm().state, AlarmState::kFiring);
+}
+
+TEST(RawLimits, ALoneSpikeOnAConstantIsASuspect) {
+  Rig rig(Ridge({.alarm_above = 30}));
+  rig.Run([](int64_t step) { return step == 200 ? 85 : 20; }, 0, 300);
+  EXPECT_EQ(rig.Starts(EventKind::kThreshold), 0);
+  EXPECT_EQ(rig.Starts(EventKind::kAnomaly), 1);
+}
+
 TEST(RawLimits, ARunOfErrorCodesMakesTheAlarmUnknown) {
   for (const StreamSettings& settings : WaysToKeepSlots(90)) {
-    for (const double code : {9999.0, -9999.0, 65535.0, 1e12, double{NAN}}) {
+    for (const double code : {9999.0, -9999.0, -127.0, 65535.0, 1e12, double{NAN}}) {
       Rig rig(settings);
       rig.RunTimed(Quiet, 0, 1000);
       rig.Add(code, Second(1000));

@@ -42,6 +42,60 @@ TEST(Rollback, WrongStampsInARunOfAnyLengthCostNothing) {
   }
 }
 
+TEST(Rollback, AFalseGapClosesWhereverTheClockReturns) {
+  for (const double offset : {600, 18'000}) {
+    for (const int length : {3, 30}) {
+      for (const int miss : {30, 400, -60, -3600}) {
+        SCOPED_TRACE(testing::Message() << offset << " " << length << " " << miss);
+        Rig rig({.history = {4096}}, Training::kByJobs);
+        rig.RunTimed(NoisyWave, 0, 3000);
+        for (int step = 3000; step < 3100; ++step)
+          rig.Add(NoisyWave(step), Second(step + (step < 3000 + length ? offset : miss)));
+        EXPECT_EQ(rig.Slots(Slot::kObserved), 3100);
+        EXPECT_EQ(rig.Predict().start_time_ns, Second(3100 + miss));
+      }
+    }
+  }
+}
+
+TEST(Rollback, ARealGapThatABriefFaultClosedOpensAgain) {
+  Rig right({}, Training::kByJobs);
+  Rig rig({}, Training::kByJobs);
+  for (int step = 0; step < 2000; ++step) {
+    const int second = step < 500 ? step : step + 3600;
+    right.Add(NoisyWave(step), Second(second));
+    rig.Add(NoisyWave(step), Second(second - (step / 10 == 150 ? 3600 : 0)));
+  }
+  EXPECT_EQ(rig.stream.origin(), right.stream.origin());
+  EXPECT_TRUE(std::ranges::equal(rig.stream.history().slots(), right.stream.history().slots()));
+}
+
+TEST(Rollback, ASignalThatMostlyRestsIsNotTakenForAResend) {
+  std::mt19937_64 random(1);
+  Rig rig({}, Training::kByJobs);
+  for (int step = 0; step < 3000; ++step)
+    rig.Add(random() % 10 == 0, Second(step - (step < 2500 ? 0 : 1000)));
+  EXPECT_EQ(rig.Slots(Slot::kObserved), 3000);
+}
+
+TEST(Rollback, StampsThatRaceCostNothing) {
+  Rig right({}, Training::kByJobs);
+  right.RunTimed(NoisyWave, 0, 3300);
+  Rig rig({}, Training::kByJobs);
+  for (int step = 0; step < 3300; ++step)
+    rig.Add(NoisyWave(step), Second(step / 100 == 30 ? 3000 + 1000 * (step - 3000) : step));
+  ExpectSameHistory(rig, right);
+}
+
+TEST(Rollback, AThirdRateIsResampledFromBeforeTheSecond) {
+  Rig rig({}, Training::kByJobs);
+  rig.RunTimed(NoisyWave, 0, 3000);
+  for (int i = 0; i < 3000; ++i) rig.Add(0.5, Second(3000 + 0.01 * i));
+  for (int i = 0; i < 100; ++i) rig.Add(0.5, Second(3030 + 2 * i));
+  EXPECT_EQ(rig.Predict().step_ns, 2 * kSecondNs);
+  EXPECT_GE(rig.Slots(Slot::kObserved), 1600);
+}
+
 TEST(Rollback, AFalseGapCostsNoModel) {
   Rig rig;
   rig.RunTimed(NoisyWave, 0, 800);
@@ -215,6 +269,16 @@ TEST(Dropping, AStreamThatDropsItsInputIsStaleAndSaysWhy) {
     EXPECT_EQ(rig.Predict().state, StreamState::kReady);
     EXPECT_EQ(rig.Slots(Slot::kObserved), 315);
   }
+}
+
+TEST(Dropping, SoIsOneWhoseClockStopsInAGatheredSlot) {
+  Rig rig({}, Training::kByJobs);
+  std::mt19937_64 random(1);
+  double second = 0;
+  for (int i = 0; i < 500; ++i)
+    rig.Add(NoisyWave(i), Second(second += std::exponential_distribution()(random)));
+  for (int i = 500; i < 600; ++i) rig.Add(NoisyWave(i), Second(second));
+  EXPECT_EQ(rig.Predict().state, StreamState::kStale);
 }
 
 }  // namespace
