@@ -43,7 +43,8 @@ ModelKinds Changed(Method method) {
             return kind.fit(request);
           }),
      ...);
-    std::erase_if(all, [](const ModelKind& kind) { return kind.id == removed || kind.id == 0; });
+    std::erase_if(all, [](const ModelKind& kind) { return kind.id == 0; });
+    std::erase_if(all, [](const ModelKind& kind) { return kind.id == removed; });
     for (ModelKind& kind : all) kind.revision += kind.id == revised ? 1 : 0;
     const auto train = [](const FitRequest& /*request*/) -> Fit {
       fitted.emplace_back("dummy");
