@@ -15,6 +15,7 @@ include(cmake/Targets.cmake)
 
 # In order of dependency: a folder links only those above it.
 add_subdirectory(daemon/text)
+add_subdirectory(daemon/labels)
 add_subdirectory(daemon/archive)
 add_subdirectory(daemon/format1)
 add_subdirectory(daemon/numerics)

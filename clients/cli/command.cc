@@ -40,6 +40,17 @@ int ExplainUsage(const CLI::App& program, const CLI::ParseError& error) {
   return kWrongUsage;
 }
 
+CLI::callback_t ForEachWord(const std::string& flag, std::function<void(const std::string&)> take) {
+  return [flag, take = std::move(take)](const CLI::results_t& words) {
+    try {
+      for (const std::string& word : words) take(word);
+    } catch (const std::exception& error) {
+      throw CLI::ValidationError(flag, error.what());
+    }
+    return true;
+  };
+}
+
 }  // namespace
 
 Command::Command(CLI::App& program, const std::string& name, const std::string& summary,
@@ -58,15 +69,18 @@ void Command::Switch(const std::string& flag, const std::string& help, bool& val
 
 void Command::Flag(const std::string& flag, const std::string& placeholder, const std::string& help,
                    std::function<void(const std::string&)> take) {
-  CLI::callback_t callback = [flag, take = std::move(take)](const CLI::results_t& words) {
-    try {
-      take(words.back());
-    } catch (const std::exception& error) {
-      throw CLI::ValidationError(flag, error.what());
-    }
-    return true;
-  };
-  app_->add_option(flag, std::move(callback), help)->group(heading_)->type_name(placeholder)->take_last();
+  app_->add_option(flag, ForEachWord(flag, std::move(take)), help)
+      ->group(heading_)
+      ->type_name(placeholder)
+      ->take_last();
+}
+
+void Command::Repeated(const std::string& flag, const std::string& placeholder, const std::string& help,
+                       std::function<void(const std::string&)> take) {
+  app_->add_option(flag, ForEachWord(flag, std::move(take)), help)
+      ->group(heading_)
+      ->type_name(placeholder)
+      ->take_all();
 }
 
 void Command::Flag(const std::string& flag, const std::string& placeholder, const std::string& help,

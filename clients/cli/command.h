@@ -25,6 +25,9 @@ class Command {
             std::function<void(const std::string&)> take);
   void Flag(const std::string& flag, const std::string& placeholder, const std::string& help,
             std::string& value);
+  // `take` gets the word of each use, where a Flag takes only the last.
+  void Repeated(const std::string& flag, const std::string& placeholder, const std::string& help,
+                std::function<void(const std::string&)> take);
   // Takes every word up to the next flag, and may be repeated.
   void List(const std::string& flag, const std::string& placeholder, const std::string& help,
             std::vector<std::string>& values);

@@ -38,15 +38,23 @@ void FileFlags::AddTo(Command& command) {
   command.Argument("FILE", "A table of readings, such as a CSV file; - for standard input", path_,
                    /*required=*/false);
   command.Group("Reading the file (needed only where it leaves doubt)");
-  command.Flag("--column", "NAME|NUMBER", "The column of readings, counted from 1", options_.column);
-  command.Flag("--where", "COLUMN=TEXT", "Only the rows of one sensor, in a table that holds several",
-               [this](const std::string& word) {
-                 const size_t equals = word.find('=');
-                 if (equals == 0 || equals == std::string::npos)
-                   throw std::invalid_argument("give a column and a text, as in sensor=tank1");
-                 options_.where_column = word.substr(0, equals);
-                 options_.where_text = Trim(std::string_view(word).substr(equals + 1));
-               });
+  command.Repeated("--column", "NAME|NUMBER", "The column of readings, counted from 1",
+                   [this](const std::string& word) {
+                     if (!options_.column.empty())
+                       throw std::invalid_argument("give one column; for another, run the command again");
+                     options_.column = word;
+                   });
+  command.Repeated("--where", "COLUMN=TEXT",
+                   "Only the rows of one sensor, in a table that holds several; repeatable",
+                   [this](const std::string& word) {
+                     const size_t equals = word.find('=');
+                     if (equals == 0 || equals == std::string::npos)
+                       throw std::invalid_argument("give a column and a text, as in sensor=tank1");
+                     options_.where.push_back({word.substr(0, equals),
+                                               std::string(Trim(std::string_view(word).substr(equals + 1)))});
+                   });
+  command.Switch("--one-sensor", "The rows are one series, though a column's labels take turns",
+                 options_.one_sensor);
   command.Flag("--time-column", "A[,B...]", "The column of times, several to be joined, or none",
                [this](const std::string& word) { options_.time_columns = SplitAtCommas(word); });
   command.Flag("--time-format", "FMT",
@@ -88,8 +96,8 @@ TableOptions FileFlags::options() const {
 
 std::string FileFlags::title() const {
   std::string title = path() == "-" ? "Standard input" : std::filesystem::path(path()).filename().string();
-  for (const std::string& part : {options_.where_text, options_.column})
-    title += part.empty() ? "" : ", " + part;
+  for (const RowFilter& filter : options_.where) title += ", " + filter.text;
+  if (!options_.column.empty()) title += ", " + options_.column;
   return title;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "text/duration.h"
@@ -35,6 +34,24 @@ bool RestartsClock(std::span<const int64_t> times_ns, size_t i) {
          std::ranges::is_sorted(times_ns.subspan(i, kOrderlyRows));
 }
 
+TimeZone::Moments MomentsOf(int64_t clock_ns, const TableOptions& options) {
+  if (!options.zone && options.zone_required) {
+    throw std::invalid_argument(
+        fmt::format("times such as {} state no zone; give --timezone, for example UTC or Europe/Berlin",
+                    FormatClock(clock_ns)));
+  }
+  if (!options.zone) return {clock_ns, clock_ns};
+  const TimeZone::Moments moments = options.zone->Resolve(clock_ns);
+  // A logger that stamps the end of each interval does write the very moment of the jump.
+  if (moments.skipped && options.zone->Resolve(clock_ns - 1).skipped) {
+    throw TableError(
+        fmt::format("clocks in that --timezone skipped {}; if the logger ignores daylight saving, give its "
+                    "fixed offset, as in --timezone +01:00",
+                    FormatClock(clock_ns)));
+  }
+  return moments;
+}
+
 }  // namespace
 
 bool IsNewestFirst(std::span<const ClockReading> readings) {
@@ -44,38 +61,10 @@ bool IsNewestFirst(std::span<const ClockReading> readings) {
   return balance > 0;
 }
 
-int64_t LocalClock::ToUnix(ClockReading reading) {
-  const int64_t time_ns = reading.has_offset ? reading.ns : Resolve(reading.ns);
-  if (last_ns_ && time_ns > *last_ns_) {
-    const double step_ns = static_cast<double>(time_ns) - static_cast<double>(*last_ns_);
-    usual_step_ns_ = last_step_ns_ > 0 ? std::min(step_ns, last_step_ns_) : step_ns;
-    last_step_ns_ = step_ns;
-  }
-  last_ns_ = time_ns;
+int64_t ToUnixTime(ClockReading reading, const TableOptions& options, LocalClock& clock) {
+  const int64_t time_ns = reading.has_offset ? reading.ns : clock.Choose(MomentsOf(reading.ns, options));
+  clock.Follow(time_ns);
   return time_ns;
-}
-
-int64_t LocalClock::Resolve(int64_t clock_ns) const {
-  if (!zone_ && zone_required_) {
-    throw std::invalid_argument(
-        fmt::format("times such as {} state no zone; give --timezone, for example UTC or Europe/Berlin",
-                    FormatClock(clock_ns)));
-  }
-  if (!zone_) return clock_ns;
-  const TimeZone::Moments moments = zone_->Resolve(clock_ns);
-  // A logger that stamps the end of each interval does write the very moment of the jump.
-  if (moments.skipped && zone_->Resolve(clock_ns - 1).skipped) {
-    throw TableError(
-        fmt::format("clocks in that --timezone skipped {}; if the logger ignores daylight saving, give its "
-                    "fixed offset, as in --timezone +01:00",
-                    FormatClock(clock_ns)));
-  }
-  if (moments.earlier_ns == moments.later_ns || !last_ns_) return moments.earlier_ns;
-  if (usual_step_ns_ == 0) return moments.earlier_ns > *last_ns_ ? moments.earlier_ns : moments.later_ns;
-  const auto miss = [&](int64_t ns) {
-    return std::abs(static_cast<double>(ns) - static_cast<double>(*last_ns_) - usual_step_ns_);
-  };
-  return miss(moments.later_ns) < miss(moments.earlier_ns) ? moments.later_ns : moments.earlier_ns;
 }
 
 void SortByTime(Recording& series) {

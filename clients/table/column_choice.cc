@@ -83,9 +83,9 @@ ColumnChoice ChooseColumns(const TableLayout& layout, const TableOptions& option
     throw std::invalid_argument(fmt::format("--column and --time-column both name column {}", *value + 1));
   }
   ColumnChoice choice{.time = time};
-  if (!options.where_column.empty()) {
-    choice.where = FindColumn(columns, options.where_column, "--where");
-    time.push_back(*choice.where);
+  for (const RowFilter& filter : options.where) {
+    choice.where.push_back(FindColumn(columns, filter.column, "--where"));
+    time.push_back(choice.where.back());
   }
   choice.value = value ? *value : GuessValueColumn(layout, /*taken=*/time);
   return choice;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "table/table_layout.h"
@@ -10,8 +9,8 @@ namespace takens {
 // Places in TableLayout::columns.
 struct ColumnChoice {
   size_t value = 0;
-  std::vector<size_t> time;  // Empty if the table has no times.
-  std::optional<size_t> where;
+  std::vector<size_t> time;   // Empty if the table has no times.
+  std::vector<size_t> where;  // One for each of TableOptions::where.
 };
 
 // The columns that the options name or, failing that, the only ones that could be meant.

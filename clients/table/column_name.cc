@@ -1,35 +1,15 @@
 #include "table/column_name.h"
 
 #include <algorithm>
-#include <initializer_list>
 #include <numeric>
 #include <string>
 #include <vector>
 
-#include "text/ascii.h"
 #include "text/duration.h"
+#include "text/name_words.h"
 
 namespace takens {
 namespace {
-
-// In lower case, split at punctuation and at the humps of camelCase.
-std::vector<std::string> WordsOf(std::string_view name) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  bool after_small_letter = false;
-  for (const char c : name) {
-    const bool of_word = IsLetter(c) || IsDigit(c) || static_cast<unsigned char>(c) >= 0x80;
-    if (of_word && (!in_word || (after_small_letter && ToLower(c) != c))) words.emplace_back();
-    if (of_word) words.back() += ToLower(c);
-    in_word = of_word;
-    after_small_letter = IsLetter(c) && ToLower(c) == c;
-  }
-  return words;
-}
-
-bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
 
 bool IsTimeWord(std::string_view word) {
   return IsOneOf(
@@ -61,7 +41,7 @@ bool MentionsTime(std::string_view name) {
   // "T" and "Ts" may as well be temperatures.
   const bool short_form =
       !words.empty() && IsOneOf(words.front(), {"t", "ts"}) && (words.size() == 1 || TimeUnitInName(name));
-  return short_form || std::ranges::any_of(words, IsTimeWord) ||
+  return short_form || NamesUptime(name) || std::ranges::any_of(words, IsTimeWord) ||
          (words.size() == 1 && words[0].size() > 1 && TimeUnitInName(name));
 }
 
@@ -72,11 +52,8 @@ bool NamesLabel(std::string_view name) {
                           words.front() == "unnamed"));
 }
 
-bool NamesSensor(std::string_view name) {
-  std::vector<std::string> words = WordsOf(name);
-  if (words.size() > 1 && IsOneOf(words.back(), {"id", "name"})) words.pop_back();
-  return words.size() == 1 && IsOneOf(words[0], {"sensor", "device", "entity", "topic", "station", "channel",
-                                                 "meter", "metric", "variable", "host", "node", "name"});
+bool NamesUptime(std::string_view name) {
+  return std::ranges::any_of(WordsOf(name), [](auto& word) { return IsOneOf(word, {"uptime", "ticks"}); });
 }
 
 std::optional<int64_t> TimeUnitInName(std::string_view name) {

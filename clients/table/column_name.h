@@ -23,8 +23,8 @@ bool MentionsTime(std::string_view name);
 // It names a row number or an identifier, not a measurement.
 bool NamesLabel(std::string_view name);
 
-// It names the sensor that each row is from, as "device" and "entity_id" do.
-bool NamesSensor(std::string_view name);
+// It names a device's count since it started, which has no customary unit.
+bool NamesUptime(std::string_view name);
 
 // The nanoseconds in the unit that ends a name such as "time_ms".
 std::optional<int64_t> TimeUnitInName(std::string_view name);

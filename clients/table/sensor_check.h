@@ -1,37 +1,40 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
+#include "labels/label_series.h"
 #include "table/column_choice.h"
 #include "text/calendar.h"
 
 namespace takens {
 
 // Refuses a table that holds several sensors over the same time, which would otherwise read as one series
-// that jumps between them. A sensor that replaces another passes. Both calls throw TableError.
+// that jumps between them. Any column but the readings and their times may be what tells them apart.
 class SensorCheck {
  public:
-  // Looks for any label that tells apart the rows of one time. `layout` must outlive it.
-  SensorCheck(const TableLayout& layout, const ColumnChoice& choice);
+  // `layout` must outlive it.
+  SensorCheck(const TableLayout& layout, const ColumnChoice& choice, const TableOptions& options);
 
-  // Follows the columns that are named as sensors. The last of `times`, if there are any, is this row's.
-  void Note(std::span<const std::string_view> cells, std::span<const ClockReading> times);
+  // For each row that gave a reading.
+  void Note(std::span<const std::string_view> cells);
+  // Takes the readings of the rows noted since the last call, as they were written. Throws TableError.
+  void Check(std::span<const ClockReading> times, std::span<const double> values);
 
  private:
-  struct Labels {
+  struct Candidate {
     size_t column = 0;
-    std::string first;
-    std::string previous;
-    std::string present;
+    LabelSeries labels;
   };
 
-  [[noreturn]] void Refuse(size_t column, std::string_view label) const;
+  void Judge();
 
   const TableLayout& layout_;
-  std::vector<Labels> followed_;
+  std::vector<Candidate> candidates_;
+  std::vector<double> times_;
+  std::vector<double> values_;
+  size_t judged_rows_ = 0;
 };
 
 }  // namespace takens

@@ -11,12 +11,18 @@
 
 namespace takens {
 
+// Keeps the rows in which a column holds a text.
+struct RowFilter {
+  std::string column;
+  std::string text;
+};
+
 // What a user may say about a table. Whatever is unset is worked out, where the table leaves no doubt.
 struct TableOptions {
   std::string column;                     // A name, or a number from 1.
   std::vector<std::string> time_columns;  // Joined by spaces. {"none"} ignores the table's times.
-  std::string where_column;               // If set, only the rows in which this column
-  std::string where_text;                 // holds this text are read.
+  std::vector<RowFilter> where;           // A row must pass them all.
+  bool one_sensor = false;                // The rows are one series, whatever their labels suggest.
   std::string time_format;                // strftime; "dmy", "mdy" or "ymd"; a unit such as "ms"; or "excel".
   std::optional<TimeZone> zone;           // Of times that state no offset. UTC if unset.
   bool zone_required = false;             // Refuse such times when `zone` is unset.

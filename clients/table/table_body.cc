@@ -24,10 +24,9 @@ TableBody::TableBody(TableLayout layout, const TableOptions& options)
     : options_(options),
       layout_(std::move(layout)),
       choice_(ChooseColumns(layout_, options)),
-      sensors_(layout_, choice_),
+      sensors_(layout_, choice_, options),
       splitter_(layout_.separator, [this](const RowView& row) { OnRow(row); }),
-      values_(layout_, options),
-      clock_(options) {
+      values_(layout_, options) {
   if (!choice_.time.empty())
     times_.emplace(layout_.columns[choice_.time[0]], choice_.time.size() > 1, options);
 }
@@ -36,15 +35,17 @@ Recording TableBody::Take() {
   Recording series{values_.Take()};
   found_number_ =
       found_number_ || std::ranges::any_of(series.values, [](double value) { return !std::isnan(value); });
-  if (!times_) return series;
-  std::vector<ClockReading> readings = times_->Take();
+  std::vector<ClockReading> readings = times_ ? times_->Take() : std::vector<ClockReading>();
+  sensors_.Check(readings, series.values);
+  if (times_) times_->CheckUnit(readings);
   if (!taken_ && IsNewestFirst(readings)) {
     std::ranges::reverse(readings);
     std::ranges::reverse(series.values);
   }
   taken_ = taken_ || !readings.empty();
   series.times_ns.reserve(readings.size());
-  for (const ClockReading reading : readings) series.times_ns.push_back(clock_.ToUnix(reading));
+  for (const ClockReading reading : readings)
+    series.times_ns.push_back(ToUnixTime(reading, options_, clock_));
   return series;
 }
 
@@ -56,16 +57,18 @@ std::string TableBody::Describe() const {
   std::string text =
       "column " + name(choice_.value) + (times_ ? ", with times from column " : ", with no times");
   for (size_t i = 0; i < choice_.time.size(); ++i) text += (i > 0 ? " and " : "") + name(choice_.time[i]);
-  return choice_.where ? fmt::format("{}, where column {} is {}", text, name(*choice_.where),
-                                     Quoted(options_.where_text))
-                       : text;
+  for (size_t i = 0; i < choice_.where.size(); ++i) {
+    text += fmt::format("{} column {} is {}", i > 0 ? " and" : ", where", name(choice_.where[i]),
+                        Quoted(options_.where[i].text));
+  }
+  return text;
 }
 
 void TableBody::OnRow(const RowView& row) {
   if (row.comment || row.line < layout_.first_row.line) return;
-  if (choice_.where &&
-      (*choice_.where >= row.cells.size() || row.cells[*choice_.where] != options_.where_text))
-    return;
+  for (size_t i = 0; i < choice_.where.size(); ++i) {
+    if (choice_.where[i] >= row.cells.size() || row.cells[choice_.where[i]] != options_.where[i].text) return;
+  }
   if (LabelsTotal(row.cells[0]) && !LabelsTotal(layout_.first_row.cell(0))) return;
   try {
     AddRow(row.cells);
@@ -77,10 +80,10 @@ void TableBody::OnRow(const RowView& row) {
     const std::string problem = fmt::format("line {}: {}", row.line, error.what());
     if (!options_.on_bad_row) throw TableError(problem);
     options_.on_bad_row(problem);
-    if (!times_) values_.Add("");  // The row still took up a step.
-    return;
+    if (times_) return;
+    values_.Add("");  // The row still took up a step.
+    sensors_.Note({});
   }
-  sensors_.Note(row.cells, times_ ? times_->readings() : std::span<const ClockReading>());
 }
 
 void TableBody::AddRow(std::span<const std::string_view> cells) {
@@ -92,7 +95,10 @@ void TableBody::AddRow(std::span<const std::string_view> cells) {
        layout_.columns.back().kind == CellKind::kNumber)) {
     throw TableError(fmt::format("it has {} fields where the table has {}", cells.size(), width));
   }
-  if (!times_) return values_.Add(cell(choice_.value));
+  if (!times_) {
+    values_.Add(cell(choice_.value));
+    return sensors_.Note(cells);
+  }
 
   std::string_view time = cell(choice_.time[0]);
   if (choice_.time.size() > 1) {
@@ -110,6 +116,7 @@ void TableBody::AddRow(std::span<const std::string_view> cells) {
     values_.RemoveLast();
     throw;
   }
+  sensors_.Note(cells);
 }
 
 }  // namespace takens

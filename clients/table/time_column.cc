@@ -10,6 +10,7 @@
 #include "table/column_name.h"
 #include "table/local_number.h"
 #include "text/ascii.h"
+#include "text/count_pace.h"
 #include "text/duration.h"
 #include "text/number.h"
 #include "text/printable.h"
@@ -89,6 +90,33 @@ void TimeColumn::GuessNumericStyle(const TableColumn& column) {
   }
   style_ = Style::kEpoch;
   unit_ns_ = unit_ns.value_or(GuessEpochUnit(count));
+  seconds_assumed_ = !unit_ns && unit_ns_ == kSecondNs;
+  is_uptime_ = NamesUptime(column.name);
+}
+
+void TimeColumn::CheckUnit(std::span<const ClockReading> readings) {
+  constexpr size_t kCountsJudged = 256;  // Enough for a steady median.
+  if (!seconds_assumed_) return;
+  for (const ClockReading reading : readings.first(std::min(readings.size(), kCountsJudged))) {
+    // No device counts fractions of a millisecond.
+    seconds_assumed_ = seconds_assumed_ && reading.ns % kSecondNs == 0;
+    const int64_t count = reading.ns / kSecondNs;
+    if (counts_.empty() || counts_.back() != static_cast<double>(count))
+      counts_.push_back(static_cast<double>(count));
+  }
+  if (!seconds_assumed_ || counts_.size() < 2) return;
+
+  std::vector<double> steps;
+  for (size_t i = 1; i < counts_.size(); ++i) steps.push_back(std::abs(counts_[i] - counts_[i - 1]));
+  std::ranges::sort(steps);
+  const double step = steps[(steps.size() - 1) / 2];
+  if (is_uptime_ || JudgeCountPace(std::ranges::min(counts_), step) != CountPace::kSeconds) {
+    throw TableError(
+        fmt::format("times such as {}, about {} apart, could count seconds or a device's "
+                    "milliseconds; give --time-format s, ms or us",
+                    Quoted(example_), step));
+  }
+  seconds_assumed_ = false;
 }
 
 std::optional<ClockReading> TimeColumn::Parse(std::string_view cell, DateOrder order) {

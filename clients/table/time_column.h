@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,8 @@ class TimeColumn {
   // The readings added since the last Take.
   const std::vector<ClockReading>& readings() const { return candidates_.front().readings; }
   std::vector<ClockReading> Take();
+  // For what Take gave. Throws TableError if the times are bare numbers that may well not be seconds.
+  void CheckUnit(std::span<const ClockReading> readings);
 
  private:
   enum class Style : uint8_t { kDate, kFormat, kTimeOfDay, kEpoch, kSpreadsheet };
@@ -40,6 +43,9 @@ class TimeColumn {
   Style style_ = Style::kDate;
   std::string format_;
   int64_t unit_ns_ = 0;
+  bool seconds_assumed_ = false;  // And not yet borne out.
+  bool is_uptime_ = false;
+  std::vector<double> counts_;  // The first times, while seconds are only assumed.
   std::optional<int64_t> last_time_of_day_ns_;
   std::string example_;
   std::vector<Candidate> candidates_ = {{}};

@@ -27,6 +27,7 @@ class TimeZone {
 
   // `clock_ns` is the reading, counted as if it were UTC.
   Moments Resolve(int64_t clock_ns) const;
+  bool is_fixed_offset() const { return !rules_; }
 
  private:
   std::shared_ptr<const cctz::time_zone> rules_;  // Null for a fixed offset.

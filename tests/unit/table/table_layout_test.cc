@@ -98,8 +98,8 @@ TEST(TableLayout, DoubtNamesTheFlagThatSettlesIt) {
 TEST(TableLayout, SeveralSensorsInOneTableAreNotMixed) {
   const std::string text = Saved("time,sensor,v\n", "@,pump,%\n@,fan,&\n");
   EXPECT_THAT(ReadTable(text), Refusal("\"sensor\"", "--where \"2=pump\""));
-  EXPECT_EQ(ReadTable(text, {.where_column = "sensor", .where_text = "pump"}), kThreeHours);
-  EXPECT_THAT(ReadTable(text, {.where_column = "sensor", .where_text = "valve"}), Refusal("valve"));
+  EXPECT_EQ(ReadTable(text, {.where = {{"sensor", "pump"}}}), kThreeHours);
+  EXPECT_THAT(ReadTable(text, {.where = {{"sensor", "valve"}}}), Refusal("valve"));
   EXPECT_EQ(ParseTable(Saved("time,sensor,v\n", "@,pump,%\n@,pump,&\n")).values.size(), 6);
 }
 

@@ -73,6 +73,42 @@ TEST(TableTimes, ElapsedTimesTakeTheirUnitFromTheHeader) {
   EXPECT_EQ(ReadTable("time,v\n23:59:59,1\n00:00:00,2\n"), "1970-01-01T23:59:59Z=1 1970-01-02T00:00:00Z=2");
 }
 
+std::string Counted(const std::string& name, int64_t first, int64_t step, int jitter = 0) {
+  std::string text = name + ",v\n";
+  for (int64_t i = 0; i < 40; ++i) text += std::to_string(first + i * step + i % 3 * jitter) + ",7.5\n";
+  return text;
+}
+
+TEST(TableTimes, AnUptimeInMillisecondsDoesNotPassForSeconds) {
+  for (const std::string& text :
+       {Counted("time", 0, 1000), Counted("t", 1234, 100), Counted("timestamp", 2017, 1003, 2),
+        Counted("time", 0, 20), Counted("time", 5210, 10), Counted("time", 0, 60'000),
+        Counted("time", 81'234'567, 250), Counted("timestamp", 1'500'000'123, 2000), Counted("uptime", 0, 5),
+        Counted("time", 90'000, -1000)}) {
+    EXPECT_THAT(ReadTable(text), Refusal("--time-format s, ms")) << text;
+  }
+  for (const Recording& series : {ParseTable(Counted("time", 0, 1000), {.time_format = "ms"}),
+                                  ParseTable(Counted("uptime_ms", 0, 1000))}) {
+    EXPECT_EQ(series.times_ns.back(), 39 * kSecondNs);
+  }
+}
+
+TEST(TableTimes, CountsAtThePaceOfSecondsNeedNoFlag) {
+  for (const int64_t first : {0, 1'706'745'600}) {
+    for (const int64_t step : {1, 5, 10, 30, 60, 300, 900, 3600, 86'400, 30 * 86'400})
+      EXPECT_EQ(ParseTable(Counted("time", first, step)).times_ns[1], (first + step) * kSecondNs);
+  }
+  EXPECT_EQ(ParseTable(Counted("time", 1'706'745'600, 47, 9)).values.size(), 40);
+}
+
+TEST(TableTimes, OnAPipeTheSecondRowShowsThePace) {
+  TableParser parser({});
+  parser.Feed("time,v\n1500,1\n");
+  parser.TakeReady(/*paused=*/true);
+  parser.Feed("2500,2\n");
+  EXPECT_THROW(parser.TakeReady(/*paused=*/true), TableError);
+}
+
 TEST(TableTimes, AMeasurementIsNotTakenForTheTime) {
   EXPECT_EQ(ReadTable("T,rh\n20.5,1\n20.1,2\n20.7,3\n20.2,4\n", {.column = "rh"}), "1 2 3 4");
   EXPECT_EQ(ReadTable("rpm,response time\n7,10\n9,11\n8,12\n", {.column = "rpm"}), "7 9 8");

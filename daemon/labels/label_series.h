@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "labels/label_kind.h"
+
+namespace takens {
+
+// The labels that one column or JSON key gives to a run of readings, and whether they are those of several
+// sensors over the same time. A sensor that replaces another is not several.
+class LabelSeries {
+ public:
+  explicit LabelSeries(std::string name) : name_(std::move(name)) {}
+
+  // For each reading in turn. An empty label is the one above it, as in a spreadsheet's merged cells.
+  void Add(std::string_view label);
+  // Forgets the readings so far.
+  void Clear();
+
+  // The arguments have one number for each reading, and `times` may be empty.
+  bool TellsSensorsApart(std::span<const double> times, std::span<const double> values) const;
+
+  const std::string& name() const { return name_; }
+  const std::string& first_label() const { return first_label_; }
+  LabelKind kind() const { return std::min(name_kind_, labels_kind_); }
+  bool varies() const { return !rows_.empty(); }
+
+ private:
+  void Change(std::string_view label);
+
+  std::string name_;
+  LabelKind name_kind_ = LabelKind::kText;
+  LabelKind labels_kind_ = LabelKind::kNone;  // The most that any label allows.
+  std::string first_label_;
+  std::string label_;
+  uint16_t number_ = 0;  // Of `label_`.
+  std::map<std::string, uint16_t, std::less<>> numbers_;
+  size_t opening_rows_ = 0;     // Before the label first changed.
+  std::vector<uint16_t> rows_;  // Since then.
+};
+
+}  // namespace takens
