@@ -15,7 +15,8 @@ SensorCheck::SensorCheck(const TableLayout& layout, const ColumnChoice& choice, 
     const TableColumn& column = layout.columns[c];
     const bool time = std::ranges::count(choice.time, c) > 0 || column.kind == CellKind::kDate ||
                       column.kind == CellKind::kTimeOfDay;
-    if (c != choice.value && !time) candidates_.push_back({c, LabelSeries(column.name)});
+    const bool words = column.kind == CellKind::kText || column.kind == CellKind::kOddDate;
+    if (c != choice.value && !time) candidates_.push_back({c, LabelSeries(column.name, !words)});
   }
 }
 

@@ -39,6 +39,14 @@ void CheckpointLedger::NoteInput(int partition, const Input& input, Clock::time_
   account->active = true;
 }
 
+void CheckpointLedger::NoteSensor(std::string_view stream, std::string_view record) {
+  const std::scoped_lock lock(mutex_);
+  if (Account* account = FindOrNull(accounts_, stream)) {
+    account->head.sensor = record;
+    account->head_outdated = true;
+  }
+}
+
 bool CheckpointLedger::NoteRestored(int partition, const StateImage::Checkpoint& checkpoint) {
   const std::scoped_lock lock(mutex_);
   const Snapshot& snapshot = checkpoint.snapshot;
@@ -92,6 +100,7 @@ bool CheckpointLedger::NoteCheckpoint(int partition, Snapshot snapshot, Clock::t
     return false;
   assert(account->planned_ticks <= account->head.later_ticks);
   head.later_ticks = account->head.later_ticks - std::exchange(account->planned_ticks, 0);
+  head.sensor = account->head.sensor;
   account->NoteSaved(head.position, chunks.bytes());
   account->due_at = NextTurn(stream, now);
   account->head_outdated = true;

@@ -35,6 +35,8 @@ class CheckpointLedger final : public Recorder {
   Verdict Judge(int partition, const Input& input) const;
   // For an input that the engine has accepted.
   void NoteInput(int partition, const Input& input, Clock::time_point now);
+  // Saves the stream's record in the SensorRegister with it.
+  void NoteSensor(std::string_view stream, std::string_view record);
   // Returns false if another partition has the stream.
   bool NoteRestored(int partition, const StateImage::Checkpoint& checkpoint);
 

@@ -18,7 +18,11 @@ PartitionInlet::PartitionInlet(const KafkaContext& context, Engine& engine, Chec
       engine_(engine),
       ledger_(ledger),
       output_(output),
-      reader_(context, {{"auto.offset.reset", "error"}, {"enable.partition.eof", "true"}}) {}
+      reader_(context, {{"auto.offset.reset", "error"}, {"enable.partition.eof", "true"}}) {
+  sensors_.SaveWith([this](std::string_view stream, std::string_view record) {
+    changed_sensors_.emplace_back(stream, record);
+  });
+}
 
 void PartitionInlet::Expect(int partition) {
   const std::scoped_lock lock(mutex_);
@@ -64,6 +68,11 @@ void PartitionInlet::NoteEnds(const Offsets& ends, int64_t time_ns) {
 void PartitionInlet::NoteOutage(const std::string& cause) {
   const std::scoped_lock lock(mutex_);
   outage_ = cause;
+}
+
+void PartitionInlet::RestoreSensor(std::string_view stream, std::string_view record) {
+  const std::scoped_lock lock(mutex_);
+  sensors_.Restore(stream, record);
 }
 
 Inlet::Burst PartitionInlet::Read(InletListener& listener) {
@@ -127,13 +136,18 @@ void PartitionInlet::Deliver(const rd_kafka_message_t& record, const Cursor& cur
 
   const std::string_view cause =
       current_.key.empty() ? "it has no key, which must be its stream's name" : listener.OnMessage(delivery);
+  for (const auto& [stream, sensor] : std::exchange(changed_sensors_, {})) ledger_.NoteSensor(stream, sensor);
   if (!cause.empty())
     listener.OnMalformed(cause, fmt::format("partition {} at offset {}", record.partition, record.offset));
 }
 
 // The key alone decides the partition, so a stream stays in one only if its name follows from the key.
 std::string PartitionInlet::Validate(const Input& input, const PayloadOptions& payload) {
-  const bool named_by_key = !payload.stream.empty() || !payload.fields.empty() || payload.channels > 1;
+  const bool is_branch = (payload.format == Format::kText || payload.format == Format::kJson) &&
+                         input.stream.starts_with(current_.key) &&
+                         input.stream.substr(current_.key.size()).starts_with('/');
+  const bool named_by_key =
+      !payload.stream.empty() || !payload.fields.empty() || payload.channels > 1 || is_branch;
   if (named_by_key ? input.stream.find(current_.key) == std::string_view::npos
                    : input.stream != current_.key) {
     return fmt::format("its key is {}, but it holds the stream {}", Quoted(current_.key),

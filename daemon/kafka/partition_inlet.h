@@ -11,6 +11,7 @@
 #include "kafka/producer.h"
 #include "kafka/reader.h"
 #include "transport/inlet.h"
+#include "wire/sensor_register.h"
 
 namespace takens {
 
@@ -40,6 +41,7 @@ class PartitionInlet final : public Inlet {
   void NoteEnds(const Offsets& ends, int64_t time_ns);
   // Empty if the brokers answer.
   void NoteOutage(const std::string& cause);
+  void RestoreSensor(std::string_view stream, std::string_view record);
 
   Burst Read(InletListener& listener) override;
   int descriptor() override { return reader_.wakeup().descriptor(); }
@@ -48,6 +50,8 @@ class PartitionInlet final : public Inlet {
   // For the listener, with each input of the current record. First: why it must be refused, or nothing.
   std::string Validate(const Input& input, const PayloadOptions& payload);
   Admission Submit(Input input);
+  // Also for the listener. Its records follow their streams.
+  SensorRegister& sensors() { return sensors_; }
 
  private:
   struct EndMark {
@@ -85,6 +89,8 @@ class PartitionInlet final : public Inlet {
   mutable std::mutex mutex_;  // Held for a whole burst, so that a closed partition has no input under way.
   std::map<int, Cursor> cursors_;
   std::string outage_;
+  SensorRegister sensors_;
+  std::vector<std::pair<std::string, std::string>> changed_sensors_;  // Until their streams have accounts.
 };
 
 }  // namespace takens

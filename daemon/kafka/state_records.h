@@ -47,8 +47,11 @@ struct CheckpointHead {
   uint64_t series_bytes = 0;
   uint32_t chunks = 0;
   uint64_t later_ticks = 0;  // The input topic does not tell of these, and each may have made a forecast.
+  std::string sensor;        // Its record in the SensorRegister, if it has one.
 
-  void Transfer(Archive& archive) { archive(1, position)(2, series_bytes)(3, chunks)(4, later_ticks); }
+  void Transfer(Archive& archive) {
+    archive(1, position)(2, series_bytes)(3, chunks)(4, later_ticks)(40, sensor);
+  }
 };
 
 }  // namespace takens

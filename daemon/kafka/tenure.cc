@@ -101,6 +101,7 @@ int64_t Tenure::ImportStreams(StateImage& image) {
             fmt::format("the saved models of {} are damaged, so it retrains", Quoted(stream)));
       }
       reached = std::max(reached, OffsetAfter(checkpoint->head.position));
+      services_.inlet.RestoreSensor(stream, checkpoint->head.sensor);
       services_.engine.Import(std::move(checkpoint->snapshot));
       services_.engine.Configure(stream);
       queued.push_back(stream);

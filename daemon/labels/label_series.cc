@@ -73,13 +73,10 @@ void LabelSeries::Add(std::string_view label) {
 }
 
 void LabelSeries::Change(std::string_view label) {
-  if (numbers_.empty()) {
-    first_label_ = label;
-    name_kind_ = KindOfLabelName(name_, ParseNumber(label).has_value());
-  }
-  label_ = label;
   auto found = numbers_.find(label);
   if (found == numbers_.end()) {
+    if (MeansMissing(label)) return;
+    if (numbers_.empty()) first_label_ = label;
     if (numbers_.size() == (name_kind_ == LabelKind::kNumber ? kMostNumberLabels : kMostTextLabels)) {
       Clear();
       name_kind_ = LabelKind::kNone;
@@ -88,10 +85,16 @@ void LabelSeries::Change(std::string_view label) {
     found = numbers_.emplace(label, numbers_.size()).first;
     labels_kind_ = name_kind_ == LabelKind::kSensor ? name_kind_ : std::max(labels_kind_, KindOfLabel(label));
   }
+  label_ = label;
   number_ = found->second;
 }
 
-void LabelSeries::Clear() { *this = LabelSeries(std::move(name_)); }
+void LabelSeries::Clear() {
+  label_.clear();
+  numbers_.clear();
+  opening_rows_ = 0;
+  rows_ = {};
+}
 
 bool LabelSeries::TellsSensorsApart(std::span<const double> times, std::span<const double> values) const {
   if (!varies() || kind() == LabelKind::kNone) return false;

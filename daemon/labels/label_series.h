@@ -15,9 +15,10 @@ namespace takens {
 // sensors over the same time. A sensor that replaces another is not several.
 class LabelSeries {
  public:
-  explicit LabelSeries(std::string name) : name_(std::move(name)) {}
+  LabelSeries(std::string name, bool holds_numbers)
+      : name_(std::move(name)), name_kind_(KindOfLabelName(name_, holds_numbers)) {}
 
-  // For each reading in turn. An empty label is the one above it, as in a spreadsheet's merged cells.
+  // For each reading in turn. A missing label is the one above it, as in a spreadsheet's merged cells.
   void Add(std::string_view label);
   // Forgets the readings so far.
   void Clear();
@@ -34,7 +35,7 @@ class LabelSeries {
   void Change(std::string_view label);
 
   std::string name_;
-  LabelKind name_kind_ = LabelKind::kText;
+  LabelKind name_kind_;
   LabelKind labels_kind_ = LabelKind::kNone;  // The most that any label allows.
   std::string first_label_;
   std::string label_;

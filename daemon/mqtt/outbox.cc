@@ -22,9 +22,16 @@ std::optional<Outbox::Item> Outbox::Take(bool events_may_go, Clock::time_point n
   return event;
 }
 
-void Outbox::PutBack(Item event) {
+void Outbox::PutBack(Item item) {
   const std::scoped_lock lock(mutex_);
-  events_.push_front(std::move(event));
+  if (item.kind == OutputKind::kForecast) forecast_bytes_ += item.message.size();
+  (item.kind == OutputKind::kForecast ? forecasts_ : events_).push_front(std::move(item));
+}
+
+void Outbox::CountRefusal(OutputKind kind) {
+  const std::scoped_lock lock(mutex_);
+  ++(kind == OutputKind::kForecast ? losses_.forecasts : losses_.events);
+  ++losses_.refused;
 }
 
 Outbox::Item Outbox::PopForecast() {

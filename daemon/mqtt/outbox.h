@@ -30,14 +30,16 @@ class Outbox {
   struct Losses {
     uint64_t forecasts = 0;
     uint64_t events = 0;
+    uint64_t refused = 0;  // Those of both that the broker would not take.
   };
 
   // Returns whether the outbox was empty.
   bool Post(Item item);
   // Events go first, so that none comes after the forecast that followed it. While they must wait, all do.
   std::optional<Item> Take(bool events_may_go, Clock::time_point now);
-  // For an event that the broker has not confirmed. Bring back the newest first.
-  void PutBack(Item event);
+  // For what the broker has not confirmed. Bring back the newest first.
+  void PutBack(Item item);
+  void CountRefusal(OutputKind kind);
 
   bool empty() const;
   Losses losses() const;

@@ -1,121 +1,66 @@
 #include "mqtt/session.h"
 
-#include <fmt/format.h>
-#include <mosquitto.h>
-#include <netdb.h>
+#include <fcntl.h>
+#include <mqtt_protocol.h>
 #include <poll.h>
+#include <sys/socket.h>
 
-#include <condition_variable>
-#include <mutex>
-#include <optional>
-#include <random>
+#include <algorithm>
+#include <array>
 #include <thread>
+#include <utility>
 
 #include "mqtt/abandoned_dials.h"
+#include "mqtt/client.h"
 #include "text/printable.h"
-#include "transport/wall_clock.h"
 
 namespace takens {
+namespace {
 
-// The library's client, and what its callbacks have reported.
-struct MqttSession::Client {
-  explicit Client(const MqttBroker& broker);
-
-  static Client& Of(void* self) { return *static_cast<Client*>(self); }
-  // Call it straight after the library, whose results may refer to errno.
-  std::string Explain(int result) const;
-  void Check(int result) const {
-    if (result != MOSQ_ERR_SUCCESS) throw std::runtime_error(Explain(result));
-  }
-
-  std::unique_ptr<mosquitto, decltype(&mosquitto_destroy)> handle{nullptr, mosquitto_destroy};
-  std::optional<int> login_result;
-  std::optional<int> granted_qos;
-  std::string logged_error;  // The first. Only the log says what was wrong with TLS.
-  uint64_t messages = 0;
-  std::function<void(const Delivery&)> on_message;
-  std::function<void(int)> on_published;
-
-  std::mutex dial_mutex;
-  std::condition_variable_any dial_ended;
-  std::optional<std::string> dial_error;  // Empty text for success.
-};
-
-MqttSession::Client::Client(const MqttBroker& broker) {
-  [[maybe_unused]] static const int initialised = mosquitto_lib_init();
-  // Every broker must take 23 letters and digits. A shared id would make two clients evict each other.
-  std::random_device random;
-  handle.reset(mosquitto_new(fmt::format("takens{:08x}{:08x}", random(), random()).c_str(), true, this));
-  mosquitto* const mqtt = handle.get();
-  if (mqtt == nullptr) Check(MOSQ_ERR_ERRNO);
-  mosquitto_int_option(mqtt, MOSQ_OPT_TCP_NODELAY, 1);
-
-  const MqttLogin& login = broker.login;
-  const auto or_null = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
-  Check(mosquitto_username_pw_set(mqtt, or_null(login.user), or_null(login.password)));
-  if (broker.url.tls) {
-    const auto never_prompt = [](char*, int, int, void*) { return 0; };
-    Check(mosquitto_int_option(mqtt, MOSQ_OPT_TLS_USE_OS_CERTS, login.ca_file.empty()));
-    const char* const ca_folder = login.ca_file.empty() ? "/etc/ssl/certs" : nullptr;
-    if (mosquitto_tls_set(mqtt, or_null(login.ca_file.native()), ca_folder, or_null(login.cert_file.native()),
-                          or_null(login.key_file.native()), never_prompt) != MOSQ_ERR_SUCCESS)
-      throw std::runtime_error("a certificate or key file can no longer be read");
-  }
-
-  mosquitto_log_callback_set(mqtt, [](mosquitto*, void* self, int level, const char* line) {
-    if (level == MOSQ_LOG_ERR && Of(self).logged_error.empty()) Of(self).logged_error = line;
-  });
-  mosquitto_connect_callback_set(mqtt,
-                                 [](mosquitto*, void* self, int result) { Of(self).login_result = result; });
-  mosquitto_subscribe_callback_set(
-      mqtt, [](mosquitto*, void* self, int, int, const int* granted) { Of(self).granted_qos = *granted; });
-  mosquitto_publish_callback_set(mqtt, [](mosquitto*, void* self, int id) {
-    if (Of(self).on_published) Of(self).on_published(id);
-  });
-  mosquitto_message_callback_set(mqtt, [](mosquitto*, void* self, const mosquitto_message* message) {
-    ++Of(self).messages;
-    const std::string_view payload(static_cast<const char*>(message->payload), message->payloadlen);
-    if (Of(self).on_message) Of(self).on_message({message->topic, payload, WallTimeNs(), message->retain});
-  });
-}
-
-std::string MqttSession::Client::Explain(int result) const {
-  const int error = errno;
-  if (login_result.value_or(0) != 0) {
-    return fmt::format("the broker said \"{}\" (see --mqtt-user and --mqtt-password-file)",
-                       mosquitto_connack_string(*login_result));
-  }
-  if (!logged_error.empty())
-    return fmt::format("TLS failed: {} (does the port take mqtts://, and does --mqtt-ca-file fit?)",
-                       logged_error);
-  switch (result) {
-    case MOSQ_ERR_ERRNO:
-      return "the connection failed: " + std::generic_category().message(error);
-    case MOSQ_ERR_EAI:
-      return fmt::format("its name was not found: {}", gai_strerror(error));
-    case MOSQ_ERR_KEEPALIVE:
-      return "it is not answering";
-    case MOSQ_ERR_CONN_LOST:
-    case MOSQ_ERR_NO_CONN:
-    case MOSQ_ERR_PROTOCOL:
-      return login_result
-                 ? "the connection closed"
-                 : "it hung up before the login: is it a broker, and does it expect mqtt:// or mqtts://?";
-    default:
-      return mosquitto_strerror(result);
+// Closing a socket with unread data resets it, and the broker then misses our last receipts and repeats their
+// messages. So the broker must be the first to close.
+void AwaitHangUp(int socket) {
+  constexpr std::chrono::milliseconds kPatience{150};  // The daemon has two seconds to stop.
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  std::array<char, 1 << 14> unwanted{};
+  for (auto left = kPatience; left.count() > 0;
+       left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now())) {
+    pollfd readable{socket, POLLIN};
+    if (poll(&readable, 1, left.count()) <= 0 || recv(socket, unwanted.data(), unwanted.size(), 0) <= 0)
+      return;
   }
 }
 
-MqttSession::MqttSession(const MqttBroker& broker, const Wakeup& wakeup, std::stop_token stop)
-    : broker_(broker), wakeup_(wakeup), stop_(std::move(stop)), client_(std::make_shared<Client>(broker)) {
-  Dial();
-  Await([this] { return client_->login_result == 0; });
+}  // namespace
+
+MqttSession::MqttSession(const MqttBroker& broker, const Wakeup& wakeup, std::stop_token stop,
+                         const OnMessage& on_message)
+    : broker_(broker), wakeup_(wakeup), stop_(std::move(stop)) {
+  try {
+    LogIn(MQTT_PROTOCOL_V5, on_message);
+  } catch (const std::runtime_error&) {
+    if (!client_ || !client_->VersionWasRefused()) throw;
+    LogIn(MQTT_PROTOCOL_V311, on_message);
+  }
   mosquitto_log_callback_set(client_->handle.get(), nullptr);  // Or it would format a line for each message.
 }
 
 MqttSession::~MqttSession() {
-  client_->on_published = nullptr;
-  mosquitto_disconnect(client_->handle.get());
+  client_->on_confirmed = nullptr;
+  const bool orderly = client_->is_lasting && stop_.stop_requested();
+  // The library closes its own descriptor as soon as it has said goodbye.
+  const int socket = orderly ? fcntl(mosquitto_socket(client_->handle.get()), F_DUPFD_CLOEXEC, 0) : -1;
+  client_->Disconnect(expires_);
+  if (socket < 0) return;
+  AwaitHangUp(socket);
+  close(socket);
+}
+
+void MqttSession::LogIn(int version, const OnMessage& on_message) {
+  client_ = std::make_shared<MqttClient>(broker_, version);
+  client_->on_message = on_message;
+  Dial();
+  Await([this] { return client_->login_result == 0; });
 }
 
 // The library's asynchronous connect still blocks on the name, and then tries only its first address. The
@@ -125,8 +70,7 @@ void MqttSession::Dial() {
   const int keepalive_s =
       std::max<int>(std::chrono::ceil<std::chrono::seconds>(broker_.timeout / 2).count(), 5);
   std::thread dial([client = client_, address = broker_.url.address, keepalive_s] {
-    const int result =
-        mosquitto_connect(client->handle.get(), address.host.c_str(), address.port, keepalive_s);
+    const int result = client->Connect(address, keepalive_s);
     std::string error = result == MOSQ_ERR_SUCCESS ? "" : client->Explain(result);
     const std::scoped_lock lock(client->dial_mutex);
     client->dial_error = std::move(error);
@@ -138,6 +82,8 @@ void MqttSession::Dial() {
                                     [this] { return client_->dial_error.has_value(); })) {
     NoteAbandonedDial();
     dial.detach();
+    lock.unlock();
+    client_.reset();  // It is that thread's now.
     throw std::runtime_error("it cannot be reached");
   }
   dial.join();
@@ -145,33 +91,56 @@ void MqttSession::Dial() {
 }
 
 void MqttSession::Await(const std::function<bool()>& answered) {
-  const auto deadline = std::chrono::steady_clock::now() + broker_.timeout;
-  while (!answered()) {
+  auto deadline = std::chrono::steady_clock::now() + broker_.timeout;
+  for (uint64_t messages = client_->messages; !answered();) {
+    // The answer may queue behind a long backlog.
+    if (std::exchange(messages, client_->messages) != client_->messages)
+      deadline = std::chrono::steady_clock::now() + broker_.timeout;
     if (stop_.stop_requested() || std::chrono::steady_clock::now() > deadline)
       client_->Check(MOSQ_ERR_KEEPALIVE);
     Serve();
   }
 }
 
-void MqttSession::Subscribe(const std::string& filter, std::function<void(const Delivery&)> on_message) {
-  constexpr int kRefused = 0x80;
-  client_->on_message = std::move(on_message);
-  // With a clean session, a higher QoS would only make the broker wait for each message's receipt.
-  client_->Check(mosquitto_subscribe(client_->handle.get(), nullptr, filter.c_str(), /*qos=*/0));
+// A lasting session has it already, but only subscribing brings the retained messages.
+void MqttSession::Subscribe(const std::string& filter) {
+  // With a clean session, QoS 1 would only make the broker wait for each message's receipt.
+  client_->Check(
+      mosquitto_subscribe(client_->handle.get(), nullptr, filter.c_str(), client_->is_lasting ? 1 : 0));
   Await([this] { return client_->granted_qos.has_value(); });
-  if (client_->granted_qos == kRefused) throw std::runtime_error("the broker refused the subscription");
+  if (client_->granted_qos >= MQTT_RC_UNSPECIFIED)
+    throw std::runtime_error("the broker refused the subscription");
 }
 
-int MqttSession::Publish(const std::string& topic, std::string_view payload, bool confirmed, bool retain) {
+bool MqttSession::Fits(const std::string& topic, std::string_view payload) const {
+  constexpr size_t kMostHeaderBytes =
+      10;  // The type, the lengths of packet, topic and properties, and an id.
+  return kMostHeaderBytes + topic.size() + payload.size() <= client_->max_packet_bytes;
+}
+
+std::optional<int> MqttSession::Publish(const std::string& topic, std::string_view payload, bool confirmed,
+                                        bool retain) {
+  const int qos = confirmed && client_->max_qos > 0 ? 1 : 0;
   int id = 0;
+  has_published_ = true;
   client_->Check(mosquitto_publish(client_->handle.get(), &id, topic.c_str(),
-                                   static_cast<int>(payload.size()), payload.data(), confirmed ? 1 : 0,
-                                   retain));
+                                   static_cast<int>(payload.size()), payload.data(), qos, retain));
+  return qos > 0 ? std::optional(id) : std::nullopt;
+}
+
+// The library keeps pings to itself, but a broker must also answer an UNSUBSCRIBE that removes nothing.
+int MqttSession::RequestEcho() {
+  int id = 0;
+  client_->Check(mosquitto_unsubscribe(client_->handle.get(), &id, broker_.url.topic.c_str()));
   return id;
 }
 
-void MqttSession::OnPublished(std::function<void(int)> handler) {
-  client_->on_published = std::move(handler);
+void MqttSession::SetOnConfirmed(OnConfirmed handler) { client_->on_confirmed = std::move(handler); }
+
+size_t MqttSession::window() const {
+  constexpr size_t kLibraryWindow =
+      20;  // It would hold further ones back, and forecasts would overtake them.
+  return std::min<size_t>(kLibraryWindow, client_->receive_maximum);
 }
 
 bool MqttSession::congested() const { return mosquitto_want_write(client_->handle.get()); }
@@ -202,7 +171,8 @@ void MqttSession::Serve(bool wait) {
 
 void KeepConnected(const MqttBroker& broker, const Wakeup& wakeup, const std::stop_token& stop,
                    const std::function<void(MqttSession&)>& use,
-                   const std::function<void(const std::string&)>& on_failure) {
+                   const std::function<void(const std::string&)>& on_failure,
+                   const MqttSession::OnMessage& on_message) {
   constexpr std::chrono::milliseconds kShortestPause(100);
   constexpr std::chrono::milliseconds kLongestPause(3000);
   const std::stop_callback wake_on_stop(stop, [&wakeup] { wakeup.Raise(); });
@@ -210,13 +180,16 @@ void KeepConnected(const MqttBroker& broker, const Wakeup& wakeup, const std::st
   std::unique_lock lock(mutex);
   for (auto pause = kShortestPause; !stop.stop_requested(); pause = std::min(2 * pause, kLongestPause)) {
     const auto start = std::chrono::steady_clock::now();
+    std::optional<MqttSession> session;
     try {
-      MqttSession session(broker, wakeup, stop);
-      return use(session);
+      return use(session.emplace(broker, wakeup, stop, on_message));
     } catch (const std::exception& failure) {
       if (!stop.stop_requested()) on_failure(Printable(failure.what()));
     }
-    if (std::chrono::steady_clock::now() - start > kLongestPause) pause = kShortestPause;
+    // A broker that hangs up over one message is there for the next.
+    if ((session && session->has_published()) || std::chrono::steady_clock::now() - start > kLongestPause)
+      pause = kShortestPause;
+    session.reset();
     std::condition_variable_any().wait_for(lock, stop, pause, [] { return false; });
   }
 }

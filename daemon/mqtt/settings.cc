@@ -13,6 +13,8 @@
 namespace takens {
 namespace {
 
+constexpr int kPlainPort = 1883;
+constexpr int kTlsPort = 8883;
 constexpr size_t kMaxMqttTopicBytes = 1024;
 constexpr int kMaxMqttPrefixLevels = 32;
 
@@ -27,7 +29,7 @@ MqttUrl ParseMqttUrl(const std::string& word, std::string_view form) {
   const bool plain = !tls && Consume(rest, "mqtt://");
   std::string authority(ConsumeWhile(rest, [](char c) { return c != '/'; }));
   if (authority.find(':') == std::string::npos || authority.ends_with(']'))
-    authority += tls ? ":8883" : ":1883";
+    authority += fmt::format(":{}", tls ? kTlsPort : kPlainPort);
   const std::optional<HostPort> address = tls || plain ? ParseHostPort(authority) : std::nullopt;
   if (!address && word.find('@') != std::string::npos) {
     // Without the word, which would put the password in the log.
@@ -49,6 +51,12 @@ bool IsMqttUrl(std::string_view word) { return word.starts_with("mqtt://") || wo
 MqttUrl ToMqttFilter(const std::string& word) {
   MqttUrl url = ParseMqttUrl(word, "mqtt://HOST[:PORT]/FILTER");
   if (url.topic.empty()) url.topic = "#";
+  if (url.topic.starts_with("$share/") || url.topic.starts_with("$queue/")) {
+    throw ConfigError(
+        fmt::format("{} is a shared subscription, which would split each stream between its readers: give "
+                    "each daemon a plain filter of its own, or scale out with --kafka",
+                    Quoted(url.topic)));
+  }
   if (!IsMqttText(url.topic) || mosquitto_sub_topic_check(url.topic.c_str()) != MOSQ_ERR_SUCCESS ||
       url.topic.find('*') != std::string::npos) {
     RefuseWord(url.topic, "an MQTT topic filter, where + is one whole level and a last # is all the rest");
@@ -65,6 +73,22 @@ MqttUrl ToMqttPrefix(const std::string& word) {
     RefuseWord(url.topic, fmt::format("a topic of at most {} levels, with no + or #", kMaxMqttPrefixLevels));
   }
   return url;
+}
+
+bool IsSameHost(const MqttUrl& a, const MqttUrl& b) {
+  const auto spelling = [](const MqttUrl& url) {
+    const std::string_view host = url.address.host;
+    return host == "127.0.0.1" || host == "::1" ? "localhost"
+                                                : host.substr(0, host.size() - host.ends_with('.'));
+  };
+  return EqualIgnoringCase(spelling(a), spelling(b));
+}
+
+bool IsSameBroker(const MqttUrl& a, const MqttUrl& b) {
+  const auto port = [](const MqttUrl& url) {
+    return url.address.port == kTlsPort ? kPlainPort : url.address.port;
+  };
+  return IsSameHost(a, b) && port(a) == port(b);
 }
 
 MqttLogin ReadMqttLogin(MqttLogin login, const MqttUrl& url) {

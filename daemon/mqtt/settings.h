@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,10 @@ bool IsMqttUrl(std::string_view word);
 MqttUrl ToMqttFilter(const std::string& word);
 MqttUrl ToMqttPrefix(const std::string& word);
 
+// As far as the URLs show, with no lookup.
+bool IsSameHost(const MqttUrl& a, const MqttUrl& b);
+bool IsSameBroker(const MqttUrl& a, const MqttUrl& b);
+
 // How to get into a broker. Empty means none.
 struct MqttLogin {
   std::string user;
@@ -46,6 +51,8 @@ struct MqttBroker {
   MqttUrl url;
   MqttLogin login;
   std::chrono::nanoseconds timeout{0};  // After which one that does not answer is taken for gone.
+  // Names a session that the broker keeps between connections. Without it, each has a clean one.
+  std::optional<uint64_t> session;
 
   bool operator==(const MqttBroker&) const = default;
 };

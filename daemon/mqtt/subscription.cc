@@ -5,6 +5,13 @@
 #include "mqtt/session.h"
 
 namespace takens {
+namespace {
+
+constexpr size_t kMaxQueuedBytes = 32 << 20;
+// What has been acknowledged must be read before a stop, and this much takes about a tenth of a second.
+constexpr size_t kMaxAcknowledgedBytes = 4 << 20;
+
+}  // namespace
 
 MqttSubscription::MqttSubscription(MqttBroker broker, const OwnTopics& own_topics, size_t max_message_bytes)
     : broker_(std::move(broker)),
@@ -12,18 +19,33 @@ MqttSubscription::MqttSubscription(MqttBroker broker, const OwnTopics& own_topic
       max_message_bytes_(max_message_bytes),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
+void MqttSubscription::Configure(const MqttBroker& broker) {
+  if (broker == broker_) return;
+  thread_ = {};
+  broker_ = broker;
+  thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
+}
+
+void MqttSubscription::Close(bool for_good) {
+  closed_for_good_ = for_good;
+  thread_.request_stop();
+}
+
 void MqttSubscription::Run(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "mqtt-in");
   const auto listen = [&](MqttSession& session) {
-    session.Subscribe(broker_.url.topic, [this](const Delivery& message) { Receive(message); });
+    session.Subscribe(broker_.url.topic);
     Push({Item::Kind::kUp});
     while (!stop.stop_requested()) session.Serve();
+    if (closed_for_good_) session.ExpireOnClose();
   };
-  KeepConnected(broker_, stopping_, stop, listen,
-                [this](const std::string& cause) { Push({Item::Kind::kDown, cause}); });
+  KeepConnected(
+      broker_, stopping_, stop, listen,
+      [this](const std::string& cause) { Push({Item::Kind::kDown, cause}); },
+      [&](const Delivery& message, bool acknowledged) { Receive(message, acknowledged, stop); });
 }
 
-void MqttSubscription::Receive(const Delivery& message) {
+void MqttSubscription::Receive(const Delivery& message, bool acknowledged, const std::stop_token& stop) {
   // An empty message is how MQTT clears a retained one.
   if (message.payload.empty() || own_topics_.Contains(message.topic)) return;
   const std::string refusal = SizeRefusal(message.payload.size(), max_message_bytes_);
@@ -31,13 +53,17 @@ void MqttSubscription::Receive(const Delivery& message) {
         .text = refusal.empty() ? std::string(message.payload) : refusal,
         .topic = std::string(message.topic),
         .arrival_ns = message.arrival_ns,
-        .retained = message.retained});
+        .retained = message.retained},
+       /*may_drop=*/!acknowledged);
+  if (!acknowledged) return;
+  std::unique_lock lock(mutex_);
+  if (queued_bytes_ > kMaxAcknowledgedBytes)
+    room_.wait(lock, stop, [this] { return queued_bytes_ <= kMaxAcknowledgedBytes / 2; });
 }
 
-void MqttSubscription::Push(Item item) {
-  constexpr size_t kMaxQueuedBytes = 32 << 20;
+void MqttSubscription::Push(Item item, bool may_drop) {
   const std::scoped_lock lock(mutex_);
-  if (item.kind != Item::Kind::kUp && item.kind != Item::Kind::kDown && queued_bytes_ > kMaxQueuedBytes) {
+  if (may_drop && queued_bytes_ > kMaxQueuedBytes) {
     ++overflow_;
     return;
   }
@@ -54,7 +80,9 @@ std::optional<MqttSubscription::Item> MqttSubscription::Pop() {
   }
   Item item = std::move(queue_.front());
   queue_.pop_front();
+  const bool was_full = queued_bytes_ > kMaxAcknowledgedBytes / 2;
   queued_bytes_ -= item.bytes();
+  if (was_full && queued_bytes_ <= kMaxAcknowledgedBytes / 2) room_.notify_one();
   return item;
 }
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "text/ascii.h"
+
 namespace takens {
 
 std::string OutputTopic(std::string_view prefix, OutputKind kind, std::string_view stream) {
@@ -27,6 +29,26 @@ std::string OutputTopic(std::string_view prefix, OutputKind kind, std::string_vi
     }
   }
   return topic;
+}
+
+bool FilterMatches(const std::string& filter, const std::string& topic) {
+  bool matches = false;
+  mosquitto_topic_matches_sub(filter.c_str(), topic.c_str(), &matches);
+  return matches;
+}
+
+bool FiltersOverlap(std::string_view a, std::string_view b) {
+  const auto in_level = [](char c) { return c != '/'; };
+  while (true) {
+    const std::string_view level_a = ConsumeWhile(a, in_level);
+    const std::string_view level_b = ConsumeWhile(b, in_level);
+    if (level_a == "#" || level_b == "#") return true;
+    if (level_a != level_b && level_a != "+" && level_b != "+") return false;
+    // A last # fits its parent too.
+    if (a.empty() || b.empty()) return a == b || a == "/#" || b == "/#";
+    a.remove_prefix(1);
+    b.remove_prefix(1);
+  }
 }
 
 void OwnTopics::Add(std::string_view prefix) {

@@ -3,10 +3,10 @@ find_package(spdlog REQUIRED)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 
 takens_library(service
-  SOURCES bridge.cc daemon.cc feed.cc heap.cc log_throttle.cc logging.cc output.cc saved_engine.cc serve.cc
-    service.cc signals.cc sources.cc
+  SOURCES bridge.cc daemon.cc feed.cc heap.cc log_throttle.cc logging.cc output.cc overlap.cc
+    retained_messages.cc saved_engine.cc serve.cc service.cc signals.cc source_file.cc sources.cc
   PUBLIC takens_http takens_kafka takens_mqtt takens_service_config takens_store takens_zeromq
-  PRIVATE takens_proto PkgConfig::systemd spdlog::spdlog)
+  PRIVATE takens_proto PkgConfig::systemd PkgConfig::XXHASH spdlog::spdlog)
 target_compile_definitions(takens_service PUBLIC TAKENS_VERSION="${PROJECT_VERSION}")
 
 add_executable(takensd main.cc)

@@ -25,6 +25,7 @@ bool Bridge::Start(const std::function<bool()>& interrupted) {
   }
   const auto tick = [this] {
     output_.Tick();
+    sources_.Tick();
     reading_ = true;
   };
   receiver_.emplace(sources_.Configure(config_), Receiver::Hooks{[this] { WaitForRoom(); }, tick});
@@ -62,6 +63,7 @@ void Bridge::WatchDeliveries() {
 void Bridge::Stop() {
   using namespace std::chrono_literals;
   stopping_ = true;
+  sources_.LeaveBrokers();
   receiver_->Finish(750ms);
   receiver_->Wait(2s);
   try {

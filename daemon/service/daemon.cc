@@ -59,6 +59,7 @@ Daemon::Daemon(Config config)
 // publisher's linger leave time to save within two seconds.
 Daemon::~Daemon() {
   if (!receiver_) return;
+  sources_.LeaveBrokers();
   receiver_->Finish(750ms);
   receiver_->Wait(130ms);
   engine().Stop();
@@ -91,7 +92,8 @@ bool Daemon::ConnectToKafka(const std::function<bool()>& interrupted) {
   PartitionInlet* inlet = kafka_->inlet().get();
   sources_.ReplaceIngest(
       kafka_->inlet(), "kafka:" + settings.input_topic,
-      {std::bind_front(&PartitionInlet::Submit, inlet), std::bind_front(&PartitionInlet::Validate, inlet)});
+      {std::bind_front(&PartitionInlet::Submit, inlet), std::bind_front(&PartitionInlet::Validate, inlet)},
+      inlet->sensors());
   return true;
 }
 
@@ -160,6 +162,7 @@ Receiver::Hooks Daemon::MakeHooks() {
   const auto tick = [this] {
     if (!kafka_) engine().Tick(WallTimeNs());  // Kafka's inlet tells the time itself.
     output_.Tick();
+    sources_.Tick();
     receiver_ticked_ = true;
   };
   return {.after_burst = flush, .on_tick = tick};

@@ -7,12 +7,17 @@
 
 namespace takens {
 
-Feed::Feed(SourceSettings settings, bool connected, Destination destination, FeedTotals& totals)
+Feed::Feed(SourceSettings settings, Overlap overlap, bool connected, Destination destination,
+           FeedContext context)
     : settings_(std::move(settings)),
+      overlap_(std::move(overlap)),
       label_(Printable(settings_.endpoint)),
       destination_(std::move(destination)),
-      totals_(totals),
-      decoder_(settings_.payload),
+      totals_(context.totals),
+      sensors_(context.sensors),
+      holds_(std::move(context.holds)),
+      decoder_(settings_.payload, sensors_),
+      retained_(settings_.payload),
       connected_(connected) {}
 
 std::string_view Feed::OnMessage(const Delivery& message) {
@@ -26,13 +31,18 @@ std::string_view Feed::OnMessage(const Delivery& message) {
       continue;
     }
     wanted = true;
-    if (message.retained && input.samples.times_ns.empty()) {
-      totals_.retained_skipped_samples += input.samples.values.size();
-      continue;
-    }
     input.samples.arrival_ns = message.arrival_ns;
-    Submit(input);
+    if (!overlap_.Takes(input.stream, message.topic, sensors_)) {
+      totals_.filtered_samples += input.samples.values.size();
+    } else if (message.retained && !retained_.Fit(input, message, holds_(input.stream))) {
+      totals_.retained_skipped_samples += input.samples.values.size();
+    } else {
+      if (input.samples.reset) sensors_.Forget(input.stream);
+      Submit(input);
+    }
   }
+  if (const auto more = wanted && !batch.notice().empty() ? notice_log_.Admit() : std::nullopt)
+    spdlog::warn("{}: {}{}", label_, batch.notice(), *more);
   if (!error_.empty() && !wanted && settings_.LeavesOutTopic(message.topic)) error_.clear();
   if (error_.empty()) CountMessage();
   return error_;

@@ -8,6 +8,8 @@
 
 #include "engine/admission.h"
 #include "service/log_throttle.h"
+#include "service/overlap.h"
+#include "service/retained_messages.h"
 #include "service_config/source_settings.h"
 #include "transport/inlet_listener.h"
 #include "wire/decoder.h"
@@ -34,10 +36,18 @@ struct Destination {
   std::function<std::string(const Input&, const PayloadOptions&)> validate;
 };
 
+// What all feeds share.
+struct FeedContext {
+  FeedTotals& totals;
+  SensorRegister& sensors;
+  std::function<bool(std::string_view stream)> holds;  // Whether the stream has the setting `hold`.
+};
+
 // Takes one source's messages to their destination: decodes, filters, counts and reports them.
 class Feed final : public InletListener {
  public:
-  Feed(SourceSettings settings, bool connected, Destination destination, FeedTotals& totals);
+  Feed(SourceSettings settings, Overlap overlap, bool connected, Destination destination,
+       FeedContext context);
 
   std::string_view OnMessage(const Delivery& message) override;
   void OnMalformed(std::string_view cause, std::string_view peer) override;
@@ -47,6 +57,7 @@ class Feed final : public InletListener {
 
   // Any thread may call these.
   const SourceSettings& settings() const { return settings_; }
+  const Overlap& overlap() const { return overlap_; }
   bool connected() const { return connected_; }
   void Describe(v1::SourceStatus& status) const;
 
@@ -56,14 +67,19 @@ class Feed final : public InletListener {
   void NoteRefusal(Admission admission, std::string_view stream);
 
   const SourceSettings settings_;
+  const Overlap overlap_;
   const std::string label_;
   const Destination destination_;
   FeedTotals& totals_;
+  SensorRegister& sensors_;
+  const std::function<bool(std::string_view)> holds_;
   Decoder decoder_;
+  RetainedMessages retained_;
   std::string error_;  // With the message in hand.
   std::string disconnection_;
 
   LogThrottle malformed_log_;
+  LogThrottle notice_log_;
   LogThrottle limit_log_;
   LogThrottle connection_log_;
   std::atomic<bool> connected_;

@@ -79,6 +79,12 @@ void Output::LogChange(const MqttPublisher::Status& status) {
   spdlog::warn("{}: not publishing, since {}{}", status.url, status.problem, *more);
 }
 
+void Output::LogRefusal(const std::string& topic, std::string_view reason) {
+  if (const auto more = mqtt_refusal_log_.Admit())
+    spdlog::warn("the MQTT broker refused a message on {}, which is dropped: {}{}", Quoted(topic), reason,
+                 *more);
+}
+
 void Output::Describe(v1::DaemonStatus& status) const {
   status.set_publish_endpoint(Printable(endpoint()));
   const MqttPublisher::Status mqtt = mqtt_.status();
@@ -88,6 +94,7 @@ void Output::Describe(v1::DaemonStatus& status) const {
   counters["mqtt_published"] = mqtt.published;
   counters["mqtt_dropped_forecasts"] = mqtt.dropped.forecasts;
   counters["mqtt_dropped_events"] = mqtt.dropped.events;
+  counters["mqtt_refused"] = mqtt.dropped.refused;
   if (!mqtt.problem.empty())
     status.add_problems(fmt::format("not publishing to {}, since {}", mqtt.url, mqtt.problem));
 }

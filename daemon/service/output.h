@@ -50,6 +50,7 @@ class Output final : public Sink {
  private:
   void Send(OutputKind kind, std::string_view stream, std::string_view topic, std::string_view message);
   void LogChange(const MqttPublisher::Status& status);
+  void LogRefusal(const std::string& topic, std::string_view reason);
 
   std::optional<Publisher> publisher_;
   ResultWriter* kafka_ = nullptr;
@@ -57,7 +58,9 @@ class Output final : public Sink {
   LogThrottle backfill_log_;
   LogThrottle loss_log_;
   LogThrottle mqtt_log_;
-  MqttPublisher mqtt_{[this](const MqttPublisher::Status& status) { LogChange(status); }};
+  LogThrottle mqtt_refusal_log_;
+  MqttPublisher mqtt_{[this](const MqttPublisher::Status& status) { LogChange(status); },
+                      std::bind_front(&Output::LogRefusal, this)};
 };
 
 }  // namespace takens

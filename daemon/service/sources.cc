@@ -1,15 +1,34 @@
 #include "service/sources.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "mqtt/subscription.h"
+#include "service/stable_hash.h"
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
 #include "zeromq/ingest_socket.h"
 
 namespace takens {
+namespace {
 
-void Sources::ReplaceIngest(std::shared_ptr<Inlet> inlet, std::string name, Destination destination) {
+// A session keeps its subscriptions, so a source with another filter must have another.
+uint64_t SessionNumber(const SourceSettings& source) {
+  return StableHash(source.endpoint + '\n' + source.mqtt.user, source.twin);
+}
+
+// Bridges may share a directory with each other, and with a daemon.
+std::string SourceFileName(const StartupSettings& startup) {
+  if (!startup.kafka.enabled()) return "sources.db";
+  return fmt::format("bridge-{:016x}.db",
+                     StableHash(startup.kafka.input_topic + '\n' + startup.ingest.value_or("")));
+}
+
+}  // namespace
+
+void Sources::ReplaceIngest(std::shared_ptr<Inlet> inlet, std::string name, Destination destination,
+                            SensorRegister& sensors) {
+  sensors_ = &sensors;
   ingest_ = std::move(inlet);
   ingest_name_ = std::move(name);
   destination_ = std::move(destination);
@@ -17,17 +36,62 @@ void Sources::ReplaceIngest(std::shared_ptr<Inlet> inlet, std::string name, Dest
 
 std::vector<Receiver::Route> Sources::Configure(const Config& config) {
   if (config.mqtt_output) own_topics_.Add(config.mqtt_output->broker.url.topic);
+  if (sensors_ == nullptr) OpenRegister(config.daemon.startup);
   std::vector<Source> old = sources_;
   std::vector<Source> next;
   if (ingest_ || !config.ingest.endpoint.empty()) next.push_back(Ingest(config.ingest));
-  for (const SourceSettings& settings : config.subscriptions) next.push_back(Subscribe(settings, old));
+  for (const SourceSettings& settings : config.subscriptions)
+    next.push_back(Subscribe(settings, Overlap(settings, config.subscriptions), old));
+
+  for (const Source& removed : old) {
+    if (removed.mqtt != nullptr) removed.mqtt->Close(/*for_good=*/true);
+  }
+  for (const Source& source : next) {
+    if (source.mqtt != nullptr) source.mqtt->Configure(BrokerOf(source.feed->settings()));
+  }
 
   std::vector<Receiver::Route> routes;
   routes.reserve(next.size());
   for (const Source& source : next) routes.push_back({source.inlet, source.feed});
   const std::scoped_lock lock(mutex_);
   sources_ = std::move(next);
+  rules_ = config.streams;
   return routes;
+}
+
+void Sources::OpenRegister(const StartupSettings& startup) {
+  sensors_ = &own_sensors_.emplace(startup.max_streams);
+  if (!startup.no_state) file_.emplace(startup.state_dir / SourceFileName(startup), *sensors_);
+}
+
+MqttBroker Sources::BrokerOf(const SourceSettings& settings) {
+  MqttBroker broker = settings.broker();
+  const std::optional<uint64_t> key =
+      file_ && !settings.mqtt_clean_session ? file_->SessionKey() : std::nullopt;
+  if (key) broker.session = *key ^ SessionNumber(settings);
+  return broker;
+}
+
+std::shared_ptr<Feed> Sources::MakeFeed(SourceSettings settings, Overlap overlap, bool connected) {
+  const auto holds = [this](std::string_view stream) {
+    const std::scoped_lock lock(mutex_);
+    return rules_.For(stream).settings.hold;
+  };
+  return std::make_shared<Feed>(std::move(settings), std::move(overlap), connected, destination_,
+                                FeedContext{totals_, *sensors_, holds});
+}
+
+void Sources::Tick() {
+  if (file_) file_->Flush();
+}
+
+void Sources::LeaveBrokers() {
+  for (const Source& source : sources_) {
+    if (source.mqtt != nullptr) source.mqtt->Close(/*for_good=*/false);
+  }
+  for (const Source& source : sources_) {
+    if (source.mqtt != nullptr) source.mqtt->AwaitClosed();
+  }
 }
 
 Sources::Source Sources::Ingest(SourceSettings settings) {
@@ -39,23 +103,26 @@ Sources::Source Sources::Ingest(SourceSettings settings) {
   settings.endpoint = ingest_name_;
   if (!sources_.empty() && sources_.front().feed->settings() == settings) return sources_.front();
   const bool connected = sources_.empty() || sources_.front().feed->connected();
-  return {{}, ingest_, std::make_shared<Feed>(std::move(settings), connected, destination_, totals_)};
+  return {{}, ingest_, MakeFeed(std::move(settings), {}, connected)};
 }
 
-Sources::Source Sources::Subscribe(const SourceSettings& settings, std::vector<Source>& old) {
-  const Connection connection = settings.is_mqtt() ? Connection(settings.broker()) : settings.publisher();
+Sources::Source Sources::Subscribe(const SourceSettings& settings, Overlap overlap,
+                                   std::vector<Source>& old) {
+  const Connection connection =
+      settings.is_mqtt() ? Connection(SessionNumber(settings)) : settings.publisher();
   Source source{connection};
   if (const auto same = std::ranges::find(old, connection, &Source::connection); same != old.end()) {
     source = std::exchange(*same, {});
-  } else if (const auto* broker = std::get_if<MqttBroker>(&connection)) {
-    source.inlet = std::make_shared<MqttSubscription>(*broker, own_topics_, context_.max_message_bytes());
+  } else if (settings.is_mqtt()) {
+    const auto inlet =
+        std::make_shared<MqttSubscription>(BrokerOf(settings), own_topics_, context_.max_message_bytes());
+    source.inlet = inlet;
+    source.mqtt = inlet.get();
   } else {
     source.inlet = std::make_shared<Subscription>(context_, std::get<SubscriptionOptions>(connection));
   }
-  if (!source.feed || source.feed->settings() != settings) {
-    source.feed =
-        std::make_shared<Feed>(settings, source.feed && source.feed->connected(), destination_, totals_);
-  }
+  if (!source.feed || source.feed->settings() != settings || source.feed->overlap() != overlap)
+    source.feed = MakeFeed(settings, std::move(overlap), source.feed && source.feed->connected());
   return source;
 }
 
@@ -67,6 +134,8 @@ void Sources::Describe(v1::DaemonStatus& status) const {
   counters["filtered_samples"] = totals_.filtered_samples;
   counters["retained_skipped_samples"] = totals_.retained_skipped_samples;
   counters["overflow_dropped_messages"] = totals_.overflow_dropped_messages;
+  if (const std::string problem = file_ ? file_->problem() : ""; !problem.empty())
+    status.add_problems(problem);
   const std::scoped_lock lock(mutex_);
   for (const Source& source : sources_) source.feed->Describe(*status.add_sources());
 }

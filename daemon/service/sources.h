@@ -6,8 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "mqtt/topics.h"
+#include "mqtt/subscription.h"
 #include "service/feed.h"
+#include "service/source_file.h"
 #include "service_config/config.h"
 #include "transport/receiver.h"
 #include "zeromq/subscription.h"
@@ -24,12 +25,19 @@ class Sources {
   Sources(ZeromqContext& context, Destination destination)
       : context_(context), destination_(std::move(destination)) {}
 
-  // Reads this in place of the ingest socket. Call it before Configure.
-  void ReplaceIngest(std::shared_ptr<Inlet> inlet, std::string name, Destination destination);
+  // Reads this in place of the ingest socket, with `sensors` that the inlet saves. Call it before Configure.
+  void ReplaceIngest(std::shared_ptr<Inlet> inlet, std::string name, Destination destination,
+                     SensorRegister& sensors);
 
   // Opens what is new and keeps what is not, and returns the routes for the receiver. If it throws
   // std::runtime_error, nothing has changed.
   std::vector<Receiver::Route> Configure(const Config& config);
+
+  // For the receiver's thread, a few times a second.
+  void Tick();
+  // Leaves further messages with the brokers, so that all that they have handed over can be read before a
+  // stop.
+  void LeaveBrokers();
 
   // As bound. Empty if the socket is off.
   std::string ingest_endpoint() const { return ingest_endpoint_; }
@@ -37,27 +45,36 @@ class Sources {
   void Describe(v1::DaemonStatus& status) const;
 
  private:
-  // What a reload cannot change without connecting afresh. Nothing, for the ingest socket.
-  using Connection = std::variant<std::monostate, SubscriptionOptions, MqttBroker>;
+  // What a reload cannot change without making a new inlet: for MQTT, the number of the source's session.
+  // Nothing, for the ingest socket.
+  using Connection = std::variant<std::monostate, SubscriptionOptions, uint64_t>;
 
   struct Source {
     Connection connection;
     std::shared_ptr<Inlet> inlet;
     std::shared_ptr<Feed> feed;
+    MqttSubscription* mqtt = nullptr;  // The inlet, if it is one.
   };
 
+  void OpenRegister(const StartupSettings& startup);
+  MqttBroker BrokerOf(const SourceSettings& settings);
+  std::shared_ptr<Feed> MakeFeed(SourceSettings settings, Overlap overlap, bool connected);
   Source Ingest(SourceSettings settings);
   // Takes what it can reuse out of `old`.
-  Source Subscribe(const SourceSettings& settings, std::vector<Source>& old);
+  Source Subscribe(const SourceSettings& settings, Overlap overlap, std::vector<Source>& old);
 
   ZeromqContext& context_;
   Destination destination_;
   FeedTotals totals_;
+  std::optional<SensorRegister> own_sensors_;
+  SensorRegister* sensors_ = nullptr;
+  std::optional<SourceFile> file_;
   OwnTopics own_topics_;
   std::shared_ptr<Inlet> ingest_;
   std::string ingest_name_;
   std::string ingest_endpoint_;
-  mutable std::mutex mutex_;  // For changing `sources_`, and for reading it on other threads.
+  mutable std::mutex mutex_;  // For changing these two, and for reading them on other threads.
+  StreamRules rules_;
   std::vector<Source> sources_;
 };
 

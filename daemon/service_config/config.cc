@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "service_config/config_file.h"
+#include "service_config/shared_password.h"
 
 namespace takens {
 namespace {
@@ -34,6 +35,11 @@ std::vector<SourceSettings> Subscriptions(const ConfigFile& file, const Layer& f
       throw ConfigError(fmt::format("{}: {}", section.place, error.what()));
     }
   }
+  for (auto source = subscriptions.begin(); source != subscriptions.end(); ++source) {
+    source->twin = std::count_if(subscriptions.begin(), source, [&](const SourceSettings& other) {
+      return other.endpoint == source->endpoint && other.mqtt.user == source->mqtt.user;
+    });
+  }
   return subscriptions;
 }
 
@@ -50,6 +56,12 @@ void FitToBridge(DaemonSettings& settings) {
   if (!settings.startup.kafka.enabled()) throw ConfigError("name the brokers with --kafka HOST:PORT");
   settings.startup.http.reset();
   settings.http_token_file.clear();
+  try {
+    if (settings.startup.state_dir.empty() && !settings.startup.no_state)
+      settings.startup.state_dir = DefaultStateDirectory();
+  } catch (const ConfigError&) {
+    settings.startup.no_state = true;  // A bridge can do without, as in a container with no home folder.
+  }
 }
 
 // A worker's streams must all come from its partitions, and be what a replay of those would make them.
@@ -90,6 +102,7 @@ Config LoadConfig(const std::filesystem::path& file, const Layer& flags, Role ro
     startup.state_dir = DefaultStateDirectory();
   Validate(config.daemon);
   config.streams = StreamRules(std::move(stream), std::move(parsed.streams));
+  CheckSharedPassword(source.mqtt, BrokersOfSharedLogin(config.daemon, parsed.sources));
   config.subscriptions = Subscriptions(parsed, flags, config.daemon);
   if (const std::optional<MqttUrl>& url = config.daemon.mqtt_publish) {
     const MqttBroker broker{*url, ReadMqttLogin(source.mqtt, *url),

@@ -31,9 +31,10 @@ void AddBridgeFlags(CLI::App& command, Layer& layer) {
   AddRecordedFlags(command, "Kafka settings", KafkaSettingTable(), layer.kafka,
                    {"kafka", "kafka_group", "kafka_input", "kafka_forecasts", "kafka_events",
                     "kafka_partitions", "kafka_properties", "kafka_property"});
-  AddRecordedFlags(command, "Sockets", DaemonSettingTable(), layer.daemon,
-                   {"subscribe", "ingest", "publish", "mqtt_publish", "mqtt_retain", "max_message_mib",
-                    "publish_queue", "curve_key", "curve_clients", "open", "log_level"});
+  AddRecordedFlags(
+      command, "Sockets", DaemonSettingTable(), layer.daemon,
+      {"subscribe", "ingest", "publish", "mqtt_publish", "mqtt_retain", "max_message_mib", "publish_queue",
+       "curve_key", "curve_clients", "open", "log_level", "state_dir", "no_state"});
   AddSourceFlags(command, layer);
 }
 

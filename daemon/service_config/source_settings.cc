@@ -42,6 +42,11 @@ void SetTimePointer(PayloadOptions& payload, const std::string& word) {
   if (payload.time_required) payload.time_pointers = {ToPointer(word)};
 }
 
+std::optional<std::string> ToNamePointer(const std::string& word) {
+  if (word == "auto") return std::nullopt;
+  return MeansUnset(word) ? "" : ToPointer(word);
+}
+
 int64_t ToTimeUnit(const std::string& word) {
   const std::optional<int64_t> unit_ns = ParseDurationUnit(word);
   if (!unit_ns) RefuseWord(word, "s, ms, us or ns");
@@ -93,7 +98,10 @@ constexpr Setting<SourceSettings> kSourceSettings[] = {
      [](auto& s, auto& w) { s.payload.fields = ToList(w, ToField); }},
     {"time_pointer", Arity::kOne, "POINTER", "json: where the time is, or none [/time, /ts or /timestamp]",
      [](auto& s, auto& w) { SetTimePointer(s.payload, w[0]); }},
-    {"time_unit", Arity::kOne, "UNIT", "Of times that are numbers: s, ms, us or ns [by their size]",
+    {"name_pointer", Arity::kOne, "POINTER",
+     "json: where the sensor's name is, or none [a key that shows it]",
+     [](auto& s, auto& w) { s.payload.name_pointer = ToNamePointer(w[0]); }},
+    {"time_unit", Arity::kOne, "UNIT", "Of times that are numbers: s, ms, us or ns [by their size and pace]",
      [](auto& s, auto& w) { s.payload.time_unit_ns = ToOptional(w[0], ToTimeUnit); }},
     {"timezone", Arity::kOne, "ZONE", "Of dates that give no offset [UTC]",
      [](auto& s, auto& w) { s.payload.timezone = ToZone(w[0]); }},
@@ -109,6 +117,8 @@ constexpr Setting<SourceSettings> kSourceSettings[] = {
      "Reconnect to a publisher that has not answered for so long [10s]",
      [](auto& s, auto& w) { s.timeout_ns = ToDurationWithin(w[0], 100 * kMillisecondNs, kHourNs); }},
 
+    {"mqtt_clean_session", Arity::kSwitch, "", "Have the broker keep nothing while we are away",
+     [](auto& s, auto& w) { s.mqtt_clean_session = ToBool(w[0]); }},
     {"mqtt_user", Arity::kOne, "NAME", "Log in to MQTT brokers as this user",
      [](auto& s, auto& w) { s.mqtt.user = w[0]; }},
     {"mqtt_password_file", Arity::kPath, "FILE", "With the password in this file",
@@ -180,6 +190,7 @@ void Validate(const SourceSettings& source) {
   const bool is_array = payload.format == Format::kF32 || payload.format == Format::kF64;
   demand(payload.fields.empty() || is_json, "--map", "json");
   demand(!payload.time_required || is_json, "--time-pointer", "json");
+  demand(payload.name_pointer.value_or("").empty() || is_json, "--name-pointer", "json");
   demand(payload.channels == 1 || is_array, "--channels", "f32 or f64");
   demand(payload.stream.empty() || payload.format != Format::kProtobuf, "--stream-name",
          "text, json, f32 or f64");

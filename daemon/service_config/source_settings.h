@@ -23,6 +23,8 @@ struct SourceSettings {
   std::string server_key;               // Of a publisher that uses CURVE.
   int64_t timeout_ns = 10 * kSecondNs;  // After which a publisher that does not answer is taken for gone.
   MqttLogin mqtt;
+  bool mqtt_clean_session = false;
+  uint64_t twin = 0;  // How many sources before it have the same endpoint and user.
 
   bool is_mqtt() const { return IsMqttUrl(endpoint); }
   MqttBroker broker() const { return {ToMqttFilter(endpoint), mqtt, std::chrono::nanoseconds(timeout_ns)}; }

@@ -25,7 +25,7 @@ class ArrayReader final : public PayloadReader {
       throw MalformedPayload(fmt::format("its {} bytes are not a multiple of {}, for {} channel(s) of f{}",
                                          payload.size(), stride, channels_, 8 * sizeof(Number)));
     }
-    const std::string_view stream = namer_.Name(topic);
+    const std::string_view stream = namer_.Name(topic).stream;
     for (size_t channel = 0; channel < channels_; ++channel) {
       name_ = stream;
       if (channels_ > 1) fmt::format_to(std::back_inserter(name_), "/{}", channel);

@@ -22,7 +22,12 @@ std::unique_ptr<PayloadReader> MakeReader(const PayloadOptions& options) {
 
 }  // namespace
 
-Decoder::Decoder(const PayloadOptions& options) : reader_(MakeReader(options)) {
+Decoder::Decoder(const PayloadOptions& options, SensorRegister& sensors)
+    : names_sensors_(options.format == Format::kText || options.format == Format::kJson),
+      reader_(MakeReader(options)),
+      router_(sensors),
+      count_units_(sensors),
+      local_times_(TimeZone::Load(options.timezone).value(), sensors) {
   if (options.also_protobuf && options.format != Format::kProtobuf) protobuf_reader_ = MakeProtobufReader();
   if (options.stamp || options.sample_rate_hz) clock_.emplace(options.sample_rate_hz);
 }
@@ -31,6 +36,11 @@ const DecodedBatch& Decoder::Decode(std::string_view topic, std::string_view pay
                                     std::optional<int64_t> arrival_ns) {
   if (ReadAsSampleBatch(payload)) return batch_;
   ReadWith(*reader_, WithoutTerminator(topic), payload);
+  if (names_sensors_) router_.Route(batch_);
+  if (!batch_.doubtful_times().empty()) {
+    local_times_.Resolve(batch_, arrival_ns);
+    count_units_.Correct(batch_, arrival_ns);
+  }
   if (clock_ && arrival_ns) StampUntimed(*arrival_ns);
   return batch_;
 }

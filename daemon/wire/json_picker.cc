@@ -38,8 +38,9 @@ struct JsonPicker::Parser : boost::json::basic_parser<PointerTracker> {
   using basic_parser::basic_parser;
 };
 
-JsonPicker::JsonPicker(std::vector<std::string> pointers, Take take)
-    : parser_(std::make_unique<Parser>(JsonLimits(), std::move(pointers), std::move(take))) {}
+JsonPicker::JsonPicker(std::vector<std::string> pointers, Take take, TakeOther take_other)
+    : parser_(std::make_unique<Parser>(JsonLimits(), std::move(pointers), std::move(take),
+                                       std::move(take_other))) {}
 
 JsonPicker::~JsonPicker() = default;
 

@@ -16,7 +16,11 @@ class JsonPicker {
   // nothing for null, NaN and Infinity. A pointer to an array gets each of its scalars in turn.
   using Take = std::function<void(size_t pointer, std::string_view scalar)>;
 
-  JsonPicker(std::vector<std::string> pointers, Take take);
+  // Gets each other member of an object that could be a label: a string, or a whole number under a key that
+  // ends as an identifier's does.
+  using TakeOther = std::function<void(std::string_view pointer, std::string_view scalar, bool is_number)>;
+
+  JsonPicker(std::vector<std::string> pointers, Take take, TakeOther take_other = {});
   ~JsonPicker();
 
   // Throws MalformedPayload unless `json` is one document.

@@ -2,6 +2,7 @@
 
 #include "text/ascii.h"
 #include "text/printable.h"
+#include "wire/json_labels.h"
 #include "wire/json_picker.h"
 #include "wire/payload_reader.h"
 #include "wire/reading.h"
@@ -18,33 +19,42 @@ class JsonReader final : public PayloadReader {
         time_pointers_(options.time_pointers),
         time_required_(options.time_required),
         parse_time_(options),
-        picker_(AllPointers(), [this](size_t pointer, std::string_view text) { Take(pointer, text); }) {}
+        picker_(
+            AllPointers(options), [this](size_t pointer, std::string_view text) { Take(pointer, text); },
+            options.name_pointer ? JsonPicker::TakeOther()
+                                 : [this](auto... label) { labels_.Take(label..., *batch_); }) {}
 
   void Read(std::string_view topic, std::string_view payload, DecodedBatch& batch) override {
     for (Field& field : fields_) {
       field.values.clear();
       field.error.clear();
     }
-    times_ns_.clear();
+    times_.clear();
     time_pointer_.reset();
+    stated_name_.clear();
+    labels_.Clear();
+    batch_ = &batch;
 
     payload = Trim(WithoutTerminator(payload));
-    const std::string_view name = ConsumeName(payload);
+    std::string_view name = ConsumeName(payload);
     picker_.Pick(payload);
-    if (time_required_ && times_ns_.empty()) {
+    if (!stated_name_.empty()) name = stated_name_;
+    if (time_required_ && times_.empty()) {
       throw MalformedPayload("it has no time at " + Quoted(time_pointers_.front()));
     }
 
     for (Field& field : fields_) {
-      if (!field.values.empty() && !times_ns_.empty() && times_ns_.size() != field.values.size()) {
+      if (!field.values.empty() && !times_.empty() && times_.size() != field.values.size()) {
         field.error = fmt::format("it has {} value(s) at {} but {} time(s)", field.values.size(),
-                                  Quoted(field.pointer), times_ns_.size());
+                                  Quoted(field.pointer), times_.size());
       }
       batch.NoteError(field.error);
       if (field.values.empty() || !field.error.empty()) continue;
-      batch.Begin(field.namer.Name(topic, name));
+      RunName run = field.namer.Name(topic, name);
+      run.sensor = labels_.SensorName(run.sensor);
+      batch.Begin(run);
       batch.AddValues(field.values);
-      batch.AddTimes(times_ns_);
+      for (const PayloadTime time : times_) batch.AddTime(time);
     }
     if (batch.size() == 0) {
       batch.NoteError("it has no number at " + Quoted(fields_.front().pointer) +
@@ -69,12 +79,13 @@ class JsonReader final : public PayloadReader {
     return fields;
   }
 
-  // The fields', then the time's.
-  std::vector<std::string> AllPointers() const {
+  // The fields', then the time's, then the name's.
+  std::vector<std::string> AllPointers(const PayloadOptions& options) const {
     std::vector<std::string> pointers;
     pointers.reserve(fields_.size() + time_pointers_.size());
     for (const Field& field : fields_) pointers.push_back(field.pointer);
     pointers.insert(pointers.end(), time_pointers_.begin(), time_pointers_.end());
+    if (!options.name_pointer.value_or("").empty()) pointers.push_back(*options.name_pointer);
     return pointers;
   }
 
@@ -91,6 +102,10 @@ class JsonReader final : public PayloadReader {
   }
 
   void Take(size_t pointer, std::string_view text) {
+    if (pointer == fields_.size() + time_pointers_.size()) {
+      stated_name_ = text;
+      return;
+    }
     if (pointer >= fields_.size()) return TakeTime(pointer - fields_.size(), text);
     Field& field = fields_[pointer];
     if (const std::optional<double> value = ParseReading(text)) {
@@ -103,12 +118,12 @@ class JsonReader final : public PayloadReader {
   void TakeTime(size_t pointer, std::string_view text) {
     if (text.empty() || time_pointer_.value_or(pointer) != pointer) return;
     time_pointer_ = pointer;
-    const std::optional<int64_t> time_ns = parse_time_(text);
-    if (!time_ns) {
+    const std::optional<PayloadTime> time = parse_time_(text);
+    if (!time) {
       throw MalformedPayload(fmt::format("{} at {} is not a time; see --time-pointer and --time-unit",
                                          Quoted(text), Quoted(time_pointers_[pointer])));
     }
-    times_ns_.push_back(*time_ns);
+    times_.push_back(*time);
   }
 
   std::vector<Field> fields_;
@@ -116,7 +131,10 @@ class JsonReader final : public PayloadReader {
   bool time_required_;
   TimeParser parse_time_;
   JsonPicker picker_;
-  std::vector<int64_t> times_ns_;
+  JsonLabels labels_;
+  DecodedBatch* batch_ = nullptr;  // Of the message in hand.
+  std::string stated_name_;
+  std::vector<PayloadTime> times_;
   std::optional<size_t> time_pointer_;  // The one that this message uses.
 };
 

@@ -39,6 +39,8 @@ struct PayloadOptions {
   std::vector<JsonField> fields;  // Empty means the whole document, or its "value".
   std::vector<std::string> time_pointers = {"/time", "/ts", "/timestamp"};  // The first found is taken.
   bool time_required = false;
+  // Of the sensor's name. Unset means that the keys show where it is, and empty that there is none.
+  std::optional<std::string> name_pointer;
   std::optional<int64_t> time_unit_ns;  // Of epoch numbers. Unset means that their size decides.
   std::string timezone = "UTC";         // Of dates that give no offset. TimeZone::Load must know it.
 

@@ -9,6 +9,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "text/ascii.h"
 #include "wire/json_picker.h"
 
 namespace takens {
@@ -24,7 +25,8 @@ class PointerTracker {
   static constexpr size_t max_key_size = max_object_size;
   static constexpr size_t max_string_size = max_object_size;
 
-  PointerTracker(std::vector<std::string> pointers, JsonPicker::Take take) : take_(std::move(take)) {
+  PointerTracker(std::vector<std::string> pointers, JsonPicker::Take take, JsonPicker::TakeOther take_other)
+      : take_(std::move(take)), take_other_(std::move(take_other)) {
     for (size_t i = 0; i < pointers.size(); ++i) {
       longest_pointer_ = std::max(longest_pointer_, pointers[i].size());
       places_[std::move(pointers[i])].push_back(i);
@@ -59,9 +61,9 @@ class PointerTracker {
 
   bool on_string_part(Text part, size_t, Error&) { return Gather(part); }
   bool on_number_part(Text part, Error&) { return Gather(part); }
-  bool on_string(Text rest, size_t, Error&) { return Scalar(rest); }
-  bool on_int64(int64_t, Text rest, Error&) { return Scalar(rest); }
-  bool on_uint64(uint64_t, Text rest, Error&) { return Scalar(rest); }
+  bool on_string(Text rest, size_t, Error&) { return Scalar(rest, Type::kString); }
+  bool on_int64(int64_t, Text rest, Error&) { return Scalar(rest, Type::kInteger); }
+  bool on_uint64(uint64_t, Text rest, Error&) { return Scalar(rest, Type::kInteger); }
   bool on_double(double, Text rest, Error&) { return Scalar(rest); }
   bool on_bool(bool value, Error&) { return Scalar(value ? "1" : "0"); }
   bool on_null(Error&) { return Scalar(""); }
@@ -70,6 +72,8 @@ class PointerTracker {
   static bool on_comment(Text, Error&) { return true; }
 
  private:
+  enum class Type : uint8_t { kString, kInteger, kOther };
+
   struct Level {
     size_t path_size = 0;  // Of the container's own pointer.
     bool is_array = false;
@@ -110,12 +114,26 @@ class PointerTracker {
     return true;
   }
 
-  bool Scalar(Text rest) {
+  // Most whole numbers are other readings, which must cost no lookup.
+  bool PathEndsAsIdentifier() const {
+    constexpr std::string_view kEndings[] = {"id",      "no",     "nr",     "number",
+                                             "channel", "sensor", "device", "node"};
+    return std::ranges::any_of(kEndings, [path = std::string_view(path_)](std::string_view ending) {
+      return path.size() > ending.size() &&
+             EqualIgnoringCase(path.substr(path.size() - ending.size()), ending);
+    });
+  }
+
+  bool Scalar(Text rest, Type type = Type::kOther) {
     Gather(rest);
     EnterValue();
-    for (const size_t place : PlacesOfPath()) take_(place, text_);
+    const std::span<const size_t> places = PlacesOfPath();
+    for (const size_t place : places) take_(place, text_);
     if (InArray()) {
       for (const size_t place : levels_.back().places) take_(place, text_);
+    } else if (places.empty() && take_other_ &&
+               (type == Type::kString || (type == Type::kInteger && PathEndsAsIdentifier()))) {
+      take_other_(path_, text_, type == Type::kInteger);
     }
     text_.clear();
     return true;
@@ -124,6 +142,7 @@ class PointerTracker {
   std::unordered_map<std::string, std::vector<size_t>> places_;  // Of each pointer in the caller's list.
   size_t longest_pointer_ = 0;
   JsonPicker::Take take_;
+  JsonPicker::TakeOther take_other_;
   std::string path_;
   std::string text_;
   std::vector<Level> levels_;

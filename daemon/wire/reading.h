@@ -5,9 +5,12 @@
 #include <optional>
 #include <string_view>
 
+#include "text/calendar.h"
+#include "text/duration.h"
 #include "text/number.h"
 #include "text/time_zone.h"
 #include "text/timestamp.h"
+#include "wire/decoded_batch.h"
 #include "wire/payload_options.h"
 
 // Values and times as the text and JSON formats spell them.
@@ -25,7 +28,20 @@ class TimeParser {
   explicit TimeParser(const PayloadOptions& options)
       : unit_ns_(options.time_unit_ns), zone_(TimeZone::Load(options.timezone).value()) {}
 
-  std::optional<int64_t> operator()(std::string_view text) const { return ParseTime(text, unit_ns_, zone_); }
+  std::optional<PayloadTime> operator()(std::string_view text) const {
+    if (const std::optional<double> count = ParseNumber(text)) {
+      const int64_t unit_ns = unit_ns_.value_or(GuessEpochUnit(*count));
+      const std::optional<int64_t> time_ns = ParseScaled(text, unit_ns);
+      if (!time_ns) return std::nullopt;
+      return PayloadTime{*time_ns,
+                         !unit_ns_ && unit_ns == kSecondNs ? TimeBasis::kAssumedSeconds : TimeBasis::kUnix};
+    }
+    const std::optional<ClockReading> reading = ParseDate(text);
+    if (!reading) return std::nullopt;
+    if (reading->has_offset) return PayloadTime{reading->ns};
+    return zone_.is_fixed_offset() ? PayloadTime{zone_.Resolve(reading->ns).earlier_ns}
+                                   : PayloadTime{reading->ns, TimeBasis::kLocalClock};
+  }
 
  private:
   std::optional<int64_t> unit_ns_;

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "text/duration.h"
 
 namespace takens {
 
 void SampleClock::Stamp(std::string_view stream, int64_t arrival_ns, std::span<int64_t> times_ns) {
-  Track& track = TrackOf(stream);
+  Track& track = tracks_[stream];
   if (rate_hz_) {
     Count(track, arrival_ns, times_ns);
   } else {
@@ -17,15 +16,6 @@ void SampleClock::Stamp(std::string_view stream, int64_t arrival_ns, std::span<i
   }
   track.count += times_ns.size();
   track.arrival_ns = arrival_ns;
-}
-
-SampleClock::Track& SampleClock::TrackOf(std::string_view stream) {
-  constexpr size_t kGeneration = 100'000;
-  key_ = stream;
-  if (const auto found = tracks_.find(key_); found != tracks_.end()) return found->second;
-  auto older = older_tracks_.extract(key_);
-  if (tracks_.size() == kGeneration) older_tracks_ = std::exchange(tracks_, {});
-  return older ? tracks_.insert(std::move(older)).position->second : tracks_[key_];
 }
 
 void SampleClock::Count(Track& track, int64_t arrival_ns, std::span<int64_t> times_ns) const {

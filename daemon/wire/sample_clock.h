@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
-#include <unordered_map>
+
+#include "wire/recent_map.h"
 
 namespace takens {
 
@@ -27,15 +27,11 @@ class SampleClock {
     int64_t arrival_ns = 0;
   };
 
-  Track& TrackOf(std::string_view stream);
   void Count(Track& track, int64_t arrival_ns, std::span<int64_t> times_ns) const;
   static void Spread(const Track& track, int64_t arrival_ns, std::span<int64_t> times_ns);
 
   std::optional<double> rate_hz_;
-  // Two generations bound the memory: a stream that is not seen while one fills is forgotten.
-  std::unordered_map<std::string, Track> tracks_;
-  std::unordered_map<std::string, Track> older_tracks_;
-  std::string key_;
+  RecentMap<Track> tracks_;
 };
 
 }  // namespace takens

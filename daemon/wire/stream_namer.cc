@@ -8,32 +8,52 @@
 #include "wire/decoded_batch.h"
 
 namespace takens {
+namespace {
+
+bool IsSound(std::string_view stream) {
+  const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
+  return stream.size() <= kMaxStreamNameBytes &&
+         (std::ranges::all_of(stream, is_ascii) || ValidUtf8Size(stream) == stream.size());
+}
+
+}  // namespace
+
+std::string FaultOfName(std::string_view stream) {
+  if (IsSound(stream)) return {};
+  return stream.size() > kMaxStreamNameBytes ? Describe(Admission::kLongName)
+                                             : "the stream's name " + Quoted(stream) + " is not UTF-8";
+}
 
 StreamNamer::StreamNamer(std::string pattern, std::string fallback)
     : pattern_(std::move(pattern)), fallback_(std::move(fallback)) {}
 
-std::string_view StreamNamer::Name(std::string_view topic, std::string_view name) {
+RunName StreamNamer::Name(std::string_view topic, std::string_view name) {
+  const bool name_is_topic = topic.empty() && !name.empty();
   if (topic.empty()) topic = name.empty() ? std::string_view(fallback_) : name;
-  if (name.empty()) name = topic;
 
-  std::string_view result = topic;
+  RunName result{.stream = topic, .may_be_shared = !name_is_topic};
   if (!pattern_.empty()) {
     expanded_.clear();
+    result.may_be_shared = true;
+    std::optional<size_t> topic_end;
     for (std::string_view rest = pattern_; !rest.empty() && expanded_.size() <= kMaxStreamNameBytes;) {
       if (Consume(rest, "{topic}")) {
-        expanded_ += topic;
+        topic_end = (expanded_ += topic).size();
+        result.may_be_shared = result.may_be_shared && !name_is_topic;
       } else if (Consume(rest, "{name}")) {
-        expanded_ += name;
+        expanded_ += name.empty() ? topic : name;
+        result.may_be_shared = false;
       } else {
         expanded_ += rest.front();
         rest.remove_prefix(1);
       }
     }
-    result = expanded_;
+    result.stream = expanded_;
+    result.suffix_size = expanded_.size() - topic_end.value_or(expanded_.size());
   }
-  if (result.size() > kMaxStreamNameBytes) throw MalformedPayload(Describe(Admission::kLongName));
-  if (ValidUtf8Size(result) < result.size())
-    throw MalformedPayload("the stream's name " + Quoted(result) + " is not UTF-8");
+  // A payload that repeats its topic names nothing new.
+  if (result.may_be_shared && (name_is_topic || name != topic)) result.sensor = name;
+  if (!IsSound(result.stream)) throw MalformedPayload(FaultOfName(result.stream));
   return result;
 }
 

@@ -25,7 +25,7 @@ class TextReader final : public PayloadReader {
  private:
   struct Sample {
     double value = 0;
-    std::optional<int64_t> time_ns;
+    std::optional<PayloadTime> time;
   };
 
   static std::string_view ConsumeWord(std::string_view& text) {
@@ -38,9 +38,9 @@ class TextReader final : public PayloadReader {
   std::optional<Sample> ParseSample(std::string_view text) const {
     const std::optional<double> value = text.empty() ? std::nullopt : ParseReading(ConsumeWord(text));
     if (!value) return std::nullopt;
-    const std::optional<int64_t> time_ns = text.empty() ? std::nullopt : parse_time_(text);
-    if (!text.empty() && !time_ns) return std::nullopt;
-    return Sample{*value, time_ns};
+    const std::optional<PayloadTime> time = text.empty() ? std::nullopt : parse_time_(text);
+    if (!text.empty() && !time) return std::nullopt;
+    return Sample{*value, time};
   }
 
   void ReadLine(std::string_view topic, std::string_view line, DecodedBatch& batch) {
@@ -52,7 +52,7 @@ class TextReader final : public PayloadReader {
       sample = ParseSample(rest);
     }
     if (!sample) throw MalformedPayload("the line " + Quoted(line) + " is not [NAME] VALUE [TIME]");
-    batch.Add(namer_.Name(topic, name), sample->value, sample->time_ns);
+    batch.Add(namer_.Name(topic, name), sample->value, sample->time);
   }
 
   StreamNamer namer_;

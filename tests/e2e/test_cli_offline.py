@@ -93,6 +93,20 @@ def test_dry_run_prints_the_samples_as_read(tmp_path):
     assert run_takens("send", "-", *flags, input=path.read_text()).stdout == expected
 
 
+@pytest.mark.parametrize("command", [["send", "--dry-run"], ["forecast"], ["backtest"], ["analyze"]])
+def test_a_second_column_is_refused_rather_than_dropped(command):
+    result = run_takens(*command, "-", "--column", "a", "--column", "b", input="a,b\n1,2\n")
+    assert result.returncode == 2 and "--column: give one column" in result.stderr
+
+
+def test_several_filters_choose_one_sensor():
+    rows = "".join(f"{site},{what},{i % 3}\n" for i in range(20) for site in "AB" for what in ("t", "rh"))
+    flags = ["send", "-", "--dry-run", "--where", "site=B"]
+    assert "what" in run_takens(*flags, input="site,what,v\n" + rows).stderr
+    for more, count in [(["--where", "what=t"], 20), (["--one-sensor"], 40)]:
+        assert run_takens(*flags, *more, input="site,what,v\n" + rows).stdout.count("\n") == 1 + count
+
+
 def test_dry_run_follows_a_pipe_and_outlasts_a_bad_line():
     with running_takens("send", "-", "--dry-run") as process:
         process.stdin.write("1.5\n")

@@ -10,18 +10,10 @@ import urllib.parse
 
 import pytest
 from google.protobuf import json_format
-from harness import ROOT, TIMEOUT, run_takensd, sine, wait_until
+from harness import ROOT, TIMEOUT, run_takensd, sine, wait_for_sources, wait_until
 
 T0 = 1798761600
 RIDGE = ("--model", "ridge")
-
-
-def wait_for_sources(daemon, connected=True):
-    def settled():
-        return all(s.connected == connected for s in daemon.daemon_status().sources if "mqtt" in s.endpoint)
-
-    wait_until(settled, "the broker's connection")
-    return daemon
 
 
 def test_the_thermometer_recipe_runs_as_written(start_daemon, broker):
@@ -330,6 +322,7 @@ def test_the_wrong_scheme_is_reported(start_daemon, guarded, scheme):
         ("--subscribe mqtt://localhost/home/*", "topic filter"),
         ("--subscribe mqtt://localhost --topic home/#", "goes in the URL"),
         ("--subscribe mqtt://me:horse@localhost/a", "--mqtt-password-file"),
+        ("--subscribe mqtt://localhost/$share/group/a", "shared subscription"),
         ("--subscribe mqtt://localhost:0", "mqtt://HOST"),
         ("--subscribe mqtt://localhost --subscribe mqtt://localhost:1883/#", "twice"),
         ("--mqtt-publish mqtt://localhost/out/#", "no + or #"),

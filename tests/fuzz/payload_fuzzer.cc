@@ -20,12 +20,14 @@ PayloadOptions ChooseOptions(FuzzInput& input) {
   if ((bits & 16) != 0) options.stream = "x/{topic}";
   if ((bits & 32) != 0) options.fields = {{"/data/level", "{topic}/level"}, {"/a/0", "a"}};
   if ((bits & 64) != 0) options.time_unit_ns = 1'000'000;
+  if (bits % 3 == 0) options.timezone = "Europe/Berlin";
   options.time_required = (bits & 128) != 0;
   return options;
 }
 
 void Fuzz(FuzzInput input) {
-  Decoder decoder(ChooseOptions(input));
+  SensorRegister sensors;
+  Decoder decoder(ChooseOptions(input), sensors);
   const std::string_view topic = input.Bytes(input.Below(8));
   const std::string_view payload = input.Rest();
   InputBuffer copy;  // Reads every byte of each input, for the sanitizer to see.

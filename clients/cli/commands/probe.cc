@@ -10,6 +10,7 @@
 #include "mqtt/subscription.h"
 #include "service_config/config.h"
 #include "service_config/config_file.h"
+#include "service_config/shared_password.h"
 #include "views/probe_report.h"
 #include "zeromq/curve_keys.h"
 #include "zeromq/subscription.h"
@@ -43,6 +44,16 @@ SourceSettings ProbedSource(const ProbeFlags& flags, const ConfigFile& file, con
     throw ConfigError("name the source, such as " +
                       (choices.empty() ? "tcp://HOST:5556 or 'mqtt://HOST/#'" : choices));
   }
+  // The file's password is for the file's broker.
+  SourceSettings shared;
+  ApplyAll(file.top.source, shared);
+  SourceSection probed = sources[0];
+  probed.assignments.insert(probed.assignments.end(), flags.layer.source.begin(), flags.layer.source.end());
+  if (!BrokersOfSharedLogin({}, {probed}).empty()) {
+    std::vector<MqttUrl> brokers = BrokersOfSharedLogin(daemon, file.sources);
+    brokers.push_back(ToMqttFilter(probed.endpoint));
+    CheckSharedPassword(shared.mqtt, brokers);
+  }
   return MakeSubscription(sources[0].endpoint,
                           {&file.top.source, &sources[0].assignments, &flags.layer.source});
 }
@@ -65,7 +76,9 @@ void RunProbe(const ProbeFlags& flags) {
   const SourceSettings source = ProbedSource(flags, file, daemon);
   const size_t max_message_bytes = static_cast<size_t>(daemon.startup.max_message_mib) << 20;
 
-  ProbeReport report(source, flags.count);
+  StreamSettings common;
+  ApplyAll(file.top.stream, common);
+  ProbeReport report(source, StreamRules(common, file.streams), flags.count);
   CatchInterrupts();
   if (source.is_mqtt()) {
     OwnTopics own_topics;

@@ -51,8 +51,11 @@ std::string ShellWord(std::string_view text) {
 
 }  // namespace
 
-ProbeReport::ProbeReport(SourceSettings source, uint64_t most_messages)
-    : source_(std::move(source)), most_messages_(most_messages), decoder_(source_.payload) {}
+ProbeReport::ProbeReport(SourceSettings source, StreamRules rules, uint64_t most_messages)
+    : source_(std::move(source)),
+      rules_(std::move(rules)),
+      most_messages_(most_messages),
+      decoder_(source_.payload, sensors_) {}
 
 std::string_view ProbeReport::OnMessage(const Delivery& message) {
   if (done()) return {};
@@ -72,6 +75,7 @@ std::string_view ProbeReport::OnMessage(const Delivery& message) {
     if (i < kMostLines) text += line;
   }
   if (batch.size() > kMostLines) text += fmt::format("  and {} more\n", Grouped(batch.size() - kMostLines));
+  if (!batch.notice().empty()) text += fmt::format("  note: {}\n", batch.notice());
 
   const bool failed = !batch.error().empty();
   if (failed && !wanted && source_.LeavesOutTopic(message.topic)) {
@@ -90,12 +94,15 @@ std::string ProbeReport::InputLine(const Input& input, const Delivery& message) 
   const std::string line = fmt::format("  -> {} = {}", Printable(input.stream),
                                        values.empty() ? "nothing" : ValuesExcerpt(values));
   if (!source_.Takes(input.stream, message.topic)) return line + ": left out by --topic or --exclude\n";
-  if (message.retained && times_ns.empty()) return line + ": ignored, since it is retained and has no time\n";
+  const bool undated = message.retained && times_ns.empty();
+  if (undated && !rules_.For(input.stream).settings.hold)
+    return line + ": ignored, since it is retained and has no time\n";
   if (const Admission form = CheckForm(input); form != Admission::kAccepted)
     return fmt::format("{}: REFUSED: {}\n", line, Describe(form));
 
   samples_ += values.size();
   streams_.emplace(input.stream);
+  if (undated) return line + ": the present value, since the stream has hold\n";
   if (times_ns.empty()) return line + ", with no time: the next step\n";
   const std::string until = times_ns.size() > 1 ? " to " + FormatTime(times_ns.back()) : "";
   return fmt::format("{} at {}{}{}\n", line, FormatTime(times_ns.front()), until,

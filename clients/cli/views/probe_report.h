@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 
+#include "config/stream_rules.h"
 #include "service_config/source_settings.h"
 #include "transport/inlet.h"
 #include "wire/decoder.h"
@@ -13,7 +14,7 @@ namespace takens::cli {
 class ProbeReport final : public InletListener {
  public:
   // It ignores what comes after `most_messages`.
-  ProbeReport(SourceSettings source, uint64_t most_messages);
+  ProbeReport(SourceSettings source, StreamRules rules, uint64_t most_messages);
 
   std::string_view OnMessage(const Delivery& message) override;
   void OnMalformed(std::string_view cause, std::string_view peer) override;
@@ -35,7 +36,9 @@ class ProbeReport final : public InletListener {
   std::string Suggestion(const Delivery& message, bool with_map);
 
   const SourceSettings source_;
+  const StreamRules rules_;
   const uint64_t most_messages_;
+  SensorRegister sensors_;
   Decoder decoder_;
   bool has_connected_ = false;
   std::string failure_;

@@ -3,7 +3,7 @@
 TAKENS_BUILD names the build folder, by default `build`.
 """
 
-from .broker import Broker, free_port
+from .broker import Broker, free_port, wait_for_sources
 from .daemon import Daemon, Subscriber
 from .installs import install_python_client, output_of, pip
 from .programs import (
@@ -43,5 +43,6 @@ __all__ = [
     "run_takensd",
     "running_takens",
     "sine",
+    "wait_for_sources",
     "wait_until",
 ]

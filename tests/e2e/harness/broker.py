@@ -20,6 +20,14 @@ def free_port():
         return reserved.getsockname()[1]
 
 
+def wait_for_sources(daemon, connected=True):
+    def settled():
+        return all(s.connected == connected for s in daemon.daemon_status().sources if "mqtt" in s.endpoint)
+
+    wait_until(settled, "the broker's connection")
+    return daemon
+
+
 class Broker:
     """Mosquitto on loopback. Anyone may use `port`, and `guarded_port` has the settings in `guard`."""
 
@@ -46,8 +54,8 @@ class Broker:
 
         wait_until(running, "the broker")
 
-    def stop(self):
-        self.process.kill()
+    def stop(self, gently=False):
+        self.process.send_signal(signal.SIGTERM if gently else signal.SIGKILL)
         self.process.wait(TIMEOUT)
         while self.peers:
             self.peers.pop().close()
@@ -76,10 +84,10 @@ class Peer:
             self.client.subscribe(topic_filter, qos=1)
             granted.get(timeout=TIMEOUT)
 
-    def publish(self, topic, payload, retain=False):
+    def publish(self, topic, payload, retain=False, qos=1):
         """Returns once the broker has it. What is not text is sent as JSON."""
         text = payload if isinstance(payload, str | bytes) else json.dumps(payload)
-        self.client.publish(topic, text, qos=1, retain=retain).wait_for_publish(TIMEOUT)
+        self.client.publish(topic, text, qos=qos, retain=retain).wait_for_publish(TIMEOUT)
 
     def receive(self, wanted=lambda _: True):
         """The next message whose JSON is wanted, and that JSON."""

@@ -26,7 +26,7 @@ class Worker(Daemon):
 
 class Bridge(Daemon):
     def default_arguments(self):
-        return ["bridge", *FREE_SOCKETS]
+        return ["bridge", *FREE_SOCKETS, "--state-dir", self.state_dir]
 
 
 class Cluster:

@@ -8,6 +8,7 @@
 #include "text/duration.h"
 #include "text/number.h"
 #include "text/printable.h"
+#include "unit/wire/lone_decoder.h"
 
 namespace takens {
 namespace {
@@ -15,21 +16,8 @@ namespace {
 using namespace std::string_literals;
 using testing::HasSubstr;
 
-// As "name: value value @ time time; name: value", and then " ! cause" if there is an error.
-std::string Show(const DecodedBatch& batch) {
-  std::string text;
-  for (size_t i = 0; i < batch.size(); ++i) {
-    const Input input = batch[i];
-    text += (i > 0 ? "; " : "") + std::string(input.stream) + ":";
-    for (const double value : input.samples.values) AppendNumber(text += ' ', value);
-    if (!input.samples.times_ns.empty()) text += " @";
-    for (const int64_t time_ns : input.samples.times_ns) text += " " + std::to_string(time_ns);
-  }
-  return batch.error().empty() ? text : text + " ! " + batch.error();
-}
-
 std::string Decoded(const PayloadOptions& options, std::string_view topic, std::string_view payload) {
-  return Show(Decoder(options).Decode(topic, payload, 1000));
+  return Show(LoneDecoder(options).Decode(topic, payload, 1000));
 }
 
 auto IsRefusedFor(const char* cause) { return testing::AllOf(testing::StartsWith(" ! "), HasSubstr(cause)); }
@@ -61,7 +49,7 @@ TEST(Protobuf, CarriesResetAndBackfill) {
   message.ParseFromString(Batch("a", {}) + Batch("b", {1}) + Batch("nothing", {}));
   message.mutable_streams(0)->set_reset(true);
   message.mutable_streams(1)->set_backfill_id(9);
-  Decoder decoder({});
+  LoneDecoder decoder({});
   const DecodedBatch& batch = decoder.Decode("", message.SerializeAsString(), 0);
   ASSERT_EQ(Show(batch), "a:; b: 1");
   EXPECT_TRUE(batch[0].samples.reset);
@@ -161,7 +149,7 @@ TEST(Json, NeedsNoMappingForABareNumberOrAValueKey) {
 
 TEST(Json, KeepsEveryDigit) {
   std::mt19937_64 random(1);
-  Decoder decoder(kJson);
+  LoneDecoder decoder(kJson);
   for (int i = 0; i < 2000; ++i) {
     const double value = std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), i % 400 - 200);
     std::string digits;
@@ -194,7 +182,7 @@ TEST(Json, RefusesWithTheCauseAndThenReadsTheNextMessage) {
       {R"({"value": [1, 2], "ts": 5})", "2 value(s)"},
       {std::string(33, '[') + std::string(33, ']'), "32 deep"},
   };
-  Decoder decoder(kJson);
+  LoneDecoder decoder(kJson);
   for (const auto& [payload, cause] : cases) {
     EXPECT_THAT(Show(decoder.Decode("a", payload, 0)), IsRefusedFor(cause)) << payload;
     EXPECT_EQ(Show(decoder.Decode("a", R"({"value": 4})", 0)), "a: 4");
@@ -231,7 +219,7 @@ TEST(Decoder, AnyDamageGivesSamplesOrAPrintableCause) {
                                                   {Format::kF32, Raw<float>({1, 2})}};
   std::mt19937 random(2);
   for (const auto& [format, seed] : seeds) {
-    Decoder decoder({.format = format, .also_protobuf = true, .sample_rate_hz = 3});
+    LoneDecoder decoder({.format = format, .also_protobuf = true, .sample_rate_hz = 3});
     for (int i = 0; i < 5000; ++i) {
       std::string payload = seed.substr(0, seed.size() - random() % 2);
       for (int edits = 1 + i % 4; edits > 0; --edits)

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "labels/label_series.h"
+#include "wire/decoded_batch.h"
+#include "wire/recent_map.h"
+
+namespace takens {
+
+// Watches the other keys of each stream's JSON messages, for one whose values are several sensors' labels.
+class LabelWatch {
+ public:
+  // For each message. Returns such a key, with the label that came first.
+  std::optional<Label> Note(const Input& input, std::span<const Label> labels);
+
+ private:
+  // Labels seldom change, so most streams cost only this.
+  struct Rest {
+    std::vector<Label> labels;
+    size_t messages_to_skip = 0;
+  };
+
+  // The messages since they did.
+  struct Window {
+    std::vector<LabelSeries> keys;
+    std::vector<double> times;  // Empty unless every message has had one.
+    std::vector<double> values;
+
+    void Add(std::span<const Label> labels, std::optional<double> time, double value);
+  };
+
+  static constexpr size_t kWindowsKept = 1024;  // Each may hold some tens of kilobytes.
+
+  RecentMap<Rest> rests_;
+  RecentMap<Window> windows_{kWindowsKept};
+};
+
+}  // namespace takens

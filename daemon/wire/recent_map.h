@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+namespace takens {
+
+// Twice the default limit of streams.
+inline constexpr size_t kRecentNames = 100'000;
+
+// A map by name whose memory two generations bound: a name that is not used while one fills is forgotten.
+// A result is valid until the next call.
+template <class Value>
+class RecentMap {
+ public:
+  explicit RecentMap(size_t generation = kRecentNames, std::function<void(std::string_view)> on_forget = {})
+      : generation_(generation), on_forget_(std::move(on_forget)) {}
+
+  Value* Find(std::string_view name) {
+    if (const auto found = newer_.find(name); found != newer_.end()) return &found->second;
+    const auto found = older_.find(name);
+    if (found == older_.end()) return nullptr;
+    auto node = older_.extract(found);
+    MakeRoom();
+    return &newer_.insert(std::move(node)).position->second;
+  }
+
+  Value& operator[](std::string_view name) {
+    if (Value* found = Find(name)) return *found;
+    MakeRoom();
+    return newer_[std::string(name)];
+  }
+
+  // Returns whether it was there.
+  bool Erase(std::string_view name) { return Find(name) != nullptr && newer_.erase(std::string(name)) > 0; }
+  bool empty() const { return newer_.empty() && older_.empty(); }
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's own name.
+  };
+  using Map = std::unordered_map<std::string, Value, Hash, std::equal_to<>>;
+
+  void MakeRoom() {
+    if (newer_.size() < generation_) return;
+    for (const auto& [name, value] : std::exchange(older_, std::exchange(newer_, {}))) {
+      if (on_forget_) on_forget_(name);
+    }
+  }
+
+  size_t generation_;
+  std::function<void(std::string_view)> on_forget_;
+  Map newer_;
+  Map older_;
+};
+
+}  // namespace takens

@@ -1,0 +1,26 @@
+#include "wire/sensor_register.h"
+
+#include <algorithm>
+
+#include "archive/envelope.h"
+
+namespace takens {
+
+SensorRegister::SensorRegister(size_t capacity)
+    : records_(std::max(capacity, kRecentNames), [this](std::string_view stream) { save_(stream, {}); }) {}
+
+void SensorRegister::Restore(std::string_view stream, std::string_view record) {
+  if (record.empty() || !LoadSealed(record, {stream}, records_[stream] = {})) records_.Erase(stream);
+}
+
+void SensorRegister::Update(std::string_view stream, const std::function<void(SensorRecord&)>& change) {
+  SensorRecord& record = records_[stream];
+  change(record);
+  save_(stream, Seal(Archive::Save(record), {stream}));
+}
+
+void SensorRegister::Forget(std::string_view stream) {
+  if (records_.Erase(stream)) save_(stream, {});
+}
+
+}  // namespace takens
