@@ -21,7 +21,9 @@ SensorCheck::SensorCheck(const TableLayout& layout, const ColumnChoice& choice, 
 }
 
 void SensorCheck::Note(std::span<const std::string_view> cells) {
-  for (auto& [column, labels] : candidates_) labels.Add(column < cells.size() ? cells[column] : "");
+  for (auto& [column, labels] : candidates_) {
+    if (labels.is_followed()) labels.Add(column < cells.size() ? cells[column] : "");
+  }
 }
 
 void SensorCheck::Check(std::span<const ClockReading> times, std::span<const double> values) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include "labels/turns.h"
 #include "text/number.h"
@@ -63,7 +65,7 @@ bool ComesInBlocks(const Turns& written, const Turns& sorted, LabelKind kind) {
 }  // namespace
 
 void LabelSeries::Add(std::string_view label) {
-  if (name_kind_ == LabelKind::kNone) return;
+  if (!is_followed()) return;
   if (!label.empty() && label != label_) Change(label);
   if (numbers_.size() > 1) {
     rows_.push_back(number_);
@@ -98,7 +100,17 @@ void LabelSeries::Clear() {
 
 bool LabelSeries::TellsSensorsApart(std::span<const double> times, std::span<const double> values) const {
   if (!varies() || kind() == LabelKind::kNone) return false;
+  // Most long files run forwards, and there a remark, or a number that seldom changes, can show nothing.
+  const size_t changes = std::transform_reduce(rows_.begin() + 1, rows_.end(), rows_.begin(), size_t{1},
+                                               std::plus(), std::not_equal_to());
+  const bool needs_ties = kind() == LabelKind::kRemark ||
+                          (kind() == LabelKind::kNumber &&
+                           4 * changes < static_cast<size_t>(std::ranges::count_if(
+                                             values, [](double value) { return !std::isnan(value); })));
+  if (needs_ties && std::ranges::adjacent_find(times, std::greater_equal()) == times.end()) return false;
+
   std::vector<LabelledReading> readings;
+  readings.reserve(values.size());
   int64_t rises = 0;
   for (size_t i = 0; i < values.size(); ++i) {
     if (std::isnan(values[i])) continue;

@@ -29,6 +29,7 @@ class LabelSeries {
   const std::string& name() const { return name_; }
   const std::string& first_label() const { return first_label_; }
   LabelKind kind() const { return std::min(name_kind_, labels_kind_); }
+  bool is_followed() const { return name_kind_ != LabelKind::kNone; }
   bool varies() const { return !rows_.empty(); }
 
  private:

@@ -67,8 +67,10 @@ void DecodedBatch::AddTime(PayloadTime time) {
 }
 
 void DecodedBatch::Add(const RunName& name, double value, std::optional<PayloadTime> time) {
-  const RunName latest = parts_.empty() ? RunName() : NameOf(parts_.size() - 1);
-  const bool continues = !parts_.empty() && latest.stream == name.stream && latest.sensor == name.sensor &&
+  const auto is_its_sensor = [&](const RunName& run) {
+    return run.stream == name.stream && run.sensor == name.sensor;
+  };
+  const bool continues = !parts_.empty() && is_its_sensor(NameOf(parts_.size() - 1)) &&
                          (parts_.back().time_count > 0) == time.has_value();
   if (!continues) Begin(name);
   AddValue(value);

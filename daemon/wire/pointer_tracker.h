@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <boost/json/error.hpp>
 #include <boost/json/string_view.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <limits>
 #include <span>
-#include <unordered_map>
 
 #include "text/ascii.h"
 #include "wire/json_picker.h"
@@ -48,12 +48,12 @@ class PointerTracker {
 
   bool on_key_part(Text part, size_t, Error&) { return Gather(part); }
   bool on_key(Text rest, size_t, Error&) {
-    Gather(rest);
     path_.resize(levels_.back().path_size);
     path_ += '/';
-    for (const char c : text_) {
-      if (c == '~' || c == '/') path_ += '~';
-      path_ += c == '~' ? '0' : c == '/' ? '1' : c;
+    for (std::string_view key = Whole(rest); !key.empty();) {
+      path_ += ConsumeWhile(key, [](char c) { return c != '~' && c != '/'; });
+      if (Consume(key, "~")) path_ += "~0";
+      if (Consume(key, "/")) path_ += "~1";
     }
     text_.clear();
     return true;
@@ -114,32 +114,40 @@ class PointerTracker {
     return true;
   }
 
+  // Only text with escapes comes in parts.
+  std::string_view Whole(Text rest) {
+    if (text_.empty()) return {rest.data(), rest.size()};
+    Gather(rest);
+    return text_;
+  }
+
   // Most whole numbers are other readings, which must cost no lookup.
   bool PathEndsAsIdentifier() const {
     constexpr std::string_view kEndings[] = {"id",      "no",     "nr",     "number",
                                              "channel", "sensor", "device", "node"};
     return std::ranges::any_of(kEndings, [path = std::string_view(path_)](std::string_view ending) {
-      return path.size() > ending.size() &&
+      return path.size() > ending.size() && ToLower(path.back()) == ending.back() &&
              EqualIgnoringCase(path.substr(path.size() - ending.size()), ending);
     });
   }
 
   bool Scalar(Text rest, Type type = Type::kOther) {
-    Gather(rest);
+    const std::string_view text = Whole(rest);
     EnterValue();
     const std::span<const size_t> places = PlacesOfPath();
-    for (const size_t place : places) take_(place, text_);
+    for (const size_t place : places) take_(place, text);
     if (InArray()) {
-      for (const size_t place : levels_.back().places) take_(place, text_);
+      for (const size_t place : levels_.back().places) take_(place, text);
     } else if (places.empty() && take_other_ &&
                (type == Type::kString || (type == Type::kInteger && PathEndsAsIdentifier()))) {
-      take_other_(path_, text_, type == Type::kInteger);
+      take_other_(path_, text, type == Type::kInteger);
     }
     text_.clear();
     return true;
   }
 
-  std::unordered_map<std::string, std::vector<size_t>> places_;  // Of each pointer in the caller's list.
+  boost::unordered_flat_map<std::string, std::vector<size_t>>
+      places_;  // Of each pointer in the caller's list.
   size_t longest_pointer_ = 0;
   JsonPicker::Take take_;
   JsonPicker::TakeOther take_other_;

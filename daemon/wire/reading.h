@@ -29,7 +29,8 @@ class TimeParser {
       : unit_ns_(options.time_unit_ns), zone_(TimeZone::Load(options.timezone).value()) {}
 
   std::optional<PayloadTime> operator()(std::string_view text) const {
-    if (const std::optional<double> count = ParseNumber(text)) {
+    const std::optional<int64_t> whole = ParseInteger(text);  // Much the quicker, and the usual case.
+    if (const std::optional<double> count = whole ? static_cast<double>(*whole) : ParseNumber(text)) {
       const int64_t unit_ns = unit_ns_.value_or(GuessEpochUnit(*count));
       const std::optional<int64_t> time_ns = ParseScaled(text, unit_ns);
       if (!time_ns) return std::nullopt;

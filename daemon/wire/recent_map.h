@@ -1,9 +1,9 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 
 namespace takens {
@@ -21,11 +21,13 @@ class RecentMap {
 
   Value* Find(std::string_view name) {
     if (const auto found = newer_.find(name); found != newer_.end()) return &found->second;
+    if (older_.empty()) return nullptr;
     const auto found = older_.find(name);
     if (found == older_.end()) return nullptr;
-    auto node = older_.extract(found);
+    Value value = std::move(found->second);
+    older_.erase(found);
     MakeRoom();
-    return &newer_.insert(std::move(node)).position->second;
+    return &newer_.emplace(name, std::move(value)).first->second;
   }
 
   Value& operator[](std::string_view name) {
@@ -42,7 +44,7 @@ class RecentMap {
   struct Hash : std::hash<std::string_view> {
     using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's own name.
   };
-  using Map = std::unordered_map<std::string, Value, Hash, std::equal_to<>>;
+  using Map = boost::unordered_flat_map<std::string, Value, Hash, std::equal_to<>>;
 
   void MakeRoom() {
     if (newer_.size() < generation_) return;

@@ -12,8 +12,8 @@ namespace takens {
 void SensorRouter::Route(DecodedBatch& batch) {
   bool whole = true;
   for (size_t run = 0; run < batch.size(); ++run) {
-    const bool kept = MoveToBranch(batch, run, ByName(batch, run)) &&
-                      (batch.labels().empty() || MoveToBranch(batch, run, ByLabel(batch, run)));
+    const auto move = [&](std::string_view name) { return name.empty() || MoveToBranch(batch, run, name); };
+    const bool kept = move(ByName(batch, run)) && (batch.labels().empty() || move(ByLabel(batch, run)));
     whole = whole && kept;
   }
   if (!whole) batch.RemoveUnnamed();
@@ -63,7 +63,6 @@ std::string_view SensorRouter::ByLabel(DecodedBatch& batch, size_t run) {
 }
 
 bool SensorRouter::MoveToBranch(DecodedBatch& batch, size_t run, std::string_view name) {
-  if (name.empty()) return true;
   const RunName trunk = batch.NameOf(run);
   trunk.WriteBranch(name, branch_);
   if (const std::string fault = FaultOfName(branch_); !fault.empty()) {

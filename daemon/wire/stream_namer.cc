@@ -1,5 +1,7 @@
 #include "wire/stream_namer.h"
 
+#include <cstring>
+
 #include "engine/admission.h"
 #include "engine/options.h"
 #include "text/ascii.h"
@@ -11,9 +13,17 @@ namespace takens {
 namespace {
 
 bool IsSound(std::string_view stream) {
-  const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
+  // Nearly all names are ASCII, which shows in a word at a time.
+  constexpr uint64_t kHighBits = 0x8080'8080'8080'8080;
+  uint64_t bits = 0;
+  std::string_view rest = stream;
+  for (uint64_t word = 0; rest.size() >= sizeof word; rest.remove_prefix(sizeof word)) {
+    std::memcpy(&word, rest.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char c : rest) bits |= static_cast<uint8_t>(c);
   return stream.size() <= kMaxStreamNameBytes &&
-         (std::ranges::all_of(stream, is_ascii) || ValidUtf8Size(stream) == stream.size());
+         ((bits & kHighBits) == 0 || ValidUtf8Size(stream) == stream.size());
 }
 
 }  // namespace
