@@ -45,6 +45,8 @@ std::optional<uint64_t> SourceFile::SessionKey() {
       std::error_code absent;
       const bool copied = fs::exists(old.Bytes(2), absent) && !fs::equivalent(old.Bytes(2), path_, absent);
       if (old.Bytes(1) == machine && !copied) key = old.Integer(0);
+      // With nothing to write, a full disk costs no session.
+      if (old.Bytes(1) == machine && old.Bytes(2) == path_.native()) return;
     }
     database.Execute("DELETE FROM session");
     database.Prepare("INSERT INTO session VALUES (?, ?, ?)").With(key, machine, path_.native()).Step();

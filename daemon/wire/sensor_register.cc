@@ -20,6 +20,7 @@ void SensorRegister::Update(std::string_view stream, const std::function<void(Se
 }
 
 void SensorRegister::Forget(std::string_view stream) {
+  nameless_.Erase(stream);
   if (records_.Erase(stream)) save_(stream, {});
 }
 

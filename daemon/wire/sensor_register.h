@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "archive/archive.h"
 #include "wire/recent_map.h"
@@ -50,9 +51,14 @@ class SensorRegister {
   void Update(std::string_view stream, const std::function<void(SensorRecord&)>& change);
   void Forget(std::string_view stream);
 
+  // Streams whose readings name no sensor are too many to save. Returns whether this one is new among them.
+  bool NoteNameless(std::string_view stream) { return !std::exchange(nameless_[stream], true); }
+  bool IsNameless(std::string_view stream) { return nameless_.Find(stream) != nullptr; }
+
  private:
   Save save_ = [](std::string_view, std::string_view) {};
   RecentMap<SensorRecord> records_;
+  RecentMap<bool> nameless_;
 };
 
 }  // namespace takens

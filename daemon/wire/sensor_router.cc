@@ -22,7 +22,7 @@ void SensorRouter::Route(DecodedBatch& batch) {
 std::string_view SensorRouter::ByName(DecodedBatch& batch, size_t run) {
   const RunName name = batch.NameOf(run);
   if (name.sensor.empty()) {
-    if (!name.may_be_shared || std::exchange(nameless_[name.stream], true)) return {};
+    if (!name.may_be_shared || !sensors_.NoteNameless(name.stream)) return {};
     if (const SensorRecord* record = sensors_.Find(name.stream);
         record && !record->name.value_or("").empty()) {
       batch.Notify(fmt::format("readings with no name join those of {} in the stream {}",
@@ -37,7 +37,7 @@ std::string_view SensorRouter::ByName(DecodedBatch& batch, size_t run) {
   // After `takens forget`, a sensor that has a branch must not leave it.
   name.WriteBranch(name.sensor, branch_);
   if (record = sensors_.Find(branch_); record != nullptr && record->is_branch) return name.sensor;
-  const bool taken = nameless_.Erase(name.stream);
+  const bool taken = sensors_.IsNameless(name.stream);
   sensors_.Update(name.stream, [&](SensorRecord& own) { own.name = taken ? "" : name.sensor; });
   return taken ? name.sensor : std::string_view();
 }

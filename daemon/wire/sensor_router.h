@@ -25,7 +25,6 @@ class SensorRouter {
   bool MoveToBranch(DecodedBatch& batch, size_t run, std::string_view name);
 
   SensorRegister& sensors_;
-  RecentMap<bool> nameless_;  // The streams of messages with no name, which are too many to save.
   LabelWatch watch_;
   std::string branch_;
 };

@@ -47,6 +47,9 @@ TEST(SensorRouter, AForgottenStreamGoesToTheNextNewName) {
   decoder.sensors().Forget("t");
   decoder.Restart();
   EXPECT_EQ(Show(decoder.Decode("t", "other 2\nnew 1")), "t/other: 2; t: 1");
+  decoder.Decode("u", "5");
+  decoder.sensors().Forget("u");
+  EXPECT_EQ(Show(decoder.Decode("u", "new 1")), "u: 1");
 }
 
 TEST(SensorRouter, ABranchStandsWhereTheTopicDoes) {
