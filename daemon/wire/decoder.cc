@@ -29,7 +29,7 @@ Decoder::Decoder(const PayloadOptions& options, SensorRegister& sensors)
       count_units_(sensors),
       local_times_(TimeZone::Load(options.timezone).value(), sensors) {
   if (options.also_protobuf && options.format != Format::kProtobuf) protobuf_reader_ = MakeProtobufReader();
-  if (options.stamp || options.sample_rate_hz) clock_.emplace(options.sample_rate_hz);
+  if (options.stamp || options.sample_rate_hz) clock_.emplace(options.sample_rate_hz, sensors);
 }
 
 const DecodedBatch& Decoder::Decode(std::string_view topic, std::string_view payload,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "text/duration.h"
 
@@ -12,7 +13,7 @@ void SampleClock::Stamp(std::string_view stream, int64_t arrival_ns, std::span<i
   if (rate_hz_) {
     Count(track, arrival_ns, times_ns);
   } else {
-    Spread(track, arrival_ns, times_ns);
+    Spread(stream, track, arrival_ns, times_ns);
   }
   track.count += times_ns.size();
   track.arrival_ns = arrival_ns;
@@ -35,11 +36,29 @@ void SampleClock::Count(Track& track, int64_t arrival_ns, std::span<int64_t> tim
   for (size_t i = 0; i < times_ns.size(); ++i) times_ns[i] = time_of(track.start_ns, track.count + i);
 }
 
-void SampleClock::Spread(const Track& track, int64_t arrival_ns, std::span<int64_t> times_ns) {
+int64_t SampleClock::Spacing(std::string_view stream, Track& track, int64_t arrival_ns, int64_t count) {
+  constexpr uint64_t kSteadyMessages = 4;  // Few enough for a slow sensor, and more than chance gives.
+  const SensorRecord* record = sensors_.Find(stream);
+  const int64_t usual_ns = record != nullptr ? record->spacing_ns : 0;
+  // A new stream's is unknown, and the grid would take an invented one for its step.
+  if (track.count == 0) return std::min(usual_ns, arrival_ns / count);
+
+  const int64_t spacing_ns = std::max<int64_t>((arrival_ns - track.arrival_ns) / count, 0);
+  const auto is_like = [spacing_ns](int64_t other_ns) {
+    return std::abs(spacing_ns - other_ns) <= other_ns / 4;
+  };
+  // Only a steady one is saved, so never an outage's.
+  track.steady_messages =
+      is_like(std::exchange(track.spacing_ns, spacing_ns)) ? track.steady_messages + 1 : 0;
+  if (track.steady_messages == kSteadyMessages && !is_like(usual_ns))
+    sensors_.Update(stream, [spacing_ns](SensorRecord& own) { own.spacing_ns = spacing_ns; });
+  return spacing_ns;
+}
+
+void SampleClock::Spread(std::string_view stream, Track& track, int64_t arrival_ns,
+                         std::span<int64_t> times_ns) {
   const auto count = static_cast<int64_t>(times_ns.size());
-  // A first message's spacing is unknown, and the grid would take an invented one for the stream's step.
-  const int64_t since_ns = track.count == 0 ? 0 : arrival_ns - track.arrival_ns;
-  const int64_t spacing_ns = std::max<int64_t>(since_ns / count, 0);
+  const int64_t spacing_ns = count > 1 ? Spacing(stream, track, arrival_ns, count) : 0;
   for (int64_t i = 0; i < count; ++i) times_ns[i] = arrival_ns - (count - 1 - i) * spacing_ns;
 }
 

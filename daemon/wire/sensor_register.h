@@ -20,11 +20,14 @@ struct SensorRecord {
   bool is_branch = false;           // The stream was made for a further name.
   int64_t count_unit_ns = 0;        // Of its times, if they are finer than their size suggests.
   int64_t repeated_hour_ns = 0;     // About its latest time in an hour that the clocks repeated.
+  int64_t spacing_ns = 0;           // Of its samples, if they come several to a message and have no times.
   uint64_t source = 0;              // Which feeds it, of several that receive its messages.
 
   void Transfer(Archive& archive) {
     archive(1, name)(2, label_pointer)(3, label)(4, is_branch)(5, count_unit_ns)(6, repeated_hour_ns)(7,
                                                                                                       source);
+    archive(8, spacing_ns);
+    archive.Require(spacing_ns >= 0, "a negative spacing");
     archive.Require(count_unit_ns >= 0 && count_unit_ns <= 1'000'000'000, "a unit of over a second");
   }
 };

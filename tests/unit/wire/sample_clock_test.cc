@@ -21,7 +21,8 @@ std::vector<int64_t> Stamps(SampleClock& clock, int64_t arrival_ns, size_t count
 }
 
 TEST(SampleClock, WithARateIgnoresJitterAndNeverDrifts) {
-  SampleClock clock(48'000);
+  SensorRegister sensors;
+  SampleClock clock(48'000, sensors);
   EXPECT_THAT(Stamps(clock, 0, 1), ElementsAre(0));
   int64_t last_ns = 0;
   for (int i = 1; i <= 100; ++i) last_ns = Stamps(clock, (10 * i + i % 7) * kMillisecondNs, 480).back();
@@ -29,21 +30,32 @@ TEST(SampleClock, WithARateIgnoresJitterAndNeverDrifts) {
 }
 
 TEST(SampleClock, WithARateLeavesAGapForAnOutageButNotForABacklog) {
-  SampleClock clock(1);
+  SensorRegister sensors;
+  SampleClock clock(1, sensors);
   EXPECT_THAT(Stamps(clock, 0, 2), ElementsAre(-kSecondNs, 0));
   for (int i = 1; i <= 20; ++i) EXPECT_THAT(Stamps(clock, 2 * i * kSecondNs, 1), ElementsAre(i * kSecondNs));
   EXPECT_THAT(Stamps(clock, kHourNs, 2), ElementsAre(kHourNs - kSecondNs, kHourNs));
 }
 
 TEST(SampleClock, WithoutARateSpreadsSamplesSinceTheStreamsLastArrival) {
-  SampleClock clock(std::nullopt);
+  SensorRegister sensors;
+  SampleClock clock(std::nullopt, sensors);
   EXPECT_THAT(Stamps(clock, 100, 1), ElementsAre(100));
   EXPECT_THAT(Stamps(clock, 390, 2, "b"), ElementsAre(390, 390));
   EXPECT_THAT(Stamps(clock, 400, 3), ElementsAre(200, 300, 400));
 }
 
+TEST(SampleClock, AfterARestartSpreadsTheFirstMessageAsUsual) {
+  SensorRegister sensors;
+  SampleClock clock(std::nullopt, sensors);
+  for (const int64_t arrival_ns : {0, 300, 600, 900, 1200, 1500, 1800, 90'000}) Stamps(clock, arrival_ns, 3);
+  SampleClock restarted(std::nullopt, sensors);
+  EXPECT_THAT(Stamps(restarted, 100'000, 3), ElementsAre(99'800, 99'900, 100'000));
+}
+
 TEST(SampleClock, KeepsASteadyStreamAmongManyPassingNames) {
-  SampleClock clock(1);
+  SensorRegister sensors;
+  SampleClock clock(1, sensors);
   for (int i = 0; i < 250'000; ++i) {
     Stamps(clock, 0, 1, std::to_string(i));
     if (i % 50'000 == 0) {
