@@ -48,7 +48,9 @@ bool Alternates(const Turns& turns, LabelKind kind) {
 }
 
 bool TakesTurns(const Turns& turns, LabelKind kind) {
-  if (kind == LabelKind::kSensor) return turns.returns + turns.ties > 0;
+  // A meter's last reading and its successor's first may share a time.
+  if (kind == LabelKind::kSensor)
+    return turns.returns > 0 || 3 * turns.ties >= std::max<size_t>(turns.rows, 1);
   return SharesTimes(turns, kind) || Alternates(turns, kind);
 }
 

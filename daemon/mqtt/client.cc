@@ -93,6 +93,7 @@ void MqttClient::SetCallbacks() const {
   mosquitto_message_callback_set(mqtt, [](mosquitto*, void* self, const mosquitto_message* message) {
     MqttClient& client = ClientOf(self);
     ++client.messages;
+    client.latest_qos = message->qos;
     const std::string_view payload(static_cast<const char*>(message->payload), message->payloadlen);
     if (client.on_message)
       client.on_message({message->topic, payload, WallTimeNs(), message->retain}, message->qos > 0);

@@ -41,6 +41,7 @@ struct MqttClient {
   int disconnect_reason = 0;
   std::string logged_error;  // The first. Only the log says what was wrong with TLS.
   uint64_t messages = 0;
+  int latest_qos = 0;
   MqttSession::OnMessage on_message;
   MqttSession::OnConfirmed on_confirmed;
 

@@ -1,5 +1,7 @@
 #include "mqtt/quarantine.h"
 
+#include <algorithm>
+
 namespace takens {
 
 void Quarantine::NoteBreak(Clock::time_point now) {
@@ -19,7 +21,8 @@ bool Quarantine::MustGoAlone(const std::string& topic) {
 
 bool Quarantine::Blame(const std::string& topic, Clock::time_point now) {
   Suspect& suspect = suspects_[topic];
-  if (suspect.strikes < kStrikes && ++suspect.strikes < kStrikes) return false;
+  suspect.strikes = std::min(suspect.strikes + 1, kStrikes);
+  if (suspect.strikes < kStrikes) return false;
   suspect.barred_until = now + kBarredFor;
   return true;
 }

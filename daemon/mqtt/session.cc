@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <mqtt_protocol.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -16,6 +18,8 @@
 
 namespace takens {
 namespace {
+
+void Cork(int socket, int corked) { setsockopt(socket, IPPROTO_TCP, TCP_CORK, &corked, sizeof corked); }
 
 // Closing a socket with unread data resets it, and the broker then misses our last receipts and repeats their
 // messages. So the broker must be the first to close.
@@ -156,11 +160,19 @@ void MqttSession::Serve(bool wait) {
 
   // Each call reads one packet.
   constexpr uint64_t kBurstMessages = 256;
-  for (const uint64_t last = client_->messages + kBurstMessages; client_->messages < last;) {
+  constexpr uint64_t kCorkedFrom = 2;  // A lone message is not worth the two calls.
+  bool corked = false;
+  for (uint64_t burst = 0; burst < kBurstMessages; ++burst) {
+    // The receipts of a run of messages then share their packets, which are most of their cost.
+    if (burst == kCorkedFrom && client_->latest_qos > 0) {
+      corked = true;
+      Cork(mosquitto_socket(mqtt), true);
+    }
     const uint64_t before = client_->messages;
     client_->Check(mosquitto_loop_read(mqtt, 1));
     if (client_->messages == before) break;
   }
+  if (corked) Cork(mosquitto_socket(mqtt), false);
   // In a TLS handshake, the library takes a closed connection for one that is not ready yet.
   if (!client_->login_result && (watched[0].revents & POLLRDHUP) != 0) client_->Check(MOSQ_ERR_CONN_LOST);
   if (congested()) client_->Check(mosquitto_loop_write(mqtt, 1));

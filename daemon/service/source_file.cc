@@ -21,7 +21,7 @@ std::string MachineId() {
 
 }  // namespace
 
-SourceFile::SourceFile(fs::path path, SensorRegister& sensors) : path_(fs::absolute(std::move(path))) {
+SourceFile::SourceFile(const fs::path& path, SensorRegister& sensors) : path_(fs::absolute(path)) {
   // Read first, since restoring may forget a record, which takes the lock.
   std::map<std::string, std::string> records;
   if (std::error_code unreadable; fs::exists(path_, unreadable)) {

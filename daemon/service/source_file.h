@@ -19,7 +19,7 @@ namespace takens {
 class SourceFile {
  public:
   // Restores the records, and saves their changes from now on. No failure is fatal: each is logged.
-  SourceFile(std::filesystem::path path, SensorRegister& sensors);
+  SourceFile(const std::filesystem::path& path, SensorRegister& sensors);
   SourceFile(const SourceFile&) = delete;
   SourceFile& operator=(const SourceFile&) = delete;
   ~SourceFile() { Flush(); }

@@ -98,6 +98,7 @@ void DecodedBatch::RemoveUnnamed() {
   const auto unnamed = [](const Part& part) { return part.name_size == 0; };
   std::erase_if(doubtful_times_, [&](const DoubtfulTime& time) { return unnamed(parts_[time.run]); });
   std::vector<size_t> new_index;
+  new_index.reserve(parts_.size());
   size_t kept = 0;
   for (const Part& part : parts_) new_index.push_back(unnamed(part) ? kept : kept++);
   for (DoubtfulTime& time : doubtful_times_) time.run = new_index[time.run];

@@ -10,7 +10,11 @@ SensorRegister::SensorRegister(size_t capacity)
     : records_(std::max(capacity, kRecentNames), [this](std::string_view stream) { save_(stream, {}); }) {}
 
 void SensorRegister::Restore(std::string_view stream, std::string_view record) {
-  if (record.empty() || !LoadSealed(record, {stream}, records_[stream] = {})) records_.Erase(stream);
+  if (SensorRecord loaded; !record.empty() && LoadSealed(record, {stream}, loaded)) {
+    records_[stream] = std::move(loaded);
+  } else {
+    records_.Erase(stream);
+  }
 }
 
 void SensorRegister::Update(std::string_view stream, const std::function<void(SensorRecord&)>& change) {

@@ -122,10 +122,10 @@ TEST(TableSensors, AFilterThatLeavesSeveralIsRefusedToo) {
 
 TEST(TableSensors, OneSensorIsReadWhateverStandsBesideIt) {
   std::mt19937 random(1);
-  const auto any_of = [&](std::vector<std::string> labels) {
+  const auto any_of = [&](const std::vector<std::string>& labels) {
     return [&random, labels](const Row&) { return labels[random() % labels.size()]; };
   };
-  const auto in_turn = [](std::vector<std::string> labels, int seconds = 60) {
+  const auto in_turn = [](const std::vector<std::string>& labels, int seconds = 60) {
     return [labels, seconds](const Row& row) { return labels[row.second / seconds % labels.size()]; };
   };
   const Rows one = Sensor("", 20);
@@ -146,6 +146,7 @@ TEST(TableSensors, OneSensorIsReadWhateverStandsBesideIt) {
       {"x", pump},
       {"x", Labelled(coarse_stamps, any_of({"40", "41", "42"}))},
       {"x", Joined(Sensor("old", 20), Sensor("new", 50, 12'000))},
+      {"meter_no", Joined(Sensor("E1", 20), Sensor("E2", 50, 11'940))},
       {"shift", Labelled(one, in_turn({"A", "B", "C"}))},
       {"quality", Labelled(coarse_stamps, any_of({"A", "P"}))},
       {"quality", Joined(Sensor("provisional", 20), Sensor("revised", 21, 600, 60, 20))},
