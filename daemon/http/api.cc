@@ -160,12 +160,12 @@ HttpResponse Api::ListRows(std::string_view encoded_name, std::string_view query
   if (!encoded_name.empty()) {
     return WithStream(encoded_name, [&](const StreamReport& report) {
       table->Add(report);
-      return table->Finish();
+      return table->Finish(point_times_);
     });
   }
   backend_.Walk({[&](const StreamSummary& summary) { return table->Wants(summary.stream); },
                  [&](const StreamReport& report) { return table->Add(report) && !stop.stop_requested(); }});
-  return stop.stop_requested() ? HttpError(503, "the daemon is stopping") : table->Finish();
+  return stop.stop_requested() ? HttpError(503, "the daemon is stopping") : table->Finish(point_times_);
 }
 
 HttpResponse Api::ShowMetrics(const std::stop_token& stop) {

@@ -10,6 +10,7 @@
 #include "http/api_backend.h"
 #include "http/exchange.h"
 #include "http/metrics_settings.h"
+#include "wire/point_times.h"
 
 namespace takens {
 
@@ -44,6 +45,7 @@ class Api {
                           const std::function<HttpResponse(const StreamReport&)>& answer);
 
   ApiBackend& backend_;
+  PointTimes point_times_;
   std::mutex mutex_;
   ApiAccess access_;
   MetricsSettings metrics_;

@@ -35,7 +35,7 @@ bool RowTable::Add(const StreamReport& report) {
   return rows_ <= kMaxRows;
 }
 
-HttpResponse RowTable::Finish() const {
+HttpResponse RowTable::Finish(PointTimes& point_times) const {
   if (rows_ > kMaxRows) {
     return HttpError(
         400, "that is over " + std::to_string(kMaxRows) + " rows: choose fewer streams with ?match=GLOB");
@@ -44,7 +44,8 @@ HttpResponse RowTable::Finish() const {
   if (format_ == RowFormat::kInflux) {
     const int64_t now_ns = WallTimeNs();
     std::string points;
-    for (const auto& [stream, forecast] : forecasts_) AppendForecastPoints(points, stream, forecast, now_ns);
+    for (const auto& [stream, forecast] : forecasts_)
+      AppendForecastPoints(points, stream, forecast, point_times, now_ns);
     return {200, std::move(points), "text/plain; charset=utf-8"};
   }
   std::string array = "[";

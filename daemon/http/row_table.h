@@ -7,6 +7,7 @@
 #include "config/glob_set.h"
 #include "engine/report.h"
 #include "http/exchange.h"
+#include "wire/point_times.h"
 
 namespace takens {
 
@@ -21,7 +22,7 @@ class RowTable {
   bool Wants(std::string_view stream) const { return match_.empty() || match_.Matches(stream); }
   // Returns false once there are too many rows.
   bool Add(const StreamReport& report);
-  HttpResponse Finish() const;
+  HttpResponse Finish(PointTimes& point_times) const;
 
  private:
   enum class RowFormat : uint8_t { kJson, kCsv, kInflux };

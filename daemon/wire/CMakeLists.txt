@@ -2,7 +2,7 @@ find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 
 takens_library(wire
   SOURCES array_reader.cc decoded_batch.cc decoder.cc encoder.cc forecast_rows.cc json.cc json_outline.cc
-    json_picker.cc json_reader.cc messages.cc protobuf_reader.cc sample_clock.cc stream_namer.cc text_reader.cc
+    json_picker.cc json_reader.cc messages.cc point_times.cc protobuf_reader.cc sample_clock.cc stream_namer.cc text_reader.cc
   PUBLIC takens_engine takens_text
   PRIVATE takens_proto Boost::json fmt::fmt)
 set_target_properties(takens_wire PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -105,17 +105,18 @@ void AppendForecastObjects(std::string& out, std::string_view stream, const Fore
 }
 
 void AppendForecastPoints(std::string& out, std::string_view stream, const Forecast& forecast,
-                          int64_t now_ns) {
+                          PointTimes& times, int64_t now_ns) {
+  const std::vector<int64_t> times_ns = times.Assign(stream, forecast);
   const std::vector<NumberColumn> numbers = NamedColumns(forecast.prediction, ",{}=");
   const std::string series = "takens_forecast,stream=" + InfluxTag(stream);
   const std::string origin = fmt::format(" origin={}i,step=", forecast.origin);
   for (size_t k = 0; k < forecast.prediction.values.size(); ++k) {
-    const std::optional<int64_t> time_ns = StepTimeNs(forecast, k);
+    const bool timed = k < times_ns.size();
     out += series;
-    if (!time_ns) AppendWhole(out += ",lead=", k + 1);
+    if (!timed) AppendWhole(out += ",lead=", k + 1);
     AppendWhole(out += origin, k + 1);
     AppendColumns(out += 'i', numbers, k);
-    AppendWhole(out += ' ', time_ns.value_or(now_ns));
+    AppendWhole(out += ' ', timed ? times_ns[k] : now_ns);
     out += '\n';
   }
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "stream/forecast.h"
+#include "wire/point_times.h"
 
 // A forecast as flat rows, one for each step ahead, in digits that read back exactly. A band's two columns
 // are named for its level, as lo80 and hi80.
@@ -35,7 +36,7 @@ void AppendForecastObjects(std::string& out, std::string_view stream, const Fore
 // InfluxDB's line protocol. A point's identity is its tags and its time, so a newer forecast for a moment
 // replaces the older. Without times, the points are stamped `now_ns` and told apart by a `lead` tag.
 void AppendForecastPoints(std::string& out, std::string_view stream, const Forecast& forecast,
-                          int64_t now_ns);
+                          PointTimes& times, int64_t now_ns);
 
 // Any text, as a tag's value or as a string field in its quotes.
 std::string InfluxTag(std::string_view text);

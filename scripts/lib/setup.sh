@@ -44,15 +44,16 @@ install_python_tools() {
   cp tests/requirements.txt .venv/requirements.txt
 }
 
-# Debian has promtool only in the package of Prometheus, whose installation would start a server.
-install_promtool() {
-  [ -x .venv/bin/promtool ] && return
-  echo "Unpacking promtool into .venv" >&2
+# unpack_program PACKAGE PROGRAM
+# For a package whose installation would start a server.
+unpack_program() {
+  [ -x ".venv/bin/$2" ] && return
+  echo "Unpacking $2 into .venv" >&2
   local scratch
   scratch=$(mktemp -d)
   as_root apt-get update -qq >&2
-  (cd "$scratch" && apt-get download -qq prometheus >&2)
-  dpkg-deb --fsys-tarfile "$scratch"/*.deb | tar -x -C .venv --strip-components=2 ./usr/bin/promtool
+  (cd "$scratch" && apt-get download -qq "$1" >&2)
+  dpkg-deb --fsys-tarfile "$scratch"/*.deb | tar -x -C .venv/ --strip-components=2 "./usr/bin/$2"
   rm -r "$scratch"
 }
 

@@ -13,7 +13,7 @@ namespace takens::cli {
 // InfluxDB's line protocol.
 class InfluxWriter final : public WatchWriter {
   void Write(std::string& out, const v1::Forecast& forecast) override {
-    AppendForecastPoints(out, forecast.stream(), CurveOf(forecast), WallTimeNs());
+    AppendForecastPoints(out, forecast.stream(), CurveOf(forecast), times_, WallTimeNs());
   }
 
   // A start and an end may have the same time, and only tags keep one from replacing the other.
@@ -23,6 +23,8 @@ class InfluxWriter final : public WatchWriter {
                        SideOf(event), event.ended(), event.origin(), InfluxString(event.detail()),
                        event.time_ns());
   }
+
+  PointTimes times_;
 };
 
 }  // namespace takens::cli

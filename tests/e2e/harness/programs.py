@@ -9,7 +9,9 @@ ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / os.environ.get("TAKENS_BUILD", "build")
 TAKENS = BUILD / "bin" / "takens"
 TAKENSD = BUILD / "bin" / "takensd"
-PROMTOOL = Path(sys.prefix) / "bin" / "promtool"  # scripts/test unpacks it there.
+# scripts/test unpacks these two there.
+PROMTOOL = Path(sys.prefix) / "bin" / "promtool"
+INFLUXD = Path(sys.prefix) / "bin" / "influxd"
 
 # Seconds. Only a failing test waits this long.
 TIMEOUT = 60
