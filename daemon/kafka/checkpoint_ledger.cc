@@ -84,7 +84,7 @@ CheckpointLedger::Plan CheckpointLedger::MakePlan(int partition, Clock::time_poi
 bool CheckpointLedger::NoteCheckpoint(int partition, Snapshot snapshot, Clock::time_point now) {
   const std::string stream = snapshot.stream;
   StateBatch chunks;
-  CheckpointHead head = chunks.PutChunks(std::move(snapshot));
+  CheckpointHead head = chunks.PutChunks(std::move(snapshot), chunk_bytes_);
 
   const std::scoped_lock lock(mutex_);
   Account* account = FindOrNull(accounts_, stream);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <string>
@@ -31,6 +32,8 @@ class CheckpointLedger final : public Recorder {
   };
 
   explicit CheckpointLedger(Clock::duration interval);
+  // Call it before any checkpoint.
+  void LimitChunks(size_t bytes) { chunk_bytes_ = std::min(bytes, kChunkBytes); }
 
   Verdict Judge(int partition, const Input& input) const;
   // For an input that the engine has accepted.
@@ -74,6 +77,7 @@ class CheckpointLedger final : public Recorder {
 
   const Clock::duration interval_;
   const CheckpointAccount::Allowance allowance_;
+  size_t chunk_bytes_ = kChunkBytes;
   mutable std::mutex mutex_;
   NameMap<Account> accounts_;
   std::map<int, PartitionState> partitions_;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
+#include "text/number.h"
 #include "text/printable.h"
 
 namespace takens {
@@ -30,6 +33,14 @@ KafkaProperties MergeProperties(const KafkaSettings& settings, rd_kafka_type_t t
   return properties;
 }
 
+void LowerTo(rd_kafka_conf_t* conf, const char* name, size_t most) {
+  char value[32] = {};
+  size_t size = sizeof value;
+  rd_kafka_conf_get(conf, name, value, &size);
+  if (std::cmp_greater(ParseInteger(value).value_or(0), most))
+    rd_kafka_conf_set(conf, name, std::to_string(most).c_str(), nullptr, 0);
+}
+
 }  // namespace
 
 PartitionList MakePartitionList(const std::string& topic, const Offsets& offsets) {
@@ -47,7 +58,7 @@ void ThrowIfFailed(rd_kafka_error_t* error, std::string_view what) {
 }
 
 KafkaClient::KafkaClient(const KafkaContext& context, rd_kafka_type_t type, const KafkaProperties& defaults,
-                         Hooks hooks)
+                         Hooks hooks, size_t most_batch_bytes)
     : context_(context), hooks_(std::move(hooks)) {
   Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> owned(rd_kafka_conf_new());
   rd_kafka_conf_t* conf = owned.get();
@@ -56,6 +67,13 @@ KafkaClient::KafkaClient(const KafkaContext& context, rd_kafka_type_t type, cons
     if (rd_kafka_conf_set(conf, name.c_str(), value.c_str(), cause, sizeof cause) != RD_KAFKA_CONF_OK) {
       throw KafkaError("librdkafka refuses the property " + name);
     }
+  }
+  if (type == RD_KAFKA_PRODUCER) {
+    LowerTo(conf, "batch.size", most_batch_bytes);
+    // Before 2.3.0, an idempotent producer fails for good if a connection breaks with several requests in
+    // flight and the first retry is refused, as when a leader moves (librdkafka's pull request 4438).
+    constexpr int kMendedVersion = 0x02030000;
+    if (rd_kafka_version() < kMendedVersion) LowerTo(conf, "max.in.flight.requests.per.connection", 1);
   }
 
   rd_kafka_conf_set_opaque(conf, this);

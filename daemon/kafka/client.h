@@ -51,9 +51,10 @@ class KafkaClient {
     std::function<void(rd_kafka_resp_err_t, const rd_kafka_topic_partition_list_t&)> on_rebalance;
   };
 
-  // The user's properties override `defaults`. Throws KafkaError.
+  // The user's properties override `defaults`. But a producer's batches never pass `most_batch_bytes`, since
+  // a broker refuses all of one that is over its topic's limit. Throws KafkaError.
   KafkaClient(const KafkaContext& context, rd_kafka_type_t type, const KafkaProperties& defaults,
-              Hooks hooks = {});
+              Hooks hooks = {}, size_t most_batch_bytes = SIZE_MAX);
   KafkaClient(const KafkaClient&) = delete;
   KafkaClient& operator=(const KafkaClient&) = delete;
   ~KafkaClient();

@@ -12,6 +12,7 @@ namespace takens {
 struct PartitionServices {
   const KafkaContext& context;
   const int partitions;  // Of the topic.
+  const size_t state_batch_bytes;
   Engine& engine;
   CheckpointLedger& ledger;
   KafkaProducer& output;

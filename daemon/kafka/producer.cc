@@ -25,13 +25,14 @@ KafkaProperties ProducerDefaults() {
 
 }  // namespace
 
-KafkaProducer::KafkaProducer(const KafkaContext& context)
+KafkaProducer::KafkaProducer(const KafkaContext& context, size_t batch_bytes)
     : context_(context),
       client_(context, RD_KAFKA_PRODUCER, ProducerDefaults(),
               {.on_delivery =
                    [this](const rd_kafka_message_t& record) {
                      Account(record.rkt, std::bit_cast<uintptr_t>(record._private), record.len, record.err);
-                   }}),
+                   }},
+              batch_bytes),
       thread_([this](const std::stop_token& stop) {
         pthread_setname_np(pthread_self(), "kafka-out");
         while (!stop.stop_requested()) rd_kafka_poll(client_.get(), /*timeout_ms=*/100);

@@ -24,7 +24,8 @@ class KafkaProducer {
     bool broken = false;  // It will never deliver again.
   };
 
-  explicit KafkaProducer(const KafkaContext& context);
+  // `batch_bytes` is the least of its topics'.
+  KafkaProducer(const KafkaContext& context, size_t batch_bytes);
 
   // Call it before any thread sends.
   rd_kafka_topic_t* Topic(const std::string& name) { return client_.Topic(name); }

@@ -30,11 +30,11 @@ std::string_view ParseResult(std::string_view value, Message& message, std::stri
 
 }  // namespace
 
-ResultReader::ResultReader(const KafkaContext& context, const PartitionCounts& counts,
+ResultReader::ResultReader(const KafkaContext& context, const Topics& topics,
                            const Cancellation& cancellation, Take take)
     : context_(context), take_(std::move(take)), reader_(context, {{"auto.offset.reset", "earliest"}}) {
-  Follow(context.settings.forecast_topic, counts.forecasts, cancellation);
-  Follow(context.settings.event_topic, counts.events, cancellation);
+  Follow(context.settings.forecast_topic, topics.forecasts.partitions, cancellation);
+  Follow(context.settings.event_topic, topics.events.partitions, cancellation);
   thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
 }
 

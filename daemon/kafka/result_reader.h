@@ -19,7 +19,7 @@ class ResultReader {
   using Take = std::function<void(OutputKind kind, std::string_view stream, std::string_view message)>;
 
   // Nothing written after it returns is missed. Throws KafkaError or Cancelled.
-  ResultReader(const KafkaContext& context, const PartitionCounts& counts, const Cancellation& cancellation,
+  ResultReader(const KafkaContext& context, const Topics& topics, const Cancellation& cancellation,
                Take take);
 
  private:

@@ -6,9 +6,10 @@
 
 namespace takens {
 
-SampleWriter::SampleWriter(const KafkaSettings& settings, KafkaProducer& producer)
+SampleWriter::SampleWriter(const KafkaSettings& settings, KafkaProducer& producer, size_t record_bytes)
     : producer_(producer),
       topic_(producer.Topic(settings.input_topic)),
+      record_bytes_(record_bytes),
       batch_(std::make_unique<v1::SampleBatch>()) {
   batch_->add_streams();
 }
@@ -16,16 +17,18 @@ SampleWriter::SampleWriter(const KafkaSettings& settings, KafkaProducer& produce
 SampleWriter::~SampleWriter() = default;
 
 Admission SampleWriter::Submit(const Input& input) {
-  constexpr size_t kRecordSamples = 50'000;  // With times, 800 kB of Kafka's default limit of 1 MiB.
+  constexpr size_t kMostRecordSamples = 50'000;  // With times, 800 kB of Kafka's default limit of 1 MiB.
   if (const Admission form = CheckForm(input); form != Admission::kAccepted) return form;
 
   const Samples& samples = input.samples;
+  const size_t sample_bytes = sizeof(double) + (samples.times_ns.empty() ? 0 : sizeof(int64_t));
+  const size_t record_samples = std::min(kMostRecordSamples, record_bytes_ / sample_bytes);
   const bool newest_first = input.kind == InputKind::kBackfill && samples.times_ns.empty();
-  const size_t parts = std::max<size_t>((samples.values.size() + kRecordSamples - 1) / kRecordSamples, 1);
+  const size_t parts = std::max<size_t>((samples.values.size() + record_samples - 1) / record_samples, 1);
   v1::Samples& part = *batch_->mutable_streams(0);
   for (size_t i = 0; i < parts; ++i) {
-    const size_t begin = (newest_first ? parts - 1 - i : i) * kRecordSamples;
-    const size_t end = std::min(begin + kRecordSamples, samples.values.size());
+    const size_t begin = (newest_first ? parts - 1 - i : i) * record_samples;
+    const size_t end = std::min(begin + record_samples, samples.values.size());
     part.Clear();
     part.set_stream(input.stream.data(), input.stream.size());
     part.mutable_values()->Add(samples.values.begin() + begin, samples.values.begin() + end);

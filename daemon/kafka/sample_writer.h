@@ -16,7 +16,7 @@ class SampleBatch;
 // time may use it.
 class SampleWriter {
  public:
-  SampleWriter(const KafkaSettings& settings, KafkaProducer& producer);
+  SampleWriter(const KafkaSettings& settings, KafkaProducer& producer, size_t record_bytes);
   ~SampleWriter();
 
   // An input too long for one record becomes several.
@@ -25,6 +25,7 @@ class SampleWriter {
  private:
   KafkaProducer& producer_;
   rd_kafka_topic_t* const topic_;
+  const size_t record_bytes_;
   std::unique_ptr<v1::SampleBatch> batch_;
   std::string bytes_;
 };

@@ -21,6 +21,7 @@ namespace {
 // The guarantees rest on these. Some have two names.
 constexpr std::string_view kReservedProperties[] = {"acks",
                                                     "allow.auto.create.topics",
+                                                    "auto.commit.enable",
                                                     "auto.offset.reset",
                                                     "bootstrap.servers",
                                                     "delivery.report.only.error",
@@ -69,8 +70,11 @@ void AddProperty(std::string_view assignment, KafkaProperties& properties) {
   if (equals == std::string_view::npos) throw ConfigError("expected PROPERTY=VALUE");
   const std::string name(Trim(assignment.substr(0, equals)));
   const std::string value(Trim(assignment.substr(equals + 1)));
-  if (std::ranges::count(kReservedProperties, name) > 0) {
-    throw ConfigError(fmt::format("Takens sets the Kafka property {} itself", name));
+  std::string_view plain_name = name;
+  while (Consume(plain_name, "topic."))
+    continue;  // librdkafka takes a topic's properties with this prefix too.
+  if (std::ranges::count(kReservedProperties, plain_name) > 0) {
+    throw ConfigError(fmt::format("Takens sets the Kafka property {} itself", plain_name));
   }
 
   const std::unique_ptr<rd_kafka_conf_t, void (*)(rd_kafka_conf_t*)> trial(rd_kafka_conf_new(),

@@ -7,12 +7,12 @@ void StateBatch::PutMarker(const Marker& marker) {
   Add({std::string(kMarkerKey), char{kStateFormatVersion} + Seal(Archive::Save(marker), {kMarkerKey})});
 }
 
-CheckpointHead StateBatch::PutChunks(Snapshot snapshot) {
+CheckpointHead StateBatch::PutChunks(Snapshot snapshot, size_t chunk_bytes) {
   snapshot.Seal();
   CheckpointHead head{.position = snapshot.position, .series_bytes = snapshot.series.size()};
   const std::string bytes = std::move(snapshot.series) + snapshot.models;
-  for (size_t at = 0; at < bytes.size(); at += kChunkBytes) {
-    Add({ChunkKey(snapshot.stream, head.chunks++), bytes.substr(at, kChunkBytes)});
+  for (size_t at = 0; at < bytes.size(); at += chunk_bytes) {
+    Add({ChunkKey(snapshot.stream, head.chunks++), bytes.substr(at, chunk_bytes)});
   }
   return head;
 }

@@ -12,7 +12,7 @@ class StateBatch {
  public:
   void PutMarker(const Marker& marker);
   // Returns the head that they need.
-  CheckpointHead PutChunks(Snapshot snapshot);
+  CheckpointHead PutChunks(Snapshot snapshot, size_t chunk_bytes = kChunkBytes);
   void PutHead(std::string_view stream, const CheckpointHead& head);
   void DeleteChunks(std::string_view stream, uint32_t begin, uint32_t end);
   void DeleteCheckpoint(std::string_view stream, const CheckpointHead& head);

@@ -26,14 +26,16 @@ std::string MakeClaim() {
 
 }  // namespace
 
-StateLog::StateLog(const KafkaContext& context, int partition, const Cancellation& cancellation)
+StateLog::StateLog(const KafkaContext& context, int partition, size_t batch_bytes,
+                   const Cancellation& cancellation)
     : context_(context),
       partition_(partition),
       cancellation_(cancellation),
       client_(context, RD_KAFKA_PRODUCER,
               {{"transactional.id", fmt::format("{}-{}", context.settings.state_topic, partition)},
                {"socket.timeout.ms", std::to_string(kRequestTimeoutMs)},
-               {"retry.backoff.ms", "20"}}) {}
+               {"retry.backoff.ms", "20"}},
+              {}, batch_bytes) {}
 
 StateImage StateLog::TakeOver() {
   const std::string& topic = context_.settings.state_topic;

@@ -17,7 +17,7 @@ namespace takens {
 // Each call throws KafkaError or Cancelled, and then the log is fit only to be destroyed.
 class StateLog {
  public:
-  StateLog(const KafkaContext& context, int partition, const Cancellation& cancellation);
+  StateLog(const KafkaContext& context, int partition, size_t batch_bytes, const Cancellation& cancellation);
 
   // Fences the former owners, and returns all that they committed.
   StateImage TakeOver();

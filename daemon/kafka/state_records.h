@@ -10,7 +10,7 @@
 // The records of one partition of the state topic. docs/scaling.md describes them.
 namespace takens {
 
-inline constexpr size_t kChunkBytes = 512 << 10;
+inline constexpr size_t kChunkBytes = 512 << 10;  // At most: half of what a topic takes by default.
 
 inline constexpr std::string_view kMarkerKey = "marker";
 inline constexpr std::string_view kHeadPrefix = "head/";

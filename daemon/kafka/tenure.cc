@@ -23,7 +23,7 @@ Tenure::Tenure(int partition, PartitionServices& services, const Cancellation& c
     : number_(partition),
       services_(services),
       cancellation_(cancellation),
-      log_(services.context, partition, cancellation) {}
+      log_(services.context, partition, services.state_batch_bytes, cancellation) {}
 
 Tenure::~Tenure() {
   services_.inlet.Close(number_);

@@ -2,144 +2,68 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <span>
 
+#include "kafka/retry.h"
+#include "kafka/topic_admin.h"
 #include "text/printable.h"
 
 namespace takens {
 namespace {
 
 constexpr int kQueryTimeoutMs = 2000;
-constexpr std::chrono::seconds kConnectTimeout{10};
-constexpr std::chrono::seconds kRetryTime{30};
+// For a topic whose limit is hidden from us. Requests of this size are still cheap, and few topics allow
+// less.
+constexpr int64_t kCautiousBatchBytes = 64 << 10;
+// Room for a batch's header and a record's, with the longest name in its key and again in its value.
+constexpr int64_t kBatchOverheadBytes = 1024;
 
-using AdminResult = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
-
-// Repeats a query that throws KafkaError.
-auto Retry(const Cancellation& cancellation, auto query) {
-  const auto deadline = std::chrono::steady_clock::now() + kRetryTime;
-  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
+// Kafka makes its own two topics on first use. If it has too few brokers for them, clients just wait.
+void CheckClusterSize(TopicAdmin& admin) {
+  const KafkaProperties& configuration = admin.broker_configuration();
+  const int brokers = admin.CountBrokers();
+  const auto lacks = [&](const std::string& topic) {
     try {
-      return query();
+      return !admin.Partitions(topic);
     } catch (const TopicMismatch&) {
-      throw;
-    } catch (const KafkaError&) {
-      if (std::chrono::steady_clock::now() > deadline) throw;
-      cancellation.Check();
+      return false;  // We may not ask.
     }
+  };
+  std::vector<std::string> excesses;
+  for (const auto& [property, until_made] :
+       {std::pair("transaction.state.log.replication.factor", "__transaction_state"),
+        {"transaction.state.log.min.isr", nullptr},
+        {"offsets.topic.replication.factor", "__consumer_offsets"}}) {
+    const int64_t needed = NumberIn(configuration, property).value_or(1);
+    if (needed > brokers && (until_made == nullptr || lacks(until_made)))
+      excesses.push_back(fmt::format("{}={}", property, needed));
   }
+  if (excesses.empty()) return;
+  throw KafkaError(fmt::format(
+      "Kafka has {} broker{}, too few for the workers' transactions under {}: add brokers, or lower those "
+      "settings on each broker to {}",
+      brokers, brokers == 1 ? "" : "s", fmt::join(excesses, ", "), brokers));
 }
 
-// Before 2.6.1, librdkafka sends a SCRAM nonce that Kafka 4 takes for a wrong password.
-std::string LoginHint(std::string_view cause) {
-  if (rd_kafka_version() >= 0x02060100 || cause.find("SCRAM") == std::string_view::npos) return {};
-  return fmt::format("; with Kafka 4, SCRAM needs librdkafka 2.6.1, and this is {}", rd_kafka_version_str());
+TopicFacts FactsOf(const std::string& topic, int partitions, const KafkaProperties& configuration) {
+  const int64_t limit = NumberIn(configuration, "max.message.bytes").value_or(kCautiousBatchBytes);
+  if (limit < 2 * kBatchOverheadBytes) {
+    throw TopicMismatch(fmt::format("the topic {} has max.message.bytes={}: raise it to {} at the least",
+                                    topic, limit, 2 * kBatchOverheadBytes));
+  }
+  return {partitions, static_cast<size_t>(limit - kBatchOverheadBytes)};
 }
 
-class TopicAdmin {
- public:
-  TopicAdmin(const KafkaContext& context, const Cancellation& cancellation)
-      : context_(context),
-        cancellation_(cancellation),
-        client_(context, RD_KAFKA_PRODUCER, {}),
-        results_(rd_kafka_queue_new(client_.get())) {}
+void RequirePolicy(const KafkaProperties& configuration, std::string_view wanted, const std::string& topic,
+                   std::string_view harm) {
+  const auto policy = configuration.find("cleanup.policy");
+  if (policy == configuration.end() || policy->second == wanted) return;
+  throw TopicMismatch(fmt::format("the {} has cleanup.policy={}, which would {}: set it to {}", topic,
+                                  Printable(policy->second), harm, wanted));
+}
 
-  void Connect() {
-    const auto deadline = std::chrono::steady_clock::now() + kConnectTimeout;
-    const std::string& brokers = context_.settings.brokers;
-    while (rd_kafka_controllerid(client_.get(), /*timeout_ms=*/200) < 0) {
-      rd_kafka_poll(client_.get(), 0);
-      const std::string cause = client_.WhyUnreachable("nothing answers");
-      if (client_.login_refused())
-        throw KafkaError(
-            fmt::format("Kafka at {} refused the login: {}{}", brokers, cause, LoginHint(cause)));
-      if (std::chrono::steady_clock::now() > deadline)
-        throw KafkaError(fmt::format("cannot reach Kafka at {}: {}", brokers, cause));
-      cancellation_.Check();
-    }
-  }
-
-  // Returns the number of partitions that it has.
-  int Ensure(const std::string& topic, int partitions, const KafkaProperties& configuration = {}) {
-    if (const auto count = Retry(cancellation_, [&] { return CountPartitions(client_, topic); }))
-      return *count;
-    Create(topic, partitions, configuration);
-    // A new topic takes a moment to reach every broker.
-    return Retry(cancellation_, [&] {
-      if (const std::optional<int> count = CountPartitions(client_, topic)) return *count;
-      throw KafkaError("the topic " + topic + " was created, but does not appear");
-    });
-  }
-
-  // Empty if the broker does not tell.
-  std::optional<std::string> CleanupPolicy(const std::string& topic) {
-    const Owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy> resource(
-        rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
-    rd_kafka_ConfigResource_t* request = resource.get();
-    rd_kafka_DescribeConfigs(client_.get(), &request, 1, nullptr, results_.get());
-    const AdminResult result = AwaitResult("describe the topic " + topic);
-
-    size_t count = 0;
-    const rd_kafka_ConfigResource_t* described = *rd_kafka_DescribeConfigs_result_resources(
-        rd_kafka_event_DescribeConfigs_result(result.get()), &count);
-    const rd_kafka_ConfigEntry_t** entries = rd_kafka_ConfigResource_configs(described, &count);
-    for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
-      if (rd_kafka_ConfigEntry_name(entry) == std::string_view("cleanup.policy"))
-        return Printable(rd_kafka_ConfigEntry_value(entry));
-    }
-    context_.log(LogLevel::kWarning, fmt::format("cannot check the cleanup.policy of the topic {}: {}", topic,
-                                                 rd_kafka_err2str(rd_kafka_ConfigResource_error(described))));
-    return std::nullopt;
-  }
-
- private:
-  void Create(const std::string& topic, int partitions, const KafkaProperties& configuration) {
-    constexpr int kBrokersReplication = -1;
-    char cause[256];
-    const Owned<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy> wanted(
-        rd_kafka_NewTopic_new(topic.c_str(), partitions, kBrokersReplication, cause, sizeof cause));
-    rd_kafka_NewTopic_t* request = wanted.get();
-    std::string recipe = fmt::format("{} partitions", partitions);
-    for (const auto& [name, value] : configuration) {
-      rd_kafka_NewTopic_set_config(request, name.c_str(), value.c_str());
-      recipe += fmt::format(", {}={}", name, value);
-    }
-    rd_kafka_CreateTopics(client_.get(), &request, 1, nullptr, results_.get());
-    const AdminResult result = AwaitResult("create the topic " + topic);
-
-    size_t count = 0;
-    const rd_kafka_topic_result_t* outcome =
-        *rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(result.get()), &count);
-    const rd_kafka_resp_err_t error = rd_kafka_topic_result_error(outcome);
-    if (error == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return;  // Another worker was quicker.
-    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) {
-      throw KafkaError(
-          fmt::format("the topic {} is missing, and the broker will not create it ({}): create it with {}",
-                      topic, Printable(rd_kafka_topic_result_error_string(outcome)), recipe));
-    }
-    context_.log(LogLevel::kInfo, fmt::format("created the topic {} with {}", topic, recipe));
-  }
-
-  // librdkafka answers every request, if only with its own timeout.
-  AdminResult AwaitResult(const std::string& action) {
-    AdminResult result;
-    cancellation_.Await([&] {
-      result.reset(rd_kafka_queue_poll(results_.get(), /*timeout_ms=*/100));
-      return result != nullptr;
-    });
-    if (rd_kafka_event_error(result.get()) != RD_KAFKA_RESP_ERR_NO_ERROR)
-      throw KafkaError(
-          fmt::format("cannot {}: {}", action, Printable(rd_kafka_event_error_string(result.get()))));
-    return result;
-  }
-
-  const KafkaContext& context_;
-  const Cancellation& cancellation_;
-  KafkaClient client_;
-  OwnedQueue results_;
-};
-
-void PrepareStateTopic(TopicAdmin& admin, const KafkaSettings& settings, int input_partitions) {
+TopicFacts PrepareStateTopic(TopicAdmin& admin, const KafkaSettings& settings, int input_partitions) {
   // The newest segment is never compacted, and a takeover has to read it all.
   const int partitions = admin.Ensure(settings.state_topic, input_partitions,
                                       {{"cleanup.policy", "compact"}, {"segment.bytes", "67108864"}});
@@ -149,30 +73,26 @@ void PrepareStateTopic(TopicAdmin& admin, const KafkaSettings& settings, int inp
                     "have the same number",
                     settings.state_topic, partitions, settings.input_topic, input_partitions));
   }
-  if (const auto policy = admin.CleanupPolicy(settings.state_topic); policy && policy != "compact") {
-    throw TopicMismatch(
-        fmt::format("the state topic {} has cleanup.policy={}, which would delete models: set it "
-                    "to compact",
-                    settings.state_topic, *policy));
-  }
-  if (const auto policy = admin.CleanupPolicy(settings.input_topic); policy && policy != "delete") {
-    throw TopicMismatch(
-        fmt::format("the input topic {} has cleanup.policy={}, which would keep only each "
-                    "stream's last record: set it to delete",
-                    settings.input_topic, *policy));
-  }
+  const KafkaProperties configuration = admin.DescribeTopic(settings.state_topic);
+  RequirePolicy(configuration, "compact", "state topic " + settings.state_topic, "delete models");
+  return FactsOf(settings.state_topic, partitions, configuration);
 }
 
 }  // namespace
 
-std::optional<int> CountPartitions(KafkaClient& client, const std::string& topic) {
+OwnedMetadata FetchMetadata(KafkaClient& client, const std::string& topic) {
   const rd_kafka_metadata_t* answer = nullptr;
-  rd_kafka_resp_err_t error =
+  const rd_kafka_resp_err_t error =
       rd_kafka_metadata(client.get(), /*all_topics=*/0, client.Topic(topic), &answer, kQueryTimeoutMs);
-  const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answer);
+  OwnedMetadata metadata(answer);
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR) throw KafkaError(client.WhyUnreachable(rd_kafka_err2str(error)));
+  return metadata;
+}
 
-  error = metadata->topic_cnt == 1 ? metadata->topics->err : RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
+std::optional<int> CountPartitions(KafkaClient& client, const std::string& topic) {
+  const OwnedMetadata metadata = FetchMetadata(client, topic);
+  const rd_kafka_resp_err_t error =
+      metadata->topic_cnt == 1 ? metadata->topics->err : RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return metadata->topics->partition_cnt;
   if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) return std::nullopt;
   const std::string complaint = fmt::format("cannot use the topic {}: {}", topic, rd_kafka_err2str(error));
@@ -209,17 +129,29 @@ std::string DescribeRepartition(const KafkaSettings& settings, int before, int a
       settings.input_topic, before, after);
 }
 
-PartitionCounts PrepareTopics(const KafkaContext& context, bool with_state,
-                              const Cancellation& cancellation) {
+Topics PrepareTopics(const KafkaContext& context, bool with_state, const Cancellation& cancellation) {
   const KafkaSettings& settings = context.settings;
   TopicAdmin admin(context, cancellation);
-  admin.Connect();
-  PartitionCounts counts{.input = admin.Ensure(settings.input_topic, settings.partitions)};
-  if (with_state) PrepareStateTopic(admin, settings, counts.input);
-  counts.forecasts = admin.Ensure(settings.forecast_topic, counts.input,
-                                  {{"max.message.bytes", std::to_string(kMaxOutputRecordBytes)}});
-  counts.events = admin.Ensure(settings.event_topic, counts.input);
-  return counts;
+  // The other brokers may still be starting.
+  if (with_state) Retry(cancellation, [&] { CheckClusterSize(admin); }, TopicAdmin::kConnectTimeout);
+
+  const int partitions = admin.Ensure(settings.input_topic, settings.partitions);
+  const KafkaProperties input = admin.DescribeTopic(settings.input_topic);
+  Topics topics{.input = FactsOf(settings.input_topic, partitions, input)};
+  if (with_state) {
+    topics.state = PrepareStateTopic(admin, settings, partitions);
+    RequirePolicy(input, "delete", "input topic " + settings.input_topic,
+                  "keep only each stream's last record");
+  }
+  const auto prepare_output = [&](const std::string& topic, const KafkaProperties& configuration) {
+    const int count = admin.Ensure(topic, partitions, configuration);
+    // A bridge only reads these, and needs no right to describe them.
+    return with_state ? FactsOf(topic, count, admin.DescribeTopic(topic)) : TopicFacts{count};
+  };
+  topics.forecasts =
+      prepare_output(settings.forecast_topic, {{"max.message.bytes", std::to_string(kMaxOutputRecordBytes)}});
+  topics.events = prepare_output(settings.event_topic, {});
+  return topics;
 }
 
 }  // namespace takens

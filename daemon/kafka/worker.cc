@@ -22,11 +22,14 @@ constexpr int kProbesOfAnOutage = 2;
 KafkaWorker::KafkaWorker(KafkaContext context, CheckpointLedger& ledger, Engine& engine,
                          const Cancellation& cancellation, std::function<void(const std::string&)> on_failure)
     : context_(std::move(context)),
-      partition_count_(PrepareTopics(context_, /*with_state=*/true, cancellation).input),
-      output_(context_),
+      topics_(PrepareTopics(context_, /*with_state=*/true, cancellation)),
+      output_(context_, std::min(topics_.forecasts.batch_bytes, topics_.events.batch_bytes)),
       results_(context_.settings, output_),
       inlet_(std::make_shared<PartitionInlet>(context_, engine, ledger, output_)),
-      services_{context_, partition_count_, engine, ledger, output_, *inlet_, std::move(on_failure)} {}
+      services_{context_, partition_count_, topics_.state.batch_bytes, engine, ledger,
+                output_,  *inlet_,          std::move(on_failure)} {
+  ledger.LimitChunks(topics_.state.batch_bytes);
+}
 
 void KafkaWorker::Join() {
   membership_.emplace(context_, std::bind_front(&KafkaWorker::Rebalance, this));

@@ -11,6 +11,7 @@
 #include "kafka/membership.h"
 #include "kafka/partition.h"
 #include "kafka/result_writer.h"
+#include "kafka/topics.h"
 
 namespace takens {
 
@@ -51,7 +52,8 @@ class KafkaWorker {
   std::vector<int> OwnedPartitions() const;
 
   const KafkaContext context_;
-  const int partition_count_;
+  const Topics topics_;
+  const int partition_count_ = topics_.input.partitions;
   KafkaProducer output_;
   ResultWriter results_;
   std::shared_ptr<PartitionInlet> inlet_;

@@ -16,10 +16,11 @@ bool Bridge::Start(const std::function<bool()>& interrupted) {
   const Cancellation cancellation(interrupted);
   output_.Configure(config_);
   try {
-    const PartitionCounts counts = PrepareTopics(kafka_, /*with_state=*/false, cancellation);
-    samples_.emplace(kafka_.settings, producer_.emplace(kafka_));
+    const Topics topics = PrepareTopics(kafka_, /*with_state=*/false, cancellation);
+    samples_.emplace(kafka_.settings, producer_.emplace(kafka_, topics.input.batch_bytes),
+                     topics.input.batch_bytes);
     if (output_.enabled())
-      results_.emplace(kafka_, counts, cancellation, std::bind_front(&Output::Relay, &output_));
+      results_.emplace(kafka_, topics, cancellation, std::bind_front(&Output::Relay, &output_));
   } catch (const Cancelled&) {
     return false;
   }

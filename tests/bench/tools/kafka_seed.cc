@@ -15,7 +15,8 @@ void Seed(const char* path, KafkaSettings settings) {
   Complete(settings);
   const KafkaContext context{settings, [](LogLevel, const std::string&) {}};
   const Cancellation cancellation([] { return false; });
-  const int partitions = PrepareTopics(context, /*with_state=*/true, cancellation).input;
+  const Topics topics = PrepareTopics(context, /*with_state=*/true, cancellation);
+  const int partitions = topics.input.partitions;
 
   std::vector<StateBatch> batches(partitions);
   for (Snapshot& snapshot : bench::ReadSavedStreams(path)) {
@@ -28,7 +29,7 @@ void Seed(const char* path, KafkaSettings settings) {
   std::vector<std::future<void>> writes(partitions);
   for (int partition = 0; partition < partitions; ++partition) {
     writes[partition] = std::async(std::launch::async, [&, partition] {
-      StateLog log(context, partition, cancellation);
+      StateLog log(context, partition, topics.state.batch_bytes, cancellation);
       log.TakeOver();
       log.Commit(batches[partition], std::nullopt);
     });

@@ -34,6 +34,7 @@ class Cluster:
 
     def __init__(self, broker, start_daemon):
         self.broker = broker
+        self.address = broker.address  # For workers and bridges.
         self.rename(f"group{next(GROUP_NUMBERS)}")
         self.partition_count = 2
         self.producer = Producer(
@@ -53,7 +54,7 @@ class Cluster:
     def flags(self):
         return [
             "--kafka",
-            self.broker.address,
+            self.address,
             "--kafka-group",
             self.group,
             "--kafka-partitions",

@@ -70,6 +70,9 @@ TEST_F(ConfigTest, KafkaPropertiesAreCheckedWithoutRepeatingTheirValues) {
                                     {"sasl.pasword=secret", "has no property \"sasl.pasword\""},
                                     {"security.protocol=secret", "does not take that value"},
                                     {"sasl.jaas.config=secret", "set sasl.username and sasl.password"},
+                                    {"topic.acks=secret", "Takens sets"},
+                                    {"topic.message.timeout.ms=secret", "Takens sets"},
+                                    {"topic.auto.offset.reset=secret", "Takens sets"},
                                     {"transactional.id=secret", "Takens sets"}}) {
     Write("p", std::string("# A comment.\n") + line);
     EXPECT_THAT([&] { Load(toml); },
