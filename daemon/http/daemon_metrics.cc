@@ -30,6 +30,7 @@ constexpr CounterMetric kCounterMetrics[] = {
     {"over_limit_inputs", "dropped_messages_total", R"(cause="stream_limit")"},
     {"expired_dropped_messages", "dropped_messages_total", R"(cause="expired")"},
     {"refused_clients", "refused_clients_total", "", "Connections refused for their CURVE key."},
+    {"cut_subscribers", "cut_subscribers_total", "", "Stuck subscribers disconnected to free their queues."},
     {"evicted_streams", "evicted_streams_total", "", "Idle streams removed at the stream limit."},
     {"damaged_streams", "damaged_streams_total", "", "Streams that lost their saved models or history."},
     {"queued_inputs", "queued_inputs", "", "Inputs that wait for their stream."},

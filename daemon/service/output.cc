@@ -12,11 +12,15 @@
 namespace takens {
 namespace {
 
+size_t LargestMessageBytes(const Config& config) {
+  constexpr size_t kOverheadBytes = 300;
+  return config.streams.largest_forecast() * sizeof(double) + kOverheadBytes;
+}
+
 // libzmq counts messages, but what a stalled subscriber must not exhaust is memory.
 int PublishQueueMessages(const Config& config) {
   constexpr size_t kBudgetBytes = 64 << 20;
-  constexpr size_t kOverheadBytes = 300;
-  const size_t message_bytes = config.streams.largest_forecast() * sizeof(double) + kOverheadBytes;
+  const size_t message_bytes = LargestMessageBytes(config);
   return config.daemon.startup.publish_queue.value_or(std::max<size_t>(kBudgetBytes / message_bytes, 256));
 }
 
@@ -29,7 +33,7 @@ Encoder& ThreadEncoder() {
 
 Output::Output(ZeromqContext& context, const Config& config) {
   if (const auto& endpoint = config.daemon.startup.publish) {
-    publisher_.emplace(context, *endpoint, PublishQueueMessages(config));
+    publisher_.emplace(context, *endpoint, PublishQueueMessages(config), LargestMessageBytes(config));
   }
 }
 
@@ -81,6 +85,7 @@ void Output::LogChange(const MqttPublisher::Status& status) {
 
 void Output::Describe(v1::DaemonStatus& status) const {
   status.set_publish_endpoint(Printable(endpoint()));
+  (*status.mutable_counters())["cut_subscribers"] = publisher_ ? publisher_->cut_subscribers() : 0;
   const MqttPublisher::Status mqtt = mqtt_.status();
   if (mqtt.url.empty()) return;
   auto& counters = *status.mutable_counters();
@@ -93,7 +98,13 @@ void Output::Describe(v1::DaemonStatus& status) const {
 }
 
 void Output::Tick() {
-  if (publisher_) publisher_->Tidy();
+  if (!publisher_) return;
+  publisher_->Tidy();
+  const uint64_t cuts = publisher_->cut_subscribers();
+  if (logged_cuts_.exchange(cuts) == cuts) return;
+  if (const auto more = cut_log_.Admit())
+    spdlog::warn("disconnected subscribers that had stopped reading, {} in all, to free their queues{}", cuts,
+                 *more);
 }
 
 }  // namespace takens

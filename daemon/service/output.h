@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 
@@ -41,7 +42,7 @@ class Output final : public Sink {
   void Configure(const Config& config) { mqtt_.Configure(config.mqtt_output); }
   // Any thread may call this.
   void Describe(v1::DaemonStatus& status) const;
-  // Call several times a second.
+  // Call several times a second, and after revoking a key. Any thread may.
   void Tick();
   // Empty if the socket is off.
   std::string endpoint() const { return publisher_ ? publisher_->endpoint() : ""; }
@@ -56,6 +57,8 @@ class Output final : public Sink {
   EventLog events_;
   LogThrottle backfill_log_;
   LogThrottle loss_log_;
+  LogThrottle cut_log_;
+  std::atomic<uint64_t> logged_cuts_ = 0;
   LogThrottle mqtt_log_;
   MqttPublisher mqtt_{[this](const MqttPublisher::Status& status) { LogChange(status); }};
 };

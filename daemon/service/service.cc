@@ -19,6 +19,7 @@ void Service::Reload(Config config) {
   const std::string ignored = KeepStartupSettings(config_, config);
   Reconfigure(config);
   if (config.secrets.curve_clients) zeromq_.AllowClients(*config.secrets.curve_clients);
+  output_.Tick();
   output_.Configure(config);
   SetLogLevel(config.daemon.log_level);
   config_ = std::move(config);

@@ -28,6 +28,11 @@ class Inlet {
   virtual int descriptor() = 0;
   // Looks after the connection. Call it several times a second, and Read after it.
   virtual void Tend(Clock::time_point /*now*/, InletListener& /*listener*/) {}
+
+  // At a stop, this follows each round of reads. Returns whether more is on its way, and worth a wait.
+  virtual bool WindDown() { return false; }
+  // Nothing will be read after this.
+  virtual void Close() {}
 };
 
 // Why a message of this size is refused, or nothing.

@@ -86,10 +86,13 @@ void Receiver::Run() {
     AwaitInput(finishing ? kQuiet : std::chrono::ceil<std::chrono::milliseconds>(next_tick - now));
     const size_t amount = ReadBursts();
     if (!finishing) continue;
-    if (amount > 0 || !busy_at) busy_at = Inlet::Clock::now();
+    bool awaited = false;
+    for (const Route& route : routes_) awaited |= route.inlet->WindDown();
+    if (amount > 0 || awaited || !busy_at) busy_at = Inlet::Clock::now();
     read_at_finish += amount;
     if (Inlet::Clock::now() - *busy_at >= kQuiet || read_at_finish > kMostAtFinishBytes) break;
   }
+  for (const Route& route : routes_) route.inlet->Close();
   const std::scoped_lock lock(mutex_);
   ended_ = true;
   ended_signal_.notify_all();

@@ -65,7 +65,8 @@ class ProtobufReader final : public PayloadReader {
       batch.NoteError("one of its Samples does not parse, or has a name that is not UTF-8");
     } else if (samples_.stream().empty()) {
       batch.NoteError("one of its Samples has no stream name");
-    } else if (!samples_.values().empty() || !samples_.times_ns().empty() || samples_.reset()) {
+    } else if (!samples_.values().empty() || !samples_.times_ns().empty() || samples_.reset() ||
+               samples_.receipt() != 0) {
       batch.Begin(samples_.stream(), samples_.reset(), samples_.backfill_id(), samples_.receipt());
       batch.AddValues({samples_.values().data(), static_cast<size_t>(samples_.values_size())});
       batch.AddTimes({samples_.times_ns().data(), static_cast<size_t>(samples_.times_ns_size())});

@@ -5,9 +5,12 @@
 #include <vector>
 #include <zmq_addon.hpp>
 
+#include "zeromq/peer_table.h"
+
 namespace takens {
 
-Authenticator::Authenticator(zmq::context_t& context, std::set<std::string> keys, OnUnknownKey on_unknown_key)
+Authenticator::Authenticator(zmq::context_t& context, std::optional<std::set<std::string>> keys,
+                             OnUnknownKey on_unknown_key)
     : keys_(std::move(keys)), on_unknown_key_(std::move(on_unknown_key)) {
   zmq::socket_t socket(context, zmq::socket_type::rep);
   socket.set(zmq::sockopt::linger, 0);
@@ -21,8 +24,20 @@ Authenticator::Authenticator(zmq::context_t& context, std::set<std::string> keys
   });
 }
 
+std::string Authenticator::Add(PeerTable& table) {
+  const std::scoped_lock lock(mutex_);
+  if (keys_) table.AllowOnly(*keys_);
+  return tables_.emplace("takens-" + std::to_string(++domains_), &table).first->first;
+}
+
+void Authenticator::Remove(const PeerTable& table) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(tables_, [&](const auto& entry) { return entry.second == &table; });
+}
+
 void Authenticator::Allow(std::set<std::string> keys) {
   const std::scoped_lock lock(mutex_);
+  for (const auto& [domain, table] : tables_) table->AllowOnly(keys);
   keys_ = std::move(keys);
 }
 
@@ -37,17 +52,22 @@ void Authenticator::Answer(zmq::socket_t& socket) {
     zmq_z85_encode(key, request[kKey].data<uint8_t>(), request[kKey].size());
   }
   std::unique_lock lock(mutex_);
-  const bool allowed = keys_.contains(key);
+  const bool allowed = !keys_ || keys_->contains(key);
+  const auto table = tables_.find(request[kDomain].to_string());
+  const std::optional<std::string> user =
+      allowed && table != tables_.end() ? table->second->Admit(key) : std::nullopt;
   lock.unlock();
   if (!allowed) on_unknown_key_(request[kAddress].to_string(), key);
 
+  // A client tries again after a 300, and never after a 400.
+  const std::string_view status = user ? "200" : allowed ? "300" : "400";
   const zmq::const_buffer empty;
   const std::array reply = {zmq::str_buffer("1.0"),
                             zmq::buffer(request[kRequestId].to_string_view()),
-                            allowed ? zmq::str_buffer("200") : zmq::str_buffer("400"),
-                            empty,  // The status as text, the user's id and the metadata.
-                            empty,
-                            empty};
+                            zmq::buffer(status),
+                            empty,  // The status as text.
+                            user ? zmq::buffer(*user) : empty,
+                            empty};  // Metadata.
   std::ignore = zmq::send_multipart(socket, reply);
 }
 

@@ -38,21 +38,23 @@ void AllowIpv6IfNamed(zmq::socket_t& socket, const std::string& endpoint) {
 
 }  // namespace
 
-ZeromqContext::ZeromqContext(ZeromqOptions options) : options_(std::move(options)), context_(1, kMaxSockets) {
-  // Without a handler in place before the first bind, CURVE admits any key.
-  if (options_.allowed_clients) {
-    authenticator_ =
-        std::make_unique<Authenticator>(context_, *options_.allowed_clients, options_.on_unknown_key);
-  }
-}
+ZeromqContext::ZeromqContext(ZeromqOptions options)
+    : options_(std::move(options)), context_(1, kMaxSockets) {}
 
 ZeromqContext::~ZeromqContext() {
   context_.shutdown();
   authenticator_.reset();
 }
 
+Authenticator& ZeromqContext::authenticator() {
+  if (!authenticator_)
+    authenticator_ =
+        std::make_unique<Authenticator>(context_, options_.allowed_clients, options_.on_unknown_key);
+  return *authenticator_;
+}
+
 void ZeromqContext::AllowClients(std::set<std::string> keys) {
-  if (authenticator_) authenticator_->Allow(std::move(keys));
+  if (uses_curve()) authenticator().Allow(std::move(keys));
 }
 
 zmq::socket_t ZeromqContext::Socket(int type) {
@@ -70,10 +72,9 @@ zmq::socket_t ZeromqContext::Socket(int type) {
 
 std::string ZeromqContext::Bind(zmq::socket_t& socket, const std::string& endpoint, const std::string& flag) {
   try {
-    if (authenticator_) {
+    if (uses_curve()) {
       socket.set(zmq::sockopt::curve_server, true);
       socket.set(zmq::sockopt::curve_secretkey, options_.secret_key);
-      socket.set(zmq::sockopt::zap_domain, "takens");
     }
     constexpr int kBacklog = 4096;  // A whole fleet reconnects at once after a restart.
     socket.set(zmq::sockopt::backlog, kBacklog);

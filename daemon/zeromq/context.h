@@ -27,16 +27,20 @@ class ZeromqContext {
   explicit ZeromqContext(ZeromqOptions options);
   ~ZeromqContext();
 
-  // Applies to connections made from now on.
+  // Cuts off the clients that have any other key.
   void AllowClients(std::set<std::string> keys);
 
   // A socket of this libzmq type that lingers for no time, and notices a peer whose machine has gone.
   zmq::socket_t Socket(int type);
+  // The socket must have a PeerTable.
   // Returns the endpoint as bound. Throws std::runtime_error that names `flag` and the cause.
   std::string Bind(zmq::socket_t& socket, const std::string& endpoint, const std::string& flag);
   // `server_key` is empty for a peer without CURVE.
   void Connect(zmq::socket_t& socket, const std::string& endpoint, const std::string& server_key);
 
+  // For PeerTable. It starts with the first, on the thread that binds.
+  Authenticator& authenticator();
+  bool uses_curve() const { return options_.allowed_clients.has_value(); }
   size_t max_message_bytes() const { return options_.max_message_bytes; }
 
  private:

@@ -1,43 +1,30 @@
 #include "zeromq/link.h"
 
-#include <fmt/format.h>
-
-#include <atomic>
-#include <cstring>
-
 namespace takens {
 
 Link::Link(ZeromqContext& context, std::chrono::milliseconds timeout)
-    : socket_(context.Socket(ZMQ_SUB)), monitor_(context.Socket(ZMQ_PAIR)) {
+    : socket_(context.Socket(ZMQ_SUB)),
+      monitor_(context, socket_,
+               ZMQ_EVENT_CONNECTED | ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_DISCONNECTED |
+                   ZMQ_EVENT_CONNECT_RETRIED | ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL |
+                   ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
   socket_.set(zmq::sockopt::reconnect_ivl_max, 500);
   socket_.set(zmq::sockopt::connect_timeout, static_cast<int>(timeout.count()));
-  socket_.set(zmq::sockopt::handshake_ivl, static_cast<int>(timeout.count()));
-
-  static std::atomic<uint64_t> links = 0;
-  const std::string address = fmt::format("inproc://link-{}", links++);
-  constexpr int kEvents = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_CONNECT_RETRIED |
-                          ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL |
-                          ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
-  if (zmq_socket_monitor(socket_.handle(), address.c_str(), kEvents) != 0) throw zmq::error_t();
-  // A full queue of events would block libzmq's I/O thread, and with it every socket.
-  monitor_.set(zmq::sockopt::rcvhwm, 0);
-  monitor_.connect(address);
+  // For a publisher without heartbeats: a silence of half the timeout, and then three unanswered packets.
+  const auto sixth_s = static_cast<int>(std::chrono::ceil<std::chrono::seconds>(timeout / 6).count());
+  socket_.set(zmq::sockopt::tcp_keepalive_idle, 3 * sixth_s);
+  socket_.set(zmq::sockopt::tcp_keepalive_intvl, sixth_s);
 }
-
-// So would an event that has no reader.
-Link::~Link() { zmq_socket_monitor(socket_.handle(), nullptr, 0); }
 
 std::vector<Link::Change> Link::TakeChanges(Clock::time_point now) {
   std::vector<Change> changes;
-  for (zmq::message_t frame; monitor_.recv(frame, zmq::recv_flags::dontwait);) {
-    uint16_t event = 0;
-    std::memcpy(&event, frame.data(), sizeof event);
-    std::ignore = monitor_.recv(frame);  // The endpoint.
-    dropped_at_ = event == ZMQ_EVENT_DISCONNECTED ? std::optional(now) : std::nullopt;
-    if (event == ZMQ_EVENT_CONNECT_RETRIED) continue;
-    changes.push_back(event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED ? Change::kUp
-                      : event == ZMQ_EVENT_DISCONNECTED      ? Change::kDown
-                                                             : Change::kRefused);
+  while (const std::optional<Monitor::Event> event = monitor_.Next()) {
+    dropped_at_ = event->kind == ZMQ_EVENT_DISCONNECTED ? std::optional(now) : std::nullopt;
+    if (event->kind == ZMQ_EVENT_CONNECT_RETRIED) continue;
+    changes.push_back(event->kind == ZMQ_EVENT_CONNECTED             ? Change::kOpen
+                      : event->kind == ZMQ_EVENT_HANDSHAKE_SUCCEEDED ? Change::kUp
+                      : event->kind == ZMQ_EVENT_DISCONNECTED        ? Change::kDown
+                                                                     : Change::kRefused);
   }
   // libzmq announces a retry at once, if there is to be one.
   constexpr std::chrono::milliseconds kRetryNotice(250);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "zeromq/context.h"
+#include "zeromq/monitor.h"
 
 namespace takens {
 
@@ -14,6 +14,7 @@ class Link {
   using Clock = std::chrono::steady_clock;
 
   enum class Change : uint8_t {
+    kOpen,  // The handshake has begun.
     kUp,
     kDown,      // libzmq will try again,
     kRefused,   // as it will after most failed handshakes,
@@ -22,9 +23,6 @@ class Link {
 
   // Set the socket's options, then connect it.
   Link(ZeromqContext& context, std::chrono::milliseconds timeout);
-  ~Link();
-  Link(const Link&) = delete;
-  Link& operator=(const Link&) = delete;
 
   zmq::socket_t& socket() { return socket_; }
   // What has happened since the previous call, in order.
@@ -32,7 +30,7 @@ class Link {
 
  private:
   zmq::socket_t socket_;
-  zmq::socket_t monitor_;
+  Monitor monitor_;
   std::optional<Clock::time_point> dropped_at_;  // Until libzmq shows that it is retrying.
 };
 

@@ -4,15 +4,17 @@
 #include <string>
 #include <string_view>
 
-#include "zeromq/context.h"
+#include "zeromq/peer_table.h"
+#include "zeromq/queue_budget.h"
 
 namespace takens {
 
 // The PUB socket. Any thread may send, which costs less than handing messages to a thread of its own.
 class Publisher {
  public:
-  // A subscriber that falls `queue_messages` behind misses messages; no other is affected.
-  Publisher(ZeromqContext& context, const std::string& endpoint, int queue_messages);
+  // A subscriber that falls `queue_messages` behind misses messages; no other is affected. Together, those
+  // that are behind may hold little more than one full queue of messages of `message_bytes`.
+  Publisher(ZeromqContext& context, const std::string& endpoint, int queue_messages, size_t message_bytes);
 
   // Never blocks on a subscriber.
   void Send(std::string_view topic, std::string_view payload);
@@ -20,14 +22,19 @@ class Publisher {
   // thread, and fewer packets.
   static void Hold();
   void Release();
-  // Call now and then: a socket that is not in use never frees the queues of subscribers that have gone.
+  // Call now and then, and as soon as a key is revoked. A socket that is not in use never frees the queues of
+  // subscribers that have gone.
   void Tidy();
 
   const std::string& endpoint() const { return endpoint_; }
+  // How often a stuck subscriber has been disconnected.
+  uint64_t cut_subscribers() const { return budget_.cuts(); }
 
  private:
   std::mutex mutex_;
   zmq::socket_t socket_;
+  PeerTable peers_;
+  QueueBudget budget_;
   std::string endpoint_;
 };
 

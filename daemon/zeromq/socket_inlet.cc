@@ -33,6 +33,7 @@ Inlet::Burst SocketInlet::Read(InletListener& listener) {
     }
     active_ = true;
     burst.bytes += bytes;
+    if (!Accepts(payload)) continue;
 
     const std::string refusal =
         frames > 2 ? fmt::format("it has {} frames, not a payload alone or a topic and a payload", frames)

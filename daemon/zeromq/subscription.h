@@ -2,10 +2,12 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "zeromq/link.h"
+#include "zeromq/host_lookup.h"
+#include "zeromq/probe.h"
 #include "zeromq/socket_inlet.h"
 
 namespace takens {
@@ -19,11 +21,8 @@ struct SubscriptionOptions {
   bool operator==(const SubscriptionOptions&) const = default;
 };
 
-// A connection to one publisher, which mends itself.
-//
-// Only heartbeats show that a publisher has vanished without closing. But when a socket with heartbeats has
-// a full queue, libzmq 4.3 drops the healthy connection and can then abort the process (its issues 3937 and
-// 4364). So they run on a second connection, the probe, which subscribes to nothing and so never fills.
+// A connection to one publisher, which mends itself. Only heartbeats show that a publisher has vanished
+// without closing, and they run on a second connection, the probe.
 class Subscription final : public SocketInlet {
  public:
   // Throws std::runtime_error.
@@ -32,20 +31,25 @@ class Subscription final : public SocketInlet {
   void Tend(Clock::time_point now, InletListener& listener) override;
 
  private:
-  // Of the data link. It is suspect if it believes that it is up, but the probe has been cut off.
-  enum class State : uint8_t { kDown, kUp, kSuspect };
+  // Of the data link. It is open from TCP's handshake until ZeroMQ's.
+  enum class State : uint8_t { kDown, kOpen, kUp };
 
   zmq::socket_t& socket() override { return data_->socket(); }
-  std::unique_ptr<Link> ConnectData();
-  std::unique_ptr<Link> ConnectProbe();
-  // Each returns why the data link must be made afresh, or nothing.
+  // Makes both links afresh.
+  void Connect();
+  void ConnectProbe();
+  // These two return why the data link must be made afresh, or nothing.
   std::string_view TendData(Clock::time_point now, InletListener& listener);
-  std::string_view TendProbe(Clock::time_point now);
+  std::string_view TendProbe(Clock::time_point now, InletListener& listener);
+  void TendLookup(Clock::time_point now, InletListener& listener);
 
   ZeromqContext& context_;
   const SubscriptionOptions options_;
+  std::optional<HostLookup> lookup_;
+  std::string address_;    // The endpoint with no name in it. Empty until the first lookup has ended.
+  bool outdated_ = false;  // The links are to an earlier address.
   std::unique_ptr<Link> data_;
-  std::unique_ptr<Link> probe_;
+  std::unique_ptr<Probe> probe_;  // Null for a publisher without heartbeats.
   State state_ = State::kDown;
   Clock::time_point heard_at_;
 };

@@ -1,8 +1,11 @@
 """Safe by default. Every socket here is on loopback: other addresses are only checked, never bound."""
 
+import contextlib
+import socket
+
 import pytest
 import zmq
-from harness import Sensor, batch, run_takensd, sine, wait_until
+from harness import TIMEOUT, Sensor, batch, run_takensd, sine, wait_until
 
 
 @pytest.fixture
@@ -70,7 +73,7 @@ def test_only_a_listed_key_can_send_or_subscribe(start_daemon, keys, curve_flags
 
     assert subscriber.forecast().stream == "a"
     assert list(daemon.streams()) == ["a"]
-    assert not any(socket.poll(0) for socket in outsiders)
+    assert not any(outsider.poll(0) for outsider in outsiders)
     assert f"its key {keys['stranger'][0].decode()} is not in --curve-clients" in daemon.log
 
 
@@ -122,3 +125,53 @@ def test_the_host_header_is_checked(start_daemon):
     refused = ["other.example", "localhost.other.example", "127.0.0.1.other.example:7572", "192.0.2.1", ""]
     for hosts, code in ((allowed, 200), (refused, 403)):
         assert {daemon.request("/api/v1/streams", headers={"Host": host})[0] for host in hosts} == {code}
+
+
+def test_a_reload_cuts_off_a_revoked_client_and_no_other(start_daemon, keys, curve_flags, tmp_path):
+    (tmp_path / "clients").write_bytes(keys["client"][0] + b"\n" + keys["stranger"][0])
+    daemon = start_daemon("--model", "ridge", *curve_flags)
+    daemon.socket_options = curve_options(keys, "client")
+    kept = daemon.subscribe()
+
+    def connect_stranger(kind, endpoint):
+        stranger = daemon.socket(
+            kind, endpoint, immediate=kind == zmq.PUSH, **curve_options(keys, "stranger")
+        )
+        wait_until(lambda: kind != zmq.PUSH or stranger.poll(100, zmq.POLLOUT), "the handshake")
+        return stranger
+
+    unsubscribed, subscribed = (connect_stranger(zmq.SUB, daemon.publish) for _ in range(2))
+    silent, sender = (connect_stranger(zmq.PUSH, daemon.ingest) for _ in range(2))
+    subscribed.subscribe(b"forecast/")
+    wait_until(lambda: sender.send(batch("_sync", sine(20))) or subscribed.poll(100), "the subscription")
+
+    (tmp_path / "clients").write_bytes(keys["client"][0])
+    assert daemon.reload()
+    unsubscribed.subscribe(b"")
+    for stranger in (silent, sender):
+        with contextlib.suppress(zmq.Again):
+            stranger.send(batch("revoked", sine(20)), zmq.DONTWAIT)
+    daemon.send("a", sine(20))
+
+    assert kept.forecast().stream == "a"
+    wait_until(lambda: daemon.counter("refused_clients") >= 4, "all four to try again")
+    assert list(daemon.streams()) == ["a"]
+    assert not unsubscribed.poll(0)
+    while subscribed.poll(0):
+        assert subscribed.recv_multipart()[0] == b"forecast/_sync\0"
+
+
+@pytest.mark.parametrize("method", ["POST", "GET"])
+def test_http_is_not_taken_for_zeromq(start_daemon, method):
+    """To ZMTP 1.0, the first letter is the length of a frame, and the body is any frames it likes."""
+    daemon = start_daemon("--model", "ridge", "--format", "text")
+    head = f"{method} / HTTP/1.1\r\nHost: localhost\r\n\r\n".encode().ljust(1 + ord(method[0]))
+    for endpoint in (daemon.ingest, daemon.publish):
+        with socket.create_connection(endpoint.removeprefix("tcp://").split(":"), TIMEOUT) as page:
+            page.sendall(head + b"\x07\x00page 1")
+            with contextlib.suppress(ConnectionResetError):
+                while page.recv(4096):
+                    pass
+    daemon.send_frames("sensor 1")
+    daemon.wait_for("sensor")
+    assert daemon.counter("messages") == 1

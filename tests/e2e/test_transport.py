@@ -174,6 +174,46 @@ def test_a_stalled_subscriber_takes_bounded_memory_and_the_live_one_misses_nothi
     assert stalled.forecast().sequence == 1
 
 
+@pytest.mark.parametrize("transport", ["tcp", "ipc"])
+@pytest.mark.parametrize("arrival", ["together", "in turn"])
+def test_fifty_stuck_subscribers_share_one_cap_on_memory(start_daemon, tmp_path, transport, arrival):
+    flags = ["--publish", f"ipc://{tmp_path}/out"] if transport == "ipc" else []
+    daemon = start_daemon("--model", "ridge", "--history", 256, "--no-state", *flags)
+    live = daemon.subscribe("forecast/a\0")
+    daemon.send("a", sine(25))
+    sequence = live.forecast().sequence
+    before = peak = daemon.resident_bytes()
+
+    message = b"".join(batch("a", [value]) for value in sine(2000))
+    for turn in range(50):
+        for _ in range(1 if arrival == "in turn" else 0 if turn else 50):
+            daemon.socket(zmq.SUB, daemon.publish, rcvhwm=1, rcvbuf=4096, subscribe=b"")
+        daemon.send_frames(message)
+        for _ in range(2000):
+            sequence += 1
+            assert live.forecast().sequence == sequence
+        peak = max(peak, daemon.resident_bytes())
+
+    print(f"grew by {(peak - before) >> 20} MiB")
+    assert peak - before < 150 << 20
+    assert daemon.counter("cut_subscribers") > 0
+    assert "had stopped reading" in daemon.log
+
+
+@pytest.mark.parametrize("flags", [[], ["--format", "text", "--stamp"]])
+def test_a_receipt_alone_is_shown_and_changes_nothing_else(start_daemon, flags):
+    daemon = start_daemon("--model", "ridge", "--lockstep", *flags)
+    daemon.send("unknown", receipt=1)
+    for stream, count in (("new", 1), ("a", 100)):
+        daemon.send(stream, sine(count))
+        before = daemon.wait_for_samples(stream, count)
+        daemon.send(stream, receipt=7)
+        before.receipt = 7
+        assert daemon.wait_for(stream, lambda status: status.receipt) == before
+    assert list(daemon.streams()) == ["a", "new"]
+    assert daemon.counter("malformed_messages") == 0
+
+
 def test_ipc_endpoints_work_and_are_taken_back_after_a_crash(start_daemon, tmp_path):
     endpoints = ["--ingest", f"ipc://{tmp_path}/in", "--publish", f"ipc://{tmp_path}/out"]
     start_daemon(*endpoints).kill()

@@ -207,10 +207,12 @@ class KafkaStatus(_message.Message):
     def __init__(self, group: _Optional[str] = ..., topic_partitions: _Optional[int] = ..., partitions: _Optional[_Iterable[_Union[KafkaStatus.Partition, _Mapping]]] = ...) -> None: ...
 
 class SampleBatch(_message.Message):
-    __slots__ = ["streams"]
+    __slots__ = ["sender_resends", "streams"]
+    SENDER_RESENDS_FIELD_NUMBER: _ClassVar[int]
     STREAMS_FIELD_NUMBER: _ClassVar[int]
+    sender_resends: bool
     streams: _containers.RepeatedCompositeFieldContainer[Samples]
-    def __init__(self, streams: _Optional[_Iterable[_Union[Samples, _Mapping]]] = ...) -> None: ...
+    def __init__(self, streams: _Optional[_Iterable[_Union[Samples, _Mapping]]] = ..., sender_resends: bool = ...) -> None: ...
 
 class Samples(_message.Message):
     __slots__ = ["backfill_id", "receipt", "reset", "stream", "times_ns", "values"]
