@@ -12,6 +12,10 @@
 namespace takens::cli {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kLongestPause{200};
+
 std::string LikelyRefusal(const v1::DaemonStatus& daemon) {
   if (CountOf(daemon.counters(), "over_limit_inputs") > 0) return "it is at its --max-streams limit";
   for (const v1::SourceStatus& source : daemon.sources()) {
@@ -22,18 +26,30 @@ std::string LikelyRefusal(const v1::DaemonStatus& daemon) {
   return "see its --topic and --exclude settings";
 }
 
+// It may have stopped since it took the samples, and then it has saved them.
+auto ThroughRestart(const auto& question) {
+  constexpr std::chrono::minutes kRestartTime{1};  // As long as a Sender waits.
+  for (const Clock::time_point deadline = Clock::now() + kRestartTime;;
+       std::this_thread::sleep_for(kLongestPause)) {
+    try {
+      return question();
+    } catch (const client::Error&) {
+      if (Clock::now() >= deadline) throw;
+    }
+  }
+}
+
 }  // namespace
 
 v1::StreamStatus AwaitStream(const client::Api& api, const std::string& stream,
                              std::chrono::milliseconds patience,
                              const std::function<bool(const v1::StreamStatus&)>& applied) {
-  using Clock = std::chrono::steady_clock;
   Clock::time_point deadline = Clock::now() + patience;
-  for (std::chrono::milliseconds pause(1);; pause = std::min(2 * pause, std::chrono::milliseconds(200))) {
+  for (std::chrono::milliseconds pause(1);; pause = std::min(2 * pause, kLongestPause)) {
     // The daemon is asked first, so that work that ends between the two questions is not missed.
     const std::optional<v1::DaemonStatus> daemon =
-        Clock::now() < deadline ? std::nullopt : std::optional(api.Daemon());
-    std::optional<v1::StreamStatus> status = api.Stream(stream);
+        Clock::now() < deadline ? std::nullopt : std::optional(ThroughRestart([&] { return api.Daemon(); }));
+    std::optional<v1::StreamStatus> status = ThroughRestart([&] { return api.Stream(stream); });
     if (status && applied(*status)) return std::move(*status);
     if (daemon && CountOf(daemon->counters(), "queued_inputs") == 0) {
       throw client::Error(

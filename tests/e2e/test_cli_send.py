@@ -78,16 +78,16 @@ def test_a_rate_sends_samples_one_by_one(receiver, tmp_path):
         assert sender.wait(TIMEOUT) == 0
 
 
-def test_a_pipe_outlasts_a_restart_and_owns_up_to_it(start_daemon, tmp_path):
+def test_a_pipe_outlasts_a_kill_and_owns_up_to_it(start_daemon, tmp_path):
     endpoint = f"ipc://{tmp_path}/in"
     first = start_daemon("--ingest", endpoint, "--model", "ridge")
     with start_send("-", endpoint, "--wait", "1m") as sender:
         sender.stdin.write("1\n")
         first.wait_for_samples("a", 1)
-        assert first.stop() == 0
+        first.kill()
         second = start_daemon("--ingest", endpoint, "--model", "ridge")
         sender.stdin.write("2\n")
-        assert second.wait_for_samples("a", 2).last_value == 2
+        second.wait_for("a", lambda status: status.last_value == 2)
         sender.stdin.close()
         assert sender.wait(TIMEOUT) == 1
 

@@ -108,13 +108,13 @@ def test_curve_and_token(takens, start_daemon, connect, tmp_path):
     assert keys("sensor").secret_key not in repr(keys("sensor"))
 
 
-def test_a_restart_is_reported_and_outlasted(takens, start_daemon, connect, fixed_addresses, caplog):
+def test_a_kill_is_reported_and_outlasted(takens, start_daemon, connect, fixed_addresses, caplog):
     daemon = start_daemon(*fixed_addresses)
     with connect(daemon) as client:
         forecasts = client.forecasts("a")
         client.send("a", sine(20))
         assert forecasts.receive(TIMEOUT).sequence == 1
-        assert daemon.stop() == 0
+        daemon.kill()
 
         def has_gone():
             with pytest.raises((TimeoutError, takens.NoDaemonError)) as failure:
@@ -128,8 +128,8 @@ def test_a_restart_is_reported_and_outlasted(takens, start_daemon, connect, fixe
         with pytest.raises(takens.ConnectionLostError, match="may not have arrived"):
             client.send("a", 0)
         for _ in range(3):
-            client.send("a", 0)
-        assert restarted.wait_for_samples("a", 23).counters["samples"] == 23
+            client.send("b", 0)
+        assert restarted.wait_for_samples("b", 3).counters["samples"] == 3
 
 
 def test_lost_forecasts_are_counted(start_daemon, connect, fixed_addresses, caplog):

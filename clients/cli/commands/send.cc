@@ -105,6 +105,7 @@ uint64_t SendSamples(const SendFlags& flags, TableFile& file) {
 void SendBackfill(const SendFlags& flags, const Recording& series) {
   client::Sender sender(flags.daemon.endpoint(), flags.daemon.options());
   const std::optional<client::Api> api = flags.daemon.FindApi();
+  const int64_t start_time_ns = api ? api->Daemon().start_time_ns() : 0;
   const uint64_t id = sender.Backfill(flags.stream, series.values, series.times_ns);
   sender.Close();
   const std::string rows =
@@ -115,11 +116,15 @@ void SendBackfill(const SendFlags& flags, const Recording& series) {
   const auto discarded = [](const v1::BackfillReport& report) {
     return report.too_old() + report.overlapping() + report.unusable();
   };
+  bool restarted = false;  // A report lasts only as long as the daemon.
   const v1::BackfillReport report =
       AwaitStream(*api, flags.stream, flags.daemon.options().timeout, [&](const v1::StreamStatus& status) {
-        return status.backfill().id() == id &&
-               status.backfill().kept() + discarded(status.backfill()) >= series.values.size();
+        const v1::BackfillReport& latest = status.backfill();
+        return (latest.id() == id && latest.kept() + discarded(latest) >= series.values.size()) ||
+               (restarted = api->Daemon().start_time_ns() != start_time_ns);
       }).backfill();
+  if (restarted)
+    return Warn(fmt::format("sent {}; takensd has restarted, and cannot say how many it kept", rows));
   std::string text = fmt::format("Sent {}: {} kept, {} discarded\n", rows, Grouped(report.kept()),
                                  Grouped(discarded(report)));
   for (const auto& [count, cause] :

@@ -12,6 +12,7 @@ ConnectionMonitor::ConnectionMonitor(zmq::context_t& context, zmq::socket_ref so
   constexpr int kEvents = ZMQ_EVENT_CONNECTED | ZMQ_EVENT_HANDSHAKE_SUCCEEDED |
                           ZMQ_EVENT_HANDSHAKE_FAILED_AUTH | ZMQ_EVENT_DISCONNECTED;
   if (zmq_socket_monitor(watched_.handle(), kEndpoint, kEvents) != 0) throw zmq::error_t();
+  events_.set(zmq::sockopt::rcvhwm, 0);  // A full queue of events would block libzmq.
   events_.connect(kEndpoint);
 }
 
@@ -23,9 +24,9 @@ void ConnectionMonitor::Update() {
     std::memcpy(&event, frame.data(), sizeof event);
     if (event == ZMQ_EVENT_CONNECTED)
       std::memcpy(&descriptor_, frame.data<char>() + sizeof event, sizeof descriptor_);
+    broke_ |= connected_ && event == ZMQ_EVENT_DISCONNECTED;
     connected_ = event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED;
     key_refused_ |= event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
-    disconnections_ += event == ZMQ_EVENT_DISCONNECTED;
   }
 }
 

@@ -21,7 +21,7 @@ class ConnectionMonitor {
   int descriptor() const { return descriptor_; }  // Of the latest connection, or -1.
   bool connected() const { return connected_; }
   bool key_refused() const { return key_refused_; }
-  int disconnections() const { return disconnections_; }
+  bool broke() const { return broke_; }  // A connection has ended after its handshake.
 
  private:
   zmq::socket_ref watched_;
@@ -29,7 +29,7 @@ class ConnectionMonitor {
   int descriptor_ = -1;
   bool connected_ = false;
   bool key_refused_ = false;
-  int disconnections_ = 0;
+  bool broke_ = false;
 };
 
 }  // namespace takens::client

@@ -1,12 +1,6 @@
 #include "link.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <array>
-#include <cerrno>
 
 namespace takens::client {
 namespace {
@@ -17,20 +11,6 @@ constexpr size_t kKeyCharacters = 40;
 constexpr int kKeepaliveIdleSeconds = 20;
 constexpr int kKeepaliveIntervalSeconds = 10;
 constexpr int kKeepaliveProbes = 3;
-
-// ZeroMQ has no acknowledgements, but the connection beneath it has: a peer closes in answer to our end of
-// input only after reading all before it, and one that closes with input unread resets the connection.
-bool PeerReadsToTheEnd(int descriptor) {
-  pollfd wanted{descriptor, POLLRDHUP, 0};
-  if (poll(&wanted, 1, 0) != 0 || shutdown(descriptor, SHUT_WR) != 0) return false;
-  wanted.events = POLLIN;
-  for (std::array<char, 256> ignored;;) {
-    poll(&wanted, 1, -1);
-    const ssize_t size = read(descriptor, ignored.data(), ignored.size());
-    if (size == 0) return true;
-    if (size < 0 && errno != EINTR && errno != EAGAIN) return false;
-  }
-}
 
 }  // namespace
 
@@ -65,8 +45,9 @@ void Link::UseKeys(const CurveKeys& keys) try {
   throw Error(std::string("cannot set up a socket: ") + error.what());
 }
 
-void Link::Connect(const std::string& endpoint, const ConnectOptions& options) {
+void Link::Dial(const std::string& endpoint, const ConnectOptions& options) {
   endpoint_ = endpoint;
+  has_keys_ = options.curve.has_value();
   if (options.curve) UseKeys(*options.curve);
   socket_.set(zmq::sockopt::ipv6, endpoint.starts_with("tcp://["));
   try {
@@ -74,34 +55,43 @@ void Link::Connect(const std::string& endpoint, const ConnectOptions& options) {
   } catch (const zmq::error_t&) {
     throw std::invalid_argument(endpoint + " is not an endpoint such as tcp://HOST:PORT or ipc://PATH");
   }
-  const auto deadline = std::chrono::steady_clock::now() + options.timeout;
-  while (!connected()) {
-    if (monitor_.key_refused()) throw Error("takensd at " + endpoint + " does not list our CURVE key");
-    const auto left =
-        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-    if (left.count() <= 0 && monitor_.descriptor() < 0)
-      throw Error("no takensd is listening at " + endpoint + "; is it running?");
-    if (left.count() <= 0) {
-      throw Error("the handshake with " + endpoint + " failed: is it the right port, and " +
-                  (options.curve ? "is that the daemon's CURVE key?" : "does it need CURVE keys?"));
-    }
-    monitor_.Await(left);
-  }
-  failed_attempts_ = monitor_.disconnections();
 }
 
-bool Link::Drain() {
-  // Our copy keeps the connection open after ZeroMQ has written the last byte and closed its own.
-  const int descriptor = fcntl(monitor_.descriptor(), F_DUPFD_CLOEXEC, 0);
+bool Link::AwaitHandshake(std::chrono::milliseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  while (!connected() && !broke()) {
+    if (monitor_.key_refused()) throw Error("takensd at " + endpoint_ + " does not list our CURVE key");
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+    if (left.count() <= 0) return false;
+    monitor_.Await(left);
+  }
+  return true;
+}
+
+void Link::RequireHandshake(std::chrono::milliseconds timeout) {
+  if (AwaitHandshake(timeout)) return;
+  if (monitor_.descriptor() < 0) throw Error("no takensd is listening at " + endpoint_ + "; is it running?");
+  throw Error("the handshake with " + endpoint_ + " failed: is it the right port, and " +
+              (has_keys_ ? "is that the daemon's CURVE key?" : "does it need CURVE keys?"));
+}
+
+void Link::CopyConnection(std::optional<ConnectionCopy>& copy) {
+  if (!connected() || broke()) return;
+  copy.emplace(monitor_.descriptor());
+  // libzmq tells of the end before it closes. After that, the descriptor may be anyone's.
   Update();
-  socket_.set(zmq::sockopt::linger, ever_broke() ? 0 : -1);
+  const bool failed = !copy->valid();
+  if (broke() || failed) copy.reset();
+  if (!broke() && failed) throw Error("cannot use a socket: there are too many open files");
+}
+
+void Link::Flush() {
+  Update();
+  socket_.set(zmq::sockopt::linger, broke() ? 0 : -1);
   monitor_.Stop();
   socket_.close();
   context_.close();
-  if (descriptor < 0) return false;
-  const bool read = !ever_broke() && PeerReadsToTheEnd(descriptor);
-  close(descriptor);
-  return read;
 }
 
 }  // namespace takens::client

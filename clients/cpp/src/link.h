@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <zmq.hpp>
 
+#include "connection_copy.h"
 #include "connection_monitor.h"
 #include "takens/client/connection.h"
 
@@ -13,17 +15,23 @@ class Link {
  public:
   explicit Link(zmq::socket_type type);
 
-  // Returns once the handshake is done, or throws Error with the reason why not.
-  void Connect(const std::string& endpoint, const ConnectOptions& options);
+  // Starts to connect, and goes on trying.
+  void Dial(const std::string& endpoint, const ConnectOptions& options);
+  // Returns whether a handshake was done in time. Throws Error if our key is refused.
+  bool AwaitHandshake(std::chrono::milliseconds timeout);
+  // The same, but it throws Error with the reason for any failure.
+  void RequireHandshake(std::chrono::milliseconds timeout);
 
   // Takes in the socket's events, without waiting.
   void Update() { monitor_.Update(); }
   bool connected() const { return monitor_.connected(); }
-  bool ever_broke() const { return monitor_.disconnections() > failed_attempts_; }
+  // Whether a connection has ended after its handshake. One that ends before loses no message.
+  bool broke() const { return monitor_.broke(); }
+  // Fills `copy`, if the first connection is up.
+  void CopyConnection(std::optional<ConnectionCopy>& copy);
 
-  // Lets the queued messages out and closes. Returns whether the peer has read them all.
-  bool Drain();
-  bool closed() const { return !socket_; }
+  // Closes, and returns once libzmq has written the queued messages and let go of the connection.
+  void Flush();
 
   zmq::socket_t& socket() { return socket_; }
   const std::string& endpoint() const { return endpoint_; }
@@ -35,7 +43,7 @@ class Link {
   zmq::socket_t socket_;
   ConnectionMonitor monitor_{context_, socket_};
   std::string endpoint_;
-  int failed_attempts_ = 0;  // Disconnections before the first handshake, which lost no message.
+  bool has_keys_ = false;
 };
 
 }  // namespace takens::client

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "link.h"
-#include "socket_io.h"
+#include "outbox.h"
 #include "takens/v1/takens.pb.h"
 
 namespace takens::client {
@@ -12,7 +11,6 @@ namespace {
 
 constexpr size_t kLongestNameBytes = 255;
 constexpr size_t kMostSamplesInMessage = 50'000;  // Under 1 MiB, the lowest limit that a daemon can set.
-constexpr int kConnectionCheckMs = 100;  // How often a blocked send looks whether the connection has broken.
 
 void CheckTimes(std::span<const double> values, std::span<const int64_t> times_ns) {
   if (!times_ns.empty() && times_ns.size() != values.size())
@@ -34,13 +32,13 @@ void CheckStreamName(std::string_view name) {
 }
 
 struct Sender::State {
-  Link link{zmq::socket_type::push};
+  std::optional<Outbox> outbox;  // Until it is closed.
   v1::SampleBatch batch;
   std::string checked_name;
   std::string bytes;
 
   v1::Samples& Begin(std::string_view stream) {
-    if (link.closed()) throw std::logic_error("the Sender is closed");
+    if (!outbox) throw std::logic_error("the Sender is closed");
     if (stream.empty() || stream != checked_name) CheckStreamName(stream);
     checked_name = stream;
     batch.Clear();
@@ -61,23 +59,13 @@ struct Sender::State {
 
   void Transmit() {
     batch.SerializeToString(&bytes);
-    for (link.Update(); !link.ever_broke(); link.Update()) {
-      if (UnlessInterrupted([&] { return link.socket().send(zmq::buffer(bytes)); })) return;
-    }
-    ReportLoss();
-  }
-
-  [[noreturn]] void ReportLoss() const {
-    throw Error("the connection to takensd at " + link.endpoint() +
-                " broke; some samples may not have arrived");
+    outbox->Send(bytes);
   }
 };
 
 Sender::Sender(const std::string& endpoint, const ConnectOptions& options)
     : state_(std::make_unique<State>()) {
-  state_->link.socket().set(zmq::sockopt::immediate, true);  // Queue only on a live connection.
-  state_->link.socket().set(zmq::sockopt::sndtimeo, kConnectionCheckMs);
-  state_->link.Connect(endpoint, options);
+  state_->outbox.emplace(endpoint, options);
 }
 
 Sender::~Sender() = default;
@@ -109,7 +97,8 @@ void Sender::Forget(std::string_view stream) {
 }
 
 void Sender::Close() {
-  if (!state_->link.closed() && !state_->link.Drain()) state_->ReportLoss();
+  if (state_->outbox) state_->outbox->Settle();
+  state_->outbox.reset();
 }
 
 }  // namespace takens::client

@@ -58,7 +58,8 @@ Subscriber::Subscriber(Subscription subscription, const std::string& endpoint, c
   if (subscription.on_forecast) socket.set(zmq::sockopt::subscribe, std::string(kForecastTopic) + name);
   if (subscription.on_event) socket.set(zmq::sockopt::subscribe, std::string(kEventTopic) + name);
   state_->subscription = std::move(subscription);
-  state_->link.Connect(endpoint, options);
+  state_->link.Dial(endpoint, options);
+  state_->link.RequireHandshake(options.timeout);
 }
 
 Subscriber::~Subscriber() = default;

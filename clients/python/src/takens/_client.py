@@ -86,7 +86,7 @@ class Client(Session):
         return Subscription(run(self._subscribe([Forecast, Event], streams, prefix)))
 
     def close(self, timeout: float | None = None) -> None:
-        """Ends the subscriptions, and returns once the daemon has read all that was sent."""
+        """Ends the subscriptions, and returns once the daemon has taken all that was sent."""
         run(self._close(timeout))
 
     def __enter__(self) -> Client:

@@ -7,7 +7,7 @@ class NoDaemonError(Error, ConnectionError):
 
 
 class ConnectionLostError(Error, ConnectionError):
-    """The connection broke, so samples may be lost. The next call connects again."""
+    """The daemon was killed or the network failed, so samples may be lost. The next call reconnects."""
 
 
 class RefusedError(Error):

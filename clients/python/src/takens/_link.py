@@ -1,12 +1,12 @@
 import functools
 import os
-import socket
 from collections.abc import Iterable
 from typing import cast
 
 import zmq
 from zmq.utils.monitor import recv_monitor_message
 
+from ._connection_copy import ConnectionCopy
 from ._deadline import Deadline
 from ._errors import NoDaemonError, RefusedError
 from ._keys import Curve
@@ -20,7 +20,8 @@ MONITORED = (
     | zmq.EVENT_MONITOR_STOPPED
 )
 
-READABLE = int(zmq.POLLIN)  # An enumeration's own & is slow, and each send asks.
+# Enumerations are slow, and each send uses these.
+EVENTS, READABLE, DONTWAIT = zmq.EVENTS, int(zmq.POLLIN), int(zmq.DONTWAIT)
 
 # libzmq blocks if it has news for a monitor that is closed, so these stay open for sockets that linger.
 lingering_monitors: list[zmq.Socket[bytes]] = []
@@ -40,14 +41,18 @@ class Link:
         self.process_id = os.getpid()
         self.socket = context_of(self.process_id).socket(kind)
         self.monitor = self.socket.get_monitor_socket(MONITORED)
+        self.monitor.rcvhwm = 0  # A full queue of news would block libzmq.
         self.connected = False
-        self.broke = False
+        self.greeted = False  # A handshake has been done.
+        self.broke = False  # A connection has ended after its handshake. One that ends before loses nothing.
+        self.key_refused = False
+        self.stopped = False  # The socket is closed, and libzmq has let go of its connection.
         self._descriptor: int | None = None  # Of the latest connection.
-        self._key_refused = False
-        self._stopped = False
+        self._has_keys = False
 
-    def connect(self, curve: Curve | None, timeout: float, prefixes: Iterable[bytes] = ()) -> Steps[None]:
-        """Ends once the handshake is done. On failure the link is closed."""
+    def dial(self, curve: Curve | None, prefixes: Iterable[bytes] = ()) -> None:
+        """Starts to connect, and goes on trying. On failure the link is closed."""
+        self._has_keys = curve is not None
         try:
             self._configure(curve, prefixes)
             try:
@@ -56,11 +61,22 @@ class Link:
                 raise ValueError(
                     f"{self.endpoint!r} is not an endpoint such as tcp://HOST:PORT or ipc://PATH"
                 ) from None
-            yield from self._await_handshake(curve is not None, Deadline(timeout))
         except BaseException:
             self.close()
             raise
-        self.broke = False
+
+    def connect(self, curve: Curve | None, timeout: float, prefixes: Iterable[bytes]) -> Steps[None]:
+        """Ends once the handshake is done. On failure the link is closed."""
+        self.dial(curve, prefixes)
+        try:
+            deadline = Deadline(timeout)
+            while not (self.greeted or self.key_refused) and deadline.left:
+                yield Poll([(self.monitor, zmq.POLLIN)], deadline.left)
+                self.update()
+            self.require_handshake()
+        except BaseException:
+            self.close()
+            raise
 
     def _configure(self, curve: Curve | None, prefixes: Iterable[bytes]) -> None:
         self.socket.linger = 0
@@ -77,52 +93,43 @@ class Link:
         for prefix in prefixes:
             self.socket.subscribe(prefix)
 
-    def _await_handshake(self, has_keys: bool, deadline: Deadline) -> Steps[None]:
-        while not self.connected:
-            if self._key_refused:
-                raise RefusedError(f"takensd at {self.endpoint} does not list our CURVE key")
-            if not deadline.left and self._descriptor is None:
-                raise NoDaemonError(f"no takensd is listening at {self.endpoint}; is it running?")
-            if not deadline.left:
-                doubt = "is that the daemon's CURVE key?" if has_keys else "does it need CURVE keys?"
-                raise RefusedError(
-                    f"the handshake with {self.endpoint} failed: is it the right port, and {doubt}"
-                )
-            yield Poll([(self.monitor, zmq.POLLIN)], deadline.left)
-            self.update()
+    def require_handshake(self) -> None:
+        if self.greeted:
+            return
+        if self.key_refused:
+            raise RefusedError(f"takensd at {self.endpoint} does not list our CURVE key")
+        if self._descriptor is None:
+            raise NoDaemonError(f"no takensd is listening at {self.endpoint}; is it running?")
+        doubt = "is that the daemon's CURVE key?" if self._has_keys else "does it need CURVE keys?"
+        raise RefusedError(f"the handshake with {self.endpoint} failed: is it the right port, and {doubt}")
 
     def update(self) -> None:
         """Takes in the socket's news, without waiting."""
-        while cast(int, self.monitor.get(zmq.EVENTS)) & READABLE:
+        while cast(int, self.monitor.get(EVENTS)) & READABLE:
             news = recv_monitor_message(self.monitor)
             if news["event"] == zmq.EVENT_CONNECTED:
-                self._descriptor = news["value"]
-            self._key_refused |= news["event"] == zmq.EVENT_HANDSHAKE_FAILED_AUTH
-            self._stopped |= news["event"] == zmq.EVENT_MONITOR_STOPPED
-            self.broke |= news["event"] == zmq.EVENT_DISCONNECTED
+                self._descriptor = int(news["value"])
+            self.key_refused |= news["event"] == zmq.EVENT_HANDSHAKE_FAILED_AUTH
+            self.stopped |= news["event"] == zmq.EVENT_MONITOR_STOPPED
+            self.broke |= self.connected and news["event"] == zmq.EVENT_DISCONNECTED
             self.connected = news["event"] == zmq.EVENT_HANDSHAKE_SUCCEEDED
+            self.greeted |= self.connected
 
-    def drain(self, deadline: Deadline) -> Steps[bool]:
-        """Lets the queued messages out and closes. Returns whether the peer has read them all.
-
-        ZeroMQ has no acknowledgements, but the connection beneath it has: a peer closes in answer to our
-        end of input only after reading all before it, and one that closes with input unread resets.
-        """
+    def copy_connection(self) -> ConnectionCopy | None:
+        """Of the connection that is up, unless it breaks meanwhile."""
+        assert self._descriptor is not None
         try:
-            self.update()
-            if self.broke or self._descriptor is None:
-                return False
-            # Our copy keeps the connection open after ZeroMQ has written the last byte and closed its own.
-            with socket.socket(fileno=socket.dup(self._descriptor)) as connection:
-                self.socket.close(linger=-1)
-                while not self._stopped and deadline.left:
-                    yield Poll([(self.monitor, zmq.POLLIN)], deadline.left)
-                    self.update()
-                return self._stopped and not self.broke and (yield from await_end(connection, deadline))
+            copy = ConnectionCopy(self._descriptor)
         except OSError:
-            return False
-        finally:
-            self.close()
+            self.update()
+            if self.broke:
+                return None
+            raise
+        self.update()  # libzmq tells of the end before it closes. After that, the descriptor may be anyone's.
+        if not self.broke:
+            return copy
+        copy.close()
+        return None
 
     def close(self) -> None:
         """Drops whatever has not left."""
@@ -131,28 +138,8 @@ class Link:
         if not self.socket.closed:
             self.socket.disable_monitor()
             self.socket.close(linger=0)
-            self._stopped = True
-        if self._stopped:
+            self.stopped = True
+        if self.stopped:
             self.monitor.close(linger=0)
         else:
             lingering_monitors.append(self.monitor)
-
-
-def await_end(connection: socket.socket, deadline: Deadline) -> Steps[bool]:
-    """Ends our input, and returns whether the peer then ends its own."""
-    connection.setblocking(False)
-    if has_ended(connection):
-        return False
-    connection.shutdown(socket.SHUT_WR)
-    while not has_ended(connection):
-        if not deadline.left:
-            return False
-        yield Poll([(connection.fileno(), zmq.POLLIN)], deadline.left)
-    return True
-
-
-def has_ended(connection: socket.socket) -> bool:
-    try:
-        return not connection.recv(4096)
-    except BlockingIOError:
-        return False

@@ -6,14 +6,11 @@ import sys
 from array import array
 from collections.abc import Iterable, Mapping
 
-import zmq
-
 from ._deadline import Deadline
-from ._errors import ConnectionLostError
 from ._keys import Curve
-from ._link import Link
+from ._outbox import Outbox
 from ._readings import Readings
-from ._steps import Poll, Steps
+from ._steps import Steps
 from .v1.takens_pb2 import SampleBatch, Samples
 
 # Together these keep a message under 1 MiB, the lowest limit that a daemon can set.
@@ -41,11 +38,12 @@ class Sender:
         self._endpoint = endpoint
         self._curve = curve
         self._timeout = timeout
-        self._link: Link | None = None
+        self._outbox = Outbox(endpoint, curve, timeout)
         self._first_receipt = self._receipt = random_id()
         # Each stream's latest, until the daemon has shown it, and the streams whose latest input was a reset.
         self.receipts: dict[str, int] = {}
         self.forgotten: set[str] = set()
+        self._latest_messages: dict[str, int] = {}  # The number of the message with each stream's receipt.
 
     def send(self, readings: Mapping[str, Readings]) -> Steps[None]:
         for stream in readings:
@@ -71,24 +69,37 @@ class Sender:
     def issued(self, receipt: int) -> bool:
         return self._first_receipt < receipt <= self._receipt
 
-    def check_connection(self) -> None:
-        if self._link and self._link.process_id != os.getpid():
-            self._link = None  # It is our parent's.
-            self._first_receipt = self._receipt = random_id()
-            self.receipts.clear()
-        if self._link:
-            self._link.update()
-            if self._link.broke:
-                self._link.close()
-                raise self._loss()
+    def check_connection(self, stream: str) -> None:
+        """Drops the stream's receipt if the daemon that took it has stopped: the next will not show it."""
+        outbox = self._own_outbox()
+        outbox.tend()
+        if self._latest_messages.get(stream, outbox.sent + 1) <= outbox.taken_before_stop:
+            self.receipts.pop(stream, None)
 
     def close(self, timeout: float | None) -> Steps[None]:
-        self.check_connection()
-        link, self._link = self._link, None
-        if link and not (yield from link.drain(Deadline(timeout))):
-            raise self._loss()
+        outbox = self._own_outbox()
+        try:
+            yield from outbox.settle(Deadline(timeout))
+        except BaseException:
+            self.receipts.clear()
+            raise
+        finally:
+            outbox.close()
+            self._renew_outbox()
+
+    def _renew_outbox(self) -> None:
+        self._outbox = Outbox(self._endpoint, self._curve, self._timeout)
+        self._latest_messages.clear()
+
+    def _own_outbox(self) -> Outbox:
+        if self._outbox.loss_told or self._outbox.process_id != os.getpid():  # It may be our parent's.
+            self._renew_outbox()
+            self._first_receipt = self._receipt = random_id()
+            self.receipts.clear()
+        return self._outbox
 
     def _send_parts(self, parts: Iterable[Part]) -> Steps[None]:
+        outbox = self._own_outbox()
         fields: list[bytes] = []
         heads: list[Samples] = []
         size = 0
@@ -97,42 +108,20 @@ class Sender:
             head.receipt = self._receipt
             field = wire_field(SampleBatch.STREAMS_FIELD_NUMBER, head.SerializeToString() + arrays)
             if size + len(field) > MOST_BYTES_IN_MESSAGE:
-                yield from self._transmit(b"".join(fields), heads)
+                yield from self._transmit(outbox, b"".join(fields), heads)
                 fields, heads, size = [], [], 0
             fields.append(field)
             heads.append(head)
             size += len(field)
         if size:
-            yield from self._transmit(b"".join(fields), heads)
+            yield from self._transmit(outbox, b"".join(fields), heads)
 
-    def _transmit(self, payload: bytes, heads: list[Samples]) -> Steps[None]:
-        while True:
-            self.check_connection()
-            link = self._link or (yield from self._connect())
-            try:
-                link.socket.send(payload, zmq.DONTWAIT)
-            except zmq.Again:
-                yield Poll([(link.socket, zmq.POLLOUT), (link.monitor, zmq.POLLIN)])
-            else:
-                for samples in heads:
-                    self.receipts[samples.stream] = samples.receipt
-                    (self.forgotten.add if samples.reset else self.forgotten.discard)(samples.stream)
-                return
-
-    def _connect(self) -> Steps[Link]:
-        link = Link(zmq.PUSH, self._endpoint)
-        link.socket.immediate = True  # Queue only on a live connection.
-        yield from link.connect(self._curve, self._timeout)
-        self._link = link
-        return link
-
-    def _loss(self) -> ConnectionLostError:
-        self._link = None
-        self.receipts.clear()
-        return ConnectionLostError(
-            f"the connection to takensd at {self._endpoint} broke or stalled; "
-            "some samples may not have arrived"
-        )
+    def _transmit(self, outbox: Outbox, payload: bytes, heads: list[Samples]) -> Steps[None]:
+        yield from outbox.send(payload)
+        for samples in heads:
+            self.receipts[samples.stream] = samples.receipt
+            self._latest_messages[samples.stream] = outbox.sent
+            (self.forgotten.add if samples.reset else self.forgotten.discard)(samples.stream)
 
 
 def part(stream: str, readings: Readings, begin: int, end: int, backfill_id: int = 0) -> Part:

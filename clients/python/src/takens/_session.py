@@ -98,7 +98,10 @@ class Session:
             return report
         latest = (yield from self._status(stream)).backfill
         if latest.id != report.id:
-            raise Error(f"takensd has no report of this backfill of {stream!r}: another has replaced it")
+            raise Error(
+                f"takensd has no report of this backfill of {stream!r}: "
+                "another has replaced it, or it has restarted"
+            )
         if latest.refusal:
             raise RefusedError(f"takensd refused the backfill of {stream!r}: {latest.refusal}")
         return latest
@@ -140,7 +143,9 @@ class Session:
                 if sender.receipts.get(stream) == receipt:
                     del sender.receipts[stream]
                 return status
-            sender.check_connection()
+            sender.check_connection(stream)
+            if stream not in sender.receipts:
+                return (yield from self._ask(stream))
             advancing = shown != before and sender.issued(shown)
             if idle and not advancing:
                 sender.receipts.pop(stream, None)

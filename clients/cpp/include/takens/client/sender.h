@@ -14,6 +14,7 @@ namespace takens::client {
 void CheckStreamName(std::string_view name);
 
 // Sends samples to the daemon's ingest socket, and waits whenever the daemon is behind. For one thread.
+// It outlasts the daemon's clean stops: what the daemon had not taken is sent again when it is back.
 //
 //   Sender sender;
 //   sender.Send("tank", values, times_ns);
@@ -27,8 +28,8 @@ class Sender {
 
   // `times_ns` has a Unix time for each value, or is empty for consecutive steps. One forecast follows
   // each 50,000 values or part thereof.
-  // These three throw Error once the connection has broken, since earlier samples may be lost; carry on with
-  // a new Sender.
+  // These three throw Error once the connection has broken otherwise, as by a kill, since earlier samples may
+  // be lost; carry on with a new Sender.
   void Send(std::string_view stream, std::span<const double> values, std::span<const int64_t> times_ns = {});
   // Puts old samples, given oldest first, beneath the stream. Returns the id of its report in StreamStatus.
   uint64_t Backfill(std::string_view stream, std::span<const double> values,
@@ -36,7 +37,8 @@ class Sender {
   // Drops the stream's history and models.
   void Forget(std::string_view stream);
 
-  // Returns once the daemon has read everything sent, and throws Error if it has not.
+  // Returns once the daemon has taken everything sent, and throws Error if it has not. For a daemon that has
+  // stopped it waits a minute, or the timeout if that is longer, and may then be called again.
   void Close();
 
  private:
