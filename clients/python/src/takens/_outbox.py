@@ -56,7 +56,6 @@ class Outbox:
 
     def send(self, payload: bytes) -> Steps[None]:
         with self._lock:
-            self._advance()
             unconfirmed = self._unconfirmed
             if (
                 len(unconfirmed) >= MOST_UNCONFIRMED_MESSAGES
@@ -69,6 +68,9 @@ class Outbox:
             self._unconfirmed_bytes += len(payload)
             self.sent += 1
             self._push()
+            # Asking for the link's news costs as much as a send, and a broken link takes nothing.
+            if self._pushed < len(unconfirmed):
+                self.tend()
 
     def tend(self) -> None:
         """Sees that what a stopping daemon left is on its way again."""
@@ -164,8 +166,9 @@ class Outbox:
 
     def _reopen(self) -> Steps[None]:
         """Only the first message needs a daemon. Later ones may wait here for it to come back."""
-        if self._connection:
-            yield from self._await(lambda: not self._connection, Deadline(None))
+        yield from self._await(
+            lambda: not self._connection or bool(self._link and not self._ending), Deadline(None)
+        )
         if not self.sent:
             yield from self._await_daemon(self._timeout)
             self._thread.start()
