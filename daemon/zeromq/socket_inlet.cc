@@ -19,10 +19,10 @@ std::string_view PeerOf(zmq::message_t& frame) {
 Inlet::Burst SocketInlet::Read(InletListener& listener) {
   zmq::socket_t& from = socket();
   Burst burst;
+  zmq::message_t topic;
+  zmq::message_t payload;
   // A message that ends a silence goes on alone: finding that none follows takes system calls.
   for (; !burst.full() && !(drained_ && burst.messages == 1); ++burst.messages) {
-    zmq::message_t topic;
-    zmq::message_t payload;
     burst.more = from.recv(payload, zmq::recv_flags::dontwait).has_value();
     if (!burst.more) break;
     size_t frames = 1;
@@ -38,9 +38,10 @@ Inlet::Burst SocketInlet::Read(InletListener& listener) {
     const std::string refusal =
         frames > 2 ? fmt::format("it has {} frames, not a payload alone or a topic and a payload", frames)
                    : SizeRefusal(bytes, max_message_bytes_);
-    const std::string_view cause =
-        refusal.empty() ? listener.OnMessage({topic.to_string_view(), payload.to_string_view(), WallTimeNs()})
-                        : refusal;
+    const std::string_view cause = refusal.empty()
+                                       ? listener.OnMessage({frames == 2 ? topic.to_string_view() : "",
+                                                             payload.to_string_view(), WallTimeNs()})
+                                       : refusal;
     if (!cause.empty()) listener.OnMalformed(cause, PeerOf(payload));
   }
   drained_ = !burst.more;
