@@ -62,6 +62,21 @@ def test_so_does_a_worker(cluster, relay, topic):
     assert [forecast.origin for forecast in cluster.forecasts["a"]] == list(range(100, 101 + count))
 
 
+def test_a_restart_of_the_bridge_costs_a_client_nothing(takens, cluster, tmp_path):
+    cluster.partition_count = 1
+    ingest = f"ipc://{tmp_path}/in"
+    bridge = cluster.start_bridge("--ingest", ingest)
+    numbers = itertools.count()
+    with takens.Client(ingest=ingest, timeout=TIMEOUT) as client:
+        client.send("a", next(numbers))
+        bridge.process.terminate()
+        wait_until(lambda: client.send("a", next(numbers)) or bridge.process.poll() is not None)
+        assert bridge.stop() == 0
+        successor = cluster.start_bridge("--ingest", ingest)
+    assert successor.stop() == 0
+    assert values_in(cluster) == list(range(next(numbers)))
+
+
 @pytest.mark.parametrize("limit", [256 << 10, 16 << 10])
 def test_topics_with_a_small_limit_lose_nothing(cluster, limit):
     cluster.partition_count = 1
