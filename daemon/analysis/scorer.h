@@ -12,9 +12,13 @@ namespace takens {
 // Asks a stream for a forecast at each chosen origin, holds it until its outcomes have come, and scores it.
 class Scorer final : public StreamObserver {
  public:
-  Scorer(const Stream& stream, const BacktestOptions& options) : stream_(stream), options_(options) {}
+  // `rollbacks` is from FindRollbacks. Origins that they will take back are passed over.
+  Scorer(const Stream& stream, const BacktestOptions& options, std::deque<uint64_t> rollbacks)
+      : stream_(stream), options_(options), rollbacks_(std::move(rollbacks)) {}
 
-  // `from` is ahead of the stream's origin.
+  // The highest origin that the stream will not fall back from.
+  uint64_t lasting_origin() const { return rollbacks_.empty() ? UINT64_MAX : rollbacks_.front(); }
+
   void Start(uint64_t from, uint64_t every);
   // Scores the forecasts that are still held, and fills in the report's scores.
   void Finish(BacktestReport& report);
@@ -25,8 +29,10 @@ class Scorer final : public StreamObserver {
 
   uint64_t next_origin() const override { return next_origin_; }
   void OnOrigin() override;
-  void OnReading(uint64_t origin, std::optional<int64_t> time_ns, double value, bool suspect) override;
+  void OnReading(uint64_t origin, double value, bool suspect) override;
+  void OnCrossing(AlarmSide side, uint64_t origin, std::optional<int64_t> time_ns) override;
   void OnRegrid() override;
+  void OnRollback() override;
 
  private:
   struct Held {
@@ -36,12 +42,15 @@ class Scorer final : public StreamObserver {
     std::vector<bool> suspect;
   };
 
+  void FindNextOrigin();
   void ReleaseOldest();
   void KeepExample(const Forecast& forecast);
 
   const Stream& stream_;
   const BacktestOptions& options_;
+  std::deque<uint64_t> rollbacks_;
   uint64_t next_origin_ = UINT64_MAX;
+  uint64_t from_ = UINT64_MAX;
   uint64_t every_ = 1;
   uint64_t forecasts_ = 0;
   uint64_t latest_origin_ = 0;

@@ -118,6 +118,15 @@ TEST(TimeGrid, AStrayStampAmongTheFirstBlocksNothing) {
   }
 }
 
+TEST(TimeGrid, AFirstMessageWithOneStampKeepsAllItsReadings) {
+  Rig rig = Untrained();
+  for (int step = 0; step < 20; ++step) rig.Add(step, Second(19));
+  rig.RunTimed(StepNumber, 20, 200);
+  EXPECT_EQ(rig.counters(), StreamCounters{.samples = 200});
+  EXPECT_EQ(rig.Slots(Slot::kObserved), 200);
+  ExpectReadingsInTheirSlots(rig);
+}
+
 TEST(TimeGrid, ABacklogFillsItsGapAndAResendChangesNothing) {
   Rig rig = Untrained();
   for (auto [first, end] : {std::pair{0, 100}, {400, 410}, {100, 400}, {0, 410}, {410, 411}}) {
@@ -144,7 +153,8 @@ TEST(TimeGrid, AResendChangesNothingInGatheredSlotsOrACounter) {
     Rig once = Untrained(settings);
     once.RunTimed(Rising, 0, 1000);
     Rig twice = Untrained(settings);
-    for (auto [first, end] : {std::pair{0, 900}, {0, 900}, {333, 1000}}) twice.RunTimed(Rising, first, end);
+    for (auto [first, end] : {std::pair{0, 900}, {0, 900}, {896, 898}, {333, 1000}})
+      twice.RunTimed(Rising, first, end);
     EXPECT_EQ(twice.counters().clock_jumps + twice.counters().stray_times, 0);
     EXPECT_EQ(twice.stream.origin(), once.stream.origin());
     const auto slots = [](const Rig& rig) {
