@@ -48,7 +48,17 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "takensd at {{ $labels.instance }} cannot save or publish. `takens status` says why."
+          summary: "takensd at {{ $labels.instance }} cannot save or publish, is short of memory, or has found damage. `takens status` says which."
+
+      # Most damage is found at the start, before the first scrape, where increase() cannot see it.
+      - alert: TakensStateDamaged
+        expr: |
+          takens_damaged_streams_total > 0
+          and (time() - takens_start_time_seconds < 86400 or increase(takens_damaged_streams_total[1d]) > 0)
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $value }} streams at {{ $labels.instance }} lost saved history or models. The log names them."
 
       - alert: TakensSourceDisconnected
         expr: takens_source_connected == 0

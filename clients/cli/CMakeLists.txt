@@ -6,7 +6,7 @@ add_executable(takens
   console/chart.cc console/interrupt.cc console/output.cc console/progress.cc console/text_table.cc console/wording.cc
   views/alarm_totals.cc views/backtest_json.cc views/backtest_report.cc views/forecast_table.cc views/phrases.cc
   await_stream.cc daemon_flags.cc
-  commands/bridge.cc commands/demo.cc commands/forget.cc commands/keygen.cc commands/probe.cc commands/send.cc
+  commands/backup.cc commands/bridge.cc commands/demo.cc commands/forget.cc commands/keygen.cc commands/probe.cc commands/send.cc
   commands/status.cc commands/watch.cc
   demo/lorenz.cc demo/private_daemon.cc demo/scoreboard.cc demo/screen.cc
   views/messages.cc views/probe_report.cc views/status_report.cc views/event_csv.cc watch/watch_writer.cc

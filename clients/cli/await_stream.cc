@@ -13,7 +13,8 @@ namespace takens::cli {
 namespace {
 
 std::string LikelyRefusal(const v1::DaemonStatus& daemon) {
-  if (CountOf(daemon.counters(), "over_limit_inputs") > 0) return "it is at its --max-streams limit";
+  if (CountOf(daemon.counters(), "over_limit_inputs") > 0)
+    return "it is at its --max-streams or --max-memory limit";
   for (const v1::SourceStatus& source : daemon.sources()) {
     if (source.endpoint() == daemon.ingest_endpoint() && !source.last_error().empty()) {
       return "see its --topic and --exclude settings, and its latest complaint: " + source.last_error();

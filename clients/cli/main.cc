@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
     takens::cli::AddStatus(program);
     takens::cli::AddProbe(program);
     takens::cli::AddForget(program);
+    takens::cli::AddBackup(program);
     takens::cli::AddForecast(program);
     takens::cli::AddBacktest(program);
     takens::cli::AddAnalyze(program);

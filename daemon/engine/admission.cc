@@ -27,6 +27,9 @@ std::string Describe(Admission admission) {
       return "there must be one time for each value, or none";
     case Admission::kTooManyStreams:
       return "the stream limit is reached and no stream is idle; raise --max-streams, or forget a stream";
+    case Admission::kNoMemory:
+      return "memory has no room for it to grow in; raise --max-memory, shorten --history, or forget a "
+             "stream";
   }
   return {};
 }

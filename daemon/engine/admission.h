@@ -15,7 +15,13 @@ enum class Admission : uint8_t {
   kZeroInName,  // A zero byte ends a topic, so such a name could pose as another.
   kUnevenTimes,
   kTooManyStreams,
+  kNoMemory,
 };
+
+// Whether the input was sound, and its stream is new at a limit.
+inline bool IsOverLimit(Admission admission) {
+  return admission == Admission::kTooManyStreams || admission == Admission::kNoMemory;
+}
 
 // The refusals that the input alone decides.
 Admission CheckForm(const Input& input);

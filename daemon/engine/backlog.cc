@@ -36,6 +36,7 @@ void Backlog::Take(Command::Batch& batch) {
     (queue.first ? queue.last->next : queue.first) = &command;
     queue.last = &command;
     ++queue.length;
+    queue.sleeps += command.kind == Command::Kind::kSleep ? 1 : 0;
   }
 }
 
@@ -55,7 +56,10 @@ size_t Backlog::Serve(StreamEntry& entry, bool light_only) {
   }
 
   size_t cost = 0;
-  while (!halted_ && cost < kTurnCost && (!light_only || IsLight(*queue.first))) {
+  // A stream on its way to sleep keeps its turn. Otherwise all that wait would be loaded before any was
+  // freed.
+  const auto turn_lasts = [&] { return cost < kTurnCost && (!light_only || IsLight(*queue.first)); };
+  while (!halted_ && (turn_lasts() || queue.sleeps > 0)) {
     assert(queue.catching_up <= queue.length && (queue.first == queue.last) == (queue.length == 1));
     Command& command = *queue.first;
     const bool replayed = command.kind == Command::Kind::kReplay;
@@ -68,9 +72,11 @@ size_t Backlog::Serve(StreamEntry& entry, bool light_only) {
     if (input.kind == InputKind::kSamples) CutSlice(command, input.samples);
     apply_(command, input, /*superseded=*/newer > 0);
     cost += input.samples.partial ? slice_samples_ : cost_left;
-    if (input.samples.partial) break;
+    if (input.samples.partial && queue.sleeps == 0) break;
+    if (input.samples.partial) continue;
 
     queue.catching_up = newer;
+    queue.sleeps -= command.kind == Command::Kind::kSleep ? 1 : 0;
     queue.first = command.next;
     const bool more = --queue.length > 0;
     Retire(command);  // With its last command, a dropped stream may be gone.

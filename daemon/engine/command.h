@@ -12,7 +12,15 @@ namespace takens {
 
 // What a shard is to do with one of its streams. A stream's commands are applied in the order of their queue.
 struct Command {
-  enum class Kind : uint8_t { kInput, kReplay, kImport, kConfigure };
+  enum class Kind : uint8_t {
+    kInput,
+    kReplay,
+    kImport,
+    kConfigure,
+    kSleep,
+    kWake,  // An input wakes its stream too.
+    kShed,  // Memory is short.
+  };
 
   // Commands that reach a shard together.
   struct Batch {
@@ -27,6 +35,7 @@ struct Command {
   Kind kind = Kind::kInput;
   std::shared_ptr<StreamEntry> entry;
   std::unique_ptr<Snapshot> snapshot;  // For kImport.
+  bool wakes = false;                  // It is an input for a sleeper.
 
   // Set as it is queued.
   size_t cost = 0;          // The work, in units of one sample learned.

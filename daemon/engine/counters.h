@@ -16,7 +16,12 @@ using UnusedSamples = std::array<uint64_t, kUnusedCauses.size()>;
 
 struct EngineCounters {
   // At present.
-  uint64_t streams = 0;
+  uint64_t streams = 0;  // Those that sleep included.
+  uint64_t sleeping_streams = 0;
+  uint64_t memory_bytes = 0;
+  uint64_t memory_limit_bytes = 0;
+  uint64_t memory_reserved_bytes = 0;  // What the streams will take once their histories are full.
+  bool short_of_memory = false;        // Now or lately.
   uint64_t queued_inputs = 0;
   uint64_t waiting_jobs = 0;
   uint64_t running_jobs = 0;
@@ -26,11 +31,12 @@ struct EngineCounters {
   uint64_t forecasts = 0;
   uint64_t events = 0;
   uint64_t malformed_inputs = 0;   // Refused for their name or their times.
-  uint64_t over_limit_inputs = 0;  // Refused at the stream limit.
+  uint64_t over_limit_inputs = 0;  // Refused at the limit of streams or of memory.
   uint64_t refused_samples = 0;    // In either kind.
   uint64_t evicted_streams = 0;
-  uint64_t damaged_streams = 0;  // One for each Sink::OnLoss.
-  uint64_t cheap_jobs = 0;       // Finished, as are these:
+  uint64_t forgotten_streams = 0;  // For their silence.
+  uint64_t damaged_streams = 0;
+  uint64_t cheap_jobs = 0;  // Finished, as are these:
   uint64_t costly_jobs = 0;
   uint64_t training_ms = 0;  // Processor time of the training pool.
 
@@ -48,6 +54,10 @@ struct EngineCounters {
   template <class Visitor>
   void ForEach(Visitor visit) const {
     visit("streams", streams);
+    visit("sleeping_streams", sleeping_streams);
+    visit("memory_bytes", memory_bytes);
+    visit("memory_limit_bytes", memory_limit_bytes);
+    visit("memory_reserved_bytes", memory_reserved_bytes);
     visit("queued_inputs", queued_inputs);
     visit("waiting_jobs", waiting_jobs);
     visit("running_jobs", running_jobs);
@@ -58,6 +68,7 @@ struct EngineCounters {
     visit("over_limit_inputs", over_limit_inputs);
     visit("refused_samples", refused_samples);
     visit("evicted_streams", evicted_streams);
+    visit("forgotten_streams", forgotten_streams);
     visit("damaged_streams", damaged_streams);
     visit("training_yields", training_yields);
     visit("skipped_forecasts", skipped_forecasts);

@@ -4,13 +4,12 @@
 #include <random>
 #include <string_view>
 #include <unordered_map>
-#include <vector>
 
-#include "engine/stream_entry.h"
+#include "engine/entry_set.h"
 
 namespace takens {
 
-// The streams by name, and the rule for which of them gives way at the stream limit. Not thread-safe.
+// The streams by name, and the rules for which of them gives way at a limit. Not thread-safe.
 class Directory {
  public:
   explicit Directory(size_t shards) : shards_(shards) {}
@@ -19,11 +18,20 @@ class Directory {
   std::shared_ptr<StreamEntry> Find(std::string_view name) const;
   std::shared_ptr<StreamEntry> Add(std::string_view name);
   void Remove(StreamEntry& entry);
+  // Call too when `may_sleep` has changed.
+  void Move(StreamEntry& entry, Residence residence);
   void NoteHeard(StreamEntry& entry, const Samples& samples, EngineClock::TimePoint now);
 
-  // A stream that never warmed up, has nothing queued, and was either heard only once or has been silent for
-  // 5 s and for four times its usual interval. Null if a bounded search finds none.
-  std::shared_ptr<StreamEntry> FindIdle(EngineClock::TimePoint now);
+  // Whether it is awake, has nothing queued, and has been silent for 5 s and for four times its usual
+  // interval. One that never warmed up is idle too if it was heard only once, and one that has only if it may
+  // sleep.
+  static bool IsIdle(const StreamEntry& entry, EngineClock::TimePoint now);
+  // FindIdle passes over a warm stream until it is offered.
+  void Offer(StreamEntry& entry) { candidates_.Add(entry); }
+  // Null if a bounded search finds none. With `keep_saved`, none that was restored and cannot sleep.
+  std::shared_ptr<StreamEntry> FindIdle(EngineClock::TimePoint now, bool keep_saved = false);
+  // The longest silent of a few that may sleep, or null.
+  std::shared_ptr<StreamEntry> FindQuietest(const StreamEntry* except);
 
   size_t size() const { return entries_.size(); }
 
@@ -33,13 +41,11 @@ class Directory {
   }
 
  private:
-  void AddCandidate(StreamEntry& entry);
-  void RemoveCandidate(StreamEntry& entry);
-
   size_t shards_;
   size_t next_shard_ = 0;
   std::unordered_map<std::string_view, std::shared_ptr<StreamEntry>> entries_;
-  std::vector<StreamEntry*> candidates_;  // Those not yet found to be warm.
+  EntrySet candidates_{&StreamEntry::candidate_index};  // Awake, and not found to be warm and live.
+  EntrySet may_sleep_{&StreamEntry::may_sleep_index};   // Of those awake.
   std::minstd_rand random_;
 };
 

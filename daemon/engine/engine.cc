@@ -5,8 +5,10 @@
 namespace takens {
 namespace {
 
-constexpr std::chrono::milliseconds kStopDrain{400};  // Its share of the daemon's two seconds to stop.
-constexpr size_t kReportsPerQuery = 64;               // A shard serves its inputs between queries.
+// Its shares of the daemon's two seconds to stop.
+constexpr std::chrono::milliseconds kStopDrain{400};
+constexpr std::chrono::milliseconds kLastCommandWait{100};
+constexpr size_t kReportsPerQuery = 64;  // A shard serves its inputs between queries.
 
 std::deque<Shard> MakeShards(int count, ShardContext& context) {
   std::deque<Shard> shards;
@@ -20,12 +22,11 @@ Engine::Engine(const EngineOptions& options, SettingsForName settings, Sink& sin
                EngineClock& clock)
     : context_(options.lockstep ? kLockstepPolicy : kLivePolicy, clock, sink, recorder),
       shards_(MakeShards(options.threads, context_)),
-      intake_(options.max_streams, context_, shards_),
+      intake_(options, context_, shards_),
       progress_seen_(shards_.size()) {
   context_.SetSettings(std::move(settings));
   if (context_.policy.training != Training::kByJobs) return;
-  const double all_but_one = std::max(1.0, std::thread::hardware_concurrency() - 1.0);
-  context_.trainer.emplace(options.training_cores.value_or(all_but_one), clock, [this] {
+  context_.trainer.emplace(options.training_cores, clock, [this] {
     return std::ranges::any_of(shards_, [](Shard& shard) { return shard.strand().behind(); });
   });
 }
@@ -63,6 +64,11 @@ void Engine::Tick(int64_t now_ns) {
   WakeShards();
 }
 
+void Engine::Tend(const MemoryState& memory) {
+  intake_.Tend(memory);
+  WakeShards();
+}
+
 void Engine::Reconfigure(SettingsForName settings) {
   context_.SetSettings(std::move(settings));
   intake_.ConfigureAll();
@@ -75,11 +81,24 @@ std::function<bool()> Engine::Barrier(std::span<const std::string> streams) {
   return passed;
 }
 
-void Engine::Stop() {
-  std::call_once(stopped_, [this] {
+void Engine::Halt() {
+  std::call_once(halted_, [this] {
     Drain(kStopDrain);
+    if (context_.trainer) context_.trainer->RequestStop();
+    for (Shard& shard : shards_) shard.strand().RequestStop();
+    const auto deadline = std::chrono::steady_clock::now() + kLastCommandWait;
+    for (Shard& shard : shards_) {
+      shard.strand().WaitUntilStopped(deadline);
+      shard.AbandonOpenInputs();
+    }
+  });
+}
+
+void Engine::Stop() {
+  Halt();
+  std::call_once(stopped_, [this] {
     // The shards first, since the trainer may be waiting for one.
-    for (Shard& shard : shards_) shard.Stop();
+    for (Shard& shard : shards_) shard.strand().Stop();
     if (context_.trainer) context_.trainer->Stop();
   });
 }
@@ -128,7 +147,7 @@ void Engine::Walk(const StreamVisitor& visitor) {
 void Engine::Export(std::string_view stream, std::function<void(std::optional<Snapshot>)> receive) {
   const std::shared_ptr<StreamEntry> entry = intake_.Find(stream);
   if (!entry) return receive(std::nullopt);
-  shards_[entry->shard].Post(entry, [entry, receive = std::move(receive)] { receive(TakeSnapshot(*entry)); });
+  shards_[entry->shard].Export(entry, std::move(receive));
 }
 
 EngineCounters Engine::counters() {

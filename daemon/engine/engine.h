@@ -34,12 +34,16 @@ class Engine {
   void Flush();
   // Tells the wall time, which `Samples::arrival_ns` is also on. Call it a few times a second. It is quick.
   void Tick(int64_t now_ns);
+  // Tells the state of memory, and sees to silent streams. Call it as often, and once before any Import.
+  void Tend(const MemoryState& memory);
   // Brings new settings to every stream, before its next input.
   void Reconfigure(SettingsForName settings);
   // Brings the present settings to one stream, as after Import.
   void Configure(std::string_view stream) { intake_.Configure(stream); }
-  // Finishes what is queued if that takes under half a second, abandons training, and ends the threads.
-  // Flush no longer blocks, Submit only records, and queries go on working.
+  // Finishes what is queued if that takes under half a second, and tells all work to end, but waits for none
+  // that is slow to. Flush no longer blocks, Submit only records, and queries go on working.
+  void Halt();
+  // Halts, and waits for the threads.
   void Stop();
 
   // These wait for the stream's shard, for some milliseconds at most, so keep them off a transport's thread.
@@ -59,12 +63,15 @@ class Engine {
   // Calls `receive` from any thread, between two of the stream's inputs. It must not call the engine. It gets
   // nothing if there is no such stream, or if Stop caught the stream part of the way through an input.
   void Export(std::string_view stream, std::function<void(std::optional<Snapshot>)> receive);
-  // Queues a stream to replace any of its name. It keeps its saved settings until Reconfigure. The stream
-  // limit does not apply, nor does it in Replay.
+  // Queues a stream to replace any of its name. It keeps its saved settings until Reconfigure. No
+  // limit refuses it, or an input in Replay.
   void Import(Snapshot snapshot) { intake_.Import(std::move(snapshot)); }
   // Like Submit, for an input from the journal: it is not recorded again, and publishes nothing.
   void Replay(const Input& input) { intake_.Replay(input); }
   void Drop(std::string_view stream);
+  // For a store to keep. Resume it before any Import.
+  SilenceClock::Record silence() { return intake_.silence(); }
+  void ResumeSilence(const SilenceClock::Record& saved) { intake_.ResumeSilence(saved); }
 
  private:
   void WakeShards();
@@ -73,6 +80,7 @@ class Engine {
   std::deque<Shard> shards_;
   Intake intake_;
   std::atomic<uint64_t> input_waits_ = 0;
+  std::once_flag halted_;
   std::once_flag stopped_;
 
   std::mutex watchdog_mutex_;

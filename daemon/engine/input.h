@@ -9,10 +9,11 @@ namespace takens {
 
 // These numbers are part of the saved format.
 enum class InputKind : uint8_t {
-  kSamples = 0,   // With `reset` and no values, it makes the stream forget.
+  kSamples = 0,   // With `reset` and no values, it empties the stream.
   kBackfill = 1,  // Answered by Sink::OnBackfill.
   kTick = 2,      // The time, in `arrival_ns`. The engine makes these itself.
   kDrop = 3,      // Removes the stream, `sequence` and all.
+  kForget = 4,    // Always with `reset`. Takes the stream off the list, and keeps only its `sequence`.
 };
 
 // One thing that happens to one stream. It owns nothing: the engine copies what it needs.

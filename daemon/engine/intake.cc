@@ -2,13 +2,21 @@
 
 namespace takens {
 
+Intake::Intake(const EngineOptions& options, ShardContext& context, std::deque<Shard>& shards)
+    : context_(context),
+      shards_(shards),
+      directory_(shards.size()),
+      residency_(options, context, directory_,
+                 {.submit = std::bind_front(&Intake::Pass, this, Command::Kind::kInput),
+                  .order = [this](const auto& entry, Command::Kind kind) { Queue({kind, entry}); }}) {}
+
 Admission Intake::Submit(const Input& input) {
   const std::lock_guard lock(mutex_);
   const Admission admission = Admit(Command::Kind::kInput, input);
   if (admission == Admission::kAccepted) {
     counters_.samples += input.samples.values.size();
   } else {
-    ++(admission == Admission::kTooManyStreams ? counters_.over_limit_inputs : counters_.malformed_inputs);
+    ++(IsOverLimit(admission) ? counters_.over_limit_inputs : counters_.malformed_inputs);
     counters_.refused_samples += input.samples.values.size();
   }
   return admission;
@@ -21,37 +29,24 @@ void Intake::Replay(const Input& input) {
 
 Admission Intake::Admit(Command::Kind kind, const Input& input) {
   if (const Admission form = CheckForm(input); form != Admission::kAccepted) return form;
-  const auto now = context_.clock.Now();
   std::shared_ptr<StreamEntry> entry = directory_.Find(input.stream);
-  if (!entry) {
-    if (!input.starts_stream()) return Admission::kAccepted;
-    if (kind == Command::Kind::kInput && !MakeRoom(now)) return Admission::kTooManyStreams;
-    entry = directory_.Add(input.stream);
+  if (entry && input.position != 0 && input.position <= entry->queued_position) return Admission::kAccepted;
+  if ((!entry || entry->residence == Residence::kForgotten) && input.starts_stream()) {
+    const Admission room = residency_.Admit(input.stream, /*live=*/kind == Command::Kind::kInput, entry);
+    if (room != Admission::kAccepted) return room;
   }
-  if (input.position != 0 && input.position <= entry->queued_position) return Admission::kAccepted;
-  directory_.NoteHeard(*entry, input.samples, now);
-  Pass(kind, std::move(entry), input);
+  if (entry) Pass(kind, entry, input);
   return Admission::kAccepted;
 }
 
-bool Intake::MakeRoom(EngineClock::TimePoint now) {
-  while (directory_.size() >= max_streams_) {
-    const std::shared_ptr<StreamEntry> idle = directory_.FindIdle(now);
-    if (!idle) return false;
-    ++counters_.evicted_streams;
-    // The reset ends its open events.
-    Pass(Command::Kind::kInput, idle,
-         {.kind = InputKind::kDrop, .stream = idle->name, .samples = {.reset = true}});
-  }
-  return true;
-}
-
-void Intake::Pass(Command::Kind kind, std::shared_ptr<StreamEntry> entry, Input input) {
-  if (kind == Command::Kind::kInput && context_.recorder) input.position = context_.recorder->Record(input);
+void Intake::Pass(Command::Kind kind, const std::shared_ptr<StreamEntry>& entry, Input input) {
+  const bool live = kind == Command::Kind::kInput;
+  if (live && context_.recorder) input.position = context_.recorder->Record(input);
   entry->queued_position = input.position;
-  if (input.kind == InputKind::kDrop) directory_.Remove(*entry);
   input.stream = {};  // The entry has it.
-  Queue({kind, std::move(entry)}, input);
+  const bool wakes = entry->residence == Residence::kAsleep && !input.samples.reset;
+  Queue({.kind = kind, .entry = entry, .wakes = wakes}, input);
+  residency_.NoteInput(*entry, input, live, context_.clock.Now());
 }
 
 void Intake::Queue(Command command, const Input& input) {
@@ -61,36 +56,61 @@ void Intake::Queue(Command command, const Input& input) {
 }
 
 void Intake::Import(Snapshot snapshot) {
+  const SnapshotNotes notes = ReadNotes(snapshot);
   const std::lock_guard lock(mutex_);
   std::shared_ptr<StreamEntry> entry = directory_.Find(snapshot.stream);
-  if (!entry) entry = directory_.Add(snapshot.stream);
+  residency_.Admit(snapshot.stream, /*live=*/false, entry);
   entry->queued_position = snapshot.position;
-  Queue({Command::Kind::kImport, std::move(entry), std::make_unique<Snapshot>(std::move(snapshot))});
+  const bool sleeps = residency_.NoteImport(*entry, notes, snapshot.series.size());
+  Queue({Command::Kind::kImport, entry, std::make_unique<Snapshot>(std::move(snapshot))});
+  if (sleeps) Queue({Command::Kind::kSleep, entry});
 }
 
 void Intake::Configure(std::string_view stream) {
   const std::lock_guard lock(mutex_);
-  if (auto entry = directory_.Find(stream)) Queue({Command::Kind::kConfigure, std::move(entry)});
+  if (const auto entry = directory_.Find(stream)) Reconfigure(entry);
 }
 
 void Intake::ConfigureAll() {
   const std::lock_guard lock(mutex_);
-  directory_.ForEach([&](const auto& entry) { Queue({Command::Kind::kConfigure, entry}); });
+  directory_.ForEach([&](const auto& entry) { Reconfigure(entry); });
+}
+
+void Intake::Reconfigure(const std::shared_ptr<StreamEntry>& entry) {
+  if (entry->residence == Residence::kForgotten) return;
+  Queue({residency_.NoteSettings(*entry) ? Command::Kind::kWake : Command::Kind::kConfigure, entry});
 }
 
 // A tick queues behind the samples that have arrived, so a backlog is never taken for silence.
 void Intake::Tick(int64_t now_ns) {
-  if (now_ns < context_.next_tick_ns) return;
   const std::lock_guard lock(mutex_);
+  residency_.silence().Advance(context_.clock.Now(), now_ns);
+  if (now_ns < context_.next_tick_ns) return;
   context_.next_tick_ns = kNeverNs;
   directory_.ForEach([&](const auto& entry) {
     const int64_t due_ns = entry->next_tick_ns;
+    if (entry->residence == Residence::kForgotten) return;
     if (due_ns > now_ns) return context_.AskForTick(due_ns);
     // The shard sets the next time when it has applied this tick.
     entry->next_tick_ns = kNeverNs;
     Pass(Command::Kind::kInput, entry,
          {.kind = InputKind::kTick, .stream = entry->name, .samples = {.arrival_ns = now_ns}});
   });
+}
+
+void Intake::Tend(const MemoryState& memory) {
+  const std::lock_guard lock(mutex_);
+  residency_.Tend(memory);
+}
+
+SilenceClock::Record Intake::silence() {
+  const std::lock_guard lock(mutex_);
+  return residency_.silence().record();
+}
+
+void Intake::ResumeSilence(const SilenceClock::Record& saved) {
+  const std::lock_guard lock(mutex_);
+  residency_.silence().Resume(saved);
 }
 
 std::shared_ptr<StreamEntry> Intake::Find(std::string_view stream) const {
@@ -121,7 +141,7 @@ std::function<bool()> Intake::Barrier(std::span<const std::string> streams) cons
 EngineCounters Intake::counters() const {
   const std::lock_guard lock(mutex_);
   EngineCounters counters = counters_;
-  counters.streams = directory_.size();
+  residency_.AddCounts(counters);
   return counters;
 }
 

@@ -8,6 +8,7 @@
 
 #include "engine/admission.h"
 #include "engine/directory.h"
+#include "engine/residency.h"
 #include "engine/shard.h"
 
 namespace takens {
@@ -16,8 +17,7 @@ namespace takens {
 // journal holds just what was admitted, evictions included, in the order that each stream takes it.
 class Intake {
  public:
-  Intake(size_t max_streams, ShardContext& context, std::deque<Shard>& shards)
-      : max_streams_(max_streams), context_(context), shards_(shards), directory_(shards.size()) {}
+  Intake(const EngineOptions& options, ShardContext& context, std::deque<Shard>& shards);
 
   Admission Submit(const Input& input);
   void Replay(const Input& input);
@@ -26,6 +26,9 @@ class Intake {
   void ConfigureAll();
   // Submits a tick to each stream that needs one.
   void Tick(int64_t now_ns);
+  void Tend(const MemoryState& memory);
+  SilenceClock::Record silence();
+  void ResumeSilence(const SilenceClock::Record& saved);
 
   std::shared_ptr<StreamEntry> Find(std::string_view stream) const;
   std::vector<std::shared_ptr<StreamEntry>> All() const;
@@ -35,16 +38,16 @@ class Intake {
  private:
   // These need the lock.
   Admission Admit(Command::Kind kind, const Input& input);
-  bool MakeRoom(EngineClock::TimePoint now);
-  void Pass(Command::Kind kind, std::shared_ptr<StreamEntry> entry, Input input);
+  void Pass(Command::Kind kind, const std::shared_ptr<StreamEntry>& entry, Input input);
+  void Reconfigure(const std::shared_ptr<StreamEntry>& entry);
   void Queue(Command command, const Input& input = {});
 
-  const size_t max_streams_;
   ShardContext& context_;
   std::deque<Shard>& shards_;
 
   mutable std::mutex mutex_;
   Directory directory_;
+  Residency residency_;
   EngineCounters counters_;
 };
 

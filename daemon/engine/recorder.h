@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "engine/input.h"
+#include "engine/shelf.h"
 
 namespace takens {
 
@@ -19,6 +20,8 @@ class Recorder {
   virtual void NoteUnrecordedChange(std::string_view stream) = 0;
   // Slows the input down while the store is behind.
   virtual void WaitForRoom() = 0;
+  // Without one, no stream sleeps.
+  virtual Shelf* shelf() { return nullptr; }
 };
 
 }  // namespace takens

@@ -35,6 +35,7 @@ struct StreamReport {
   std::vector<double> levels;        // Of the bands whose coverage the status gives.
   uint64_t receipt = 0;              // The latest applied since the start.
   HistoryTail history;               // As much as Report was asked for.
+  bool asleep = false;
 };
 
 // What costs next to nothing to know about a stream.

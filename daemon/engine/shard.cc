@@ -41,37 +41,60 @@ HistoryTail TailOf(const Stream& stream, size_t steps) {
           stream.settings().counter};
 }
 
+// Near the memory limit, each stream in memory is asked to free what it can do without.
+void Shed([[maybe_unused]] Stream& stream) {}
+
 }  // namespace
 
 void Shard::Apply(Command& command, const Input& input, bool superseded) {
+  using Kind = Command::Kind;
   StreamEntry& entry = *command.entry;
-  const Samples& samples = input.samples;
-  const bool live = command.kind == Command::Kind::kInput || command.kind == Command::Kind::kConfigure;
-  const bool is_first = !entry.stream && !entry.first_input;
-  Outcome outcome = Outcome::kNoForecast;
   events_.clear();
   if (command.cost > Backlog::kTurnCost) context_.sink.EndBurst();
 
-  if (command.kind == Command::Kind::kImport) Import(entry, *command.snapshot);
-  if (!entry.stream) entry.stream = MakeStream(entry);
-  if (command.kind == Command::Kind::kConfigure) {
-    Configure(entry);
-  } else if (command.kind != Command::Kind::kImport) {
+  if (command.kind == Kind::kImport) Import(entry, *command.snapshot);
+  if (command.kind == Kind::kSleep) {
+    Sleep(entry);
+  } else if (entry.sleeper && command.kind == Kind::kConfigure) {
+    ConfigureSleeper(entry);
+  } else if (entry.forgotten_sequence && !input.starts_stream()) {
+    entry.position = std::max(entry.position, input.position);
+  } else if (!ApplyAwake(command, input, superseded)) {
+    return;
+  }
+  entry.applied_commands.store(entry.applied_commands + 1, std::memory_order_release);
+  if (!open_inputs_.empty()) CloseInput(entry);
+}
+
+bool Shard::ApplyAwake(Command& command, const Input& input, bool superseded) {
+  using Kind = Command::Kind;
+  StreamEntry& entry = *command.entry;
+  const Samples& samples = input.samples;
+  const bool live = command.kind != Kind::kReplay && command.kind != Kind::kImport;
+  Outcome outcome = Outcome::kNoForecast;
+
+  if (entry.sleeper) Wake(entry, input, live);
+  const bool is_first = !entry.stream && !entry.first_input && !entry.forgotten_sequence;
+  EnsureStream(entry);
+  if (command.kind == Kind::kInput || command.kind == Kind::kReplay) {
     entry.first_input.reset();
     const UnusedSamples before = samples.reset ? UnusedSamples() : UnusedOf(*entry.stream);
     outcome = Feed(entry, input, live);
-    if (outcome == Outcome::kAbandoned) return Abandon(entry);
+    if (outcome == Outcome::kAbandoned) {
+      Abandon(entry);
+      return false;
+    }
     if (live && entry.stream) counters_.CountUnused(before, UnusedOf(*entry.stream));
     if (is_first && input.kind == InputKind::kSamples && samples.values.size() <= FirstInput::kMaxSteps) {
       entry.first_input.emplace(samples);
     }
+  } else if (command.kind == Kind::kConfigure) {
+    Configure(entry);
+  } else if (command.kind == Kind::kShed) {
+    Shed(*entry.stream);
   }
-  if (!live) events_.clear();
-  for (const Event& event : events_) {
-    counters_.Count(&EngineCounters::events);
-    context_.sink.OnEvent(entry.name, event);
-  }
-  if (samples.partial) return;
+  if (live) PublishEvents(entry);
+  if (samples.partial) return false;
 
   if (input.receipt != 0) entry.receipt = input.receipt;
   if (live) PublishForecast(entry, outcome == Outcome::kForecastDue, superseded, samples.arrival_ns);
@@ -80,8 +103,8 @@ void Shard::Apply(Command& command, const Input& input, bool superseded) {
     SharePhase(entry);
   }
   if (entry.first_input) KeepSmallerForm(entry);
-  entry.applied_commands.store(entry.applied_commands + 1, std::memory_order_release);
-  if (!open_inputs_.empty()) CloseInput(entry);
+  entry.one_shot.store(entry.first_input.has_value(), std::memory_order_relaxed);
+  return true;
 }
 
 Stream Shard::MakeStream(const StreamEntry& entry) const {
@@ -91,19 +114,20 @@ Stream Shard::MakeStream(const StreamEntry& entry) const {
   return stream;
 }
 
+void Shard::EnsureStream(StreamEntry& entry) const {
+  if (entry.stream) return;
+  entry.stream = MakeStream(entry);
+  entry.stream->SkipForecasts(std::exchange(entry.forgotten_sequence, {}).value_or(0));
+}
+
 void Shard::Import(StreamEntry& entry, const Snapshot& snapshot) {
-  ++entry.generation;
-  try {
-    LoadSnapshot(snapshot, context_.policy.training, entry);
-  } catch (const DamagedState& damage) {
-    const std::string loss = entry.stream ? "its saved models cannot be read, so it retrains: "
-                                          : "its saved history cannot be read, so it starts afresh: ";
-    counters_.Count(&EngineCounters::damaged_streams);
-    context_.sink.OnLoss(entry.name, loss + damage.what());
-    NoteUnrecordedChange(entry);
-  }
+  pager_.Load(entry, snapshot);
   if (snapshot.skipped_forecasts == 0) return;
-  if (!entry.stream) entry.stream = MakeStream(entry);
+  if (entry.forgotten_sequence) {
+    *entry.forgotten_sequence += snapshot.skipped_forecasts;
+    return;
+  }
+  EnsureStream(entry);
   entry.first_input.reset();
   entry.stream->SkipForecasts(snapshot.skipped_forecasts);
 }
@@ -112,13 +136,52 @@ void Shard::Configure(StreamEntry& entry) {
   const StreamSettings settings = context_.SettingsFor(entry.name);
   if (settings == entry.stream->settings()) return;
   entry.stream->Configure(settings, events_);
-  NoteUnrecordedChange(entry);
+  pager_.NoteUnrecordedChange(entry);
+}
+
+void Shard::Sleep(StreamEntry& entry) {
+  EnsureStream(entry);
+  PublishForecast(entry, /*due=*/false, /*superseded=*/false, std::nullopt);
+  SharePhase(entry);
+  pager_.PageOut(entry, *Report(entry, /*with_forecast=*/true));
+}
+
+void Shard::Wake(StreamEntry& entry, const Input& input, bool live) {
+  if (input.samples.reset || input.kind == InputKind::kDrop) {
+    events_ = std::move(entry.sleeper->endings);
+    entry.forgotten_sequence = entry.sleeper->report.status.sequence;
+  } else {
+    pager_.PageIn(entry);
+    if (live && entry.stream) Configure(entry);
+  }
+  pager_.Release(entry);
+}
+
+// The saved stream takes new settings only when it wakes, unless they raise events, which must not come
+// twice. So a reload writes little, and a mistaken one costs a sleeper nothing.
+void Shard::ConfigureSleeper(StreamEntry& entry) {
+  const StreamSettings settings = context_.SettingsFor(entry.name);
+  if (settings == entry.sleeper->settings) return;
+  pager_.PageIn(entry);
+  EnsureStream(entry);
+  entry.stream->Configure(settings, events_);
+  entry.saved &= events_.empty();
+  PublishEvents(entry);
+  Sleep(entry);
+}
+
+void Shard::PublishEvents(const StreamEntry& entry) {
+  for (const Event& event : events_) {
+    counters_.Count(&EngineCounters::events);
+    context_.sink.OnEvent(entry.name, event);
+  }
 }
 
 Shard::Outcome Shard::Feed(StreamEntry& entry, const Input& input, bool live) {
   Stream& stream = *entry.stream;
   Samples samples = input.samples;
   entry.position = input.position;
+  entry.saved = false;
   if (std::exchange(samples.reset, false)) {
     ++entry.generation;
     stream.Reset(events_);
@@ -135,6 +198,12 @@ Shard::Outcome Shard::Feed(StreamEntry& entry, const Input& input, bool live) {
         context_.sink.OnBackfill(entry.name, report);
       }
       break;
+    case InputKind::kForget:
+      entry.forgotten_sequence = stream.sequence();
+      entry.backfill.reset();
+      entry.next_tick_ns = kNeverNs;
+      entry.history_steps = 0;
+      [[fallthrough]];
     case InputKind::kDrop:
       ++entry.generation;
       entry.stream.reset();
@@ -159,7 +228,7 @@ Shard::Outcome Shard::Add(StreamEntry& entry, const Samples& samples) {
   });
   if (abandoned) return Outcome::kAbandoned;
   // Replay would train the same models, but it would take as long again.
-  if (open.trains) NoteUnrecordedChange(entry);
+  if (open.trains) pager_.NoteUnrecordedChange(entry);
   return due ? Outcome::kForecastDue : Outcome::kNoForecast;
 }
 
@@ -176,8 +245,12 @@ void Shard::Post(std::shared_ptr<StreamEntry> entry, Strand::Task task) {
   });
 }
 
-void Shard::Stop() {
-  strand_.Stop();
+void Shard::Export(const std::shared_ptr<StreamEntry>& entry,
+                   std::function<void(std::optional<Snapshot>)> receive) {
+  Post(entry, [this, entry, receive = std::move(receive)] { receive(pager_.SnapshotOf(*entry)); });
+}
+
+void Shard::AbandonOpenInputs() {
   strand_.Post([this] {
     while (!open_inputs_.empty()) Abandon(*open_inputs_.begin()->first);
   });
@@ -237,7 +310,7 @@ void Shard::FinishJob(const std::shared_ptr<StreamEntry>& entry, TrainingJob* jo
   if (!entry->stream) return;
   if (job) {
     entry->stream->Adopt(*job);
-    NoteUnrecordedChange(*entry);
+    pager_.NoteUnrecordedChange(*entry);
   }
   RequestDueJobs(entry);
   SharePhase(*entry);
@@ -249,17 +322,24 @@ void Shard::SharePhase(StreamEntry& entry) {
                     : entry.jobs > 0          ? kFirstTraining
                                               : kCold,
                     std::memory_order_relaxed);
+  const History& history = entry.stream->history();
+  entry.training.store(entry.jobs > 0, std::memory_order_relaxed);
+  entry.history_steps.store(history.size(), std::memory_order_relaxed);
+  entry.history_capacity.store(history.capacity(), std::memory_order_relaxed);
   const int64_t next_tick_ns = entry.stream->next_tick_ns().value_or(kNeverNs);
   entry.next_tick_ns = next_tick_ns;
   context_.AskForTick(next_tick_ns);
 }
 
-void Shard::NoteUnrecordedChange(const StreamEntry& entry) const {
-  if (context_.recorder) context_.recorder->NoteUnrecordedChange(entry.name);
-}
-
 std::optional<StreamReport> Shard::Report(const StreamEntry& entry, bool with_forecast,
                                           size_t history_steps) const {
+  if (entry.sleeper) {
+    StreamReport report = entry.sleeper->report;
+    if (!with_forecast) report.forecast.reset();
+    if (const auto saved = history_steps > 0 ? pager_.Peek(entry) : std::nullopt)
+      report.history = TailOf(*saved, history_steps);
+    return report;
+  }
   if (!entry.stream && !entry.first_input) return std::nullopt;
   std::optional<Stream> remade;
   const Stream& stream = entry.stream ? *entry.stream : remade.emplace(MakeStream(entry));
@@ -283,6 +363,7 @@ std::optional<StreamSummary> Shard::Summarize(const StreamEntry& entry) const {
     return StreamSummary{entry.name, state, settings.alarm_above || settings.alarm_below};
   };
   if (entry.stream) return summary(entry.stream->state(), entry.stream->settings());
+  if (entry.sleeper) return summary(entry.sleeper->report.status.state, entry.sleeper->settings);
   if (entry.first_input) return summary(StreamState::kWarmingUp, context_.SettingsFor(entry.name));
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/pager.h"
 #include "engine/report.h"
 #include "engine/shard_context.h"
 #include "engine/shard_counters.h"
@@ -22,8 +23,11 @@ class Shard {
   const ShardCounters& counters() const { return counters_; }
   // Runs a task on the strand, between two of this stream's inputs.
   void Post(std::shared_ptr<StreamEntry> entry, Strand::Task task);
-  // Stops the strand, and discards each stream that is part of the way through an input.
-  void Stop();
+  // As in Engine.
+  void Export(const std::shared_ptr<StreamEntry>& entry,
+              std::function<void(std::optional<Snapshot>)> receive);
+  // Once the strand stops, discards each stream that is part of the way through an input.
+  void AbandonOpenInputs();
 
   // Only from a task or a query on the strand. Empty if the stream does not exist at present.
   std::optional<StreamReport> Report(const StreamEntry& entry, bool with_forecast,
@@ -41,9 +45,16 @@ class Shard {
   enum class Outcome : uint8_t { kNoForecast, kForecastDue, kAbandoned };
 
   void Apply(Command& command, const Input& input, bool superseded);
+  // Returns whether the command is done.
+  bool ApplyAwake(Command& command, const Input& input, bool superseded);
   Stream MakeStream(const StreamEntry& entry) const;
+  void EnsureStream(StreamEntry& entry) const;
   void Import(StreamEntry& entry, const Snapshot& snapshot);
   void Configure(StreamEntry& entry);
+  void Sleep(StreamEntry& entry);
+  void Wake(StreamEntry& entry, const Input& input, bool live);
+  void ConfigureSleeper(StreamEntry& entry);
+  void PublishEvents(const StreamEntry& entry);
   Outcome Feed(StreamEntry& entry, const Input& input, bool live);
   Outcome Add(StreamEntry& entry, const Samples& samples);
   void CloseInput(StreamEntry& entry);
@@ -54,13 +65,13 @@ class Shard {
   Trainer::Assignment TakeJob(const std::shared_ptr<StreamEntry>& entry, JobCost cost);
   void FinishJob(const std::shared_ptr<StreamEntry>& entry, TrainingJob* job);
   void SharePhase(StreamEntry& entry);
-  void NoteUnrecordedChange(const StreamEntry& entry) const;
 
   ShardContext& context_;
   std::vector<Event> events_;
   Forecast forecast_;
   std::map<StreamEntry*, OpenInput, std::less<>> open_inputs_;
   ShardCounters counters_;
+  Pager pager_{context_, counters_};
   Strand strand_;  // Last, so that its thread ends first.
 };
 

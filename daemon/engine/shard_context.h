@@ -17,7 +17,11 @@ namespace takens {
 class ShardContext {
  public:
   ShardContext(const ServingPolicy& policy, EngineClock& clock, Sink& sink, Recorder* recorder)
-      : policy(policy), clock(clock), sink(sink), recorder(recorder) {}
+      : policy(policy),
+        clock(clock),
+        sink(sink),
+        recorder(recorder),
+        shelf(recorder ? recorder->shelf() : nullptr) {}
 
   void SetSettings(SettingsForName settings) {
     auto shared = std::make_shared<const SettingsForName>(std::move(settings));
@@ -41,7 +45,8 @@ class ShardContext {
   const ServingPolicy policy;
   EngineClock& clock;
   Sink& sink;
-  Recorder* const recorder;                      // May be null.
+  Recorder* const recorder;                      // May be null,
+  Shelf* const shelf;                            // and so may this.
   std::optional<Trainer> trainer;                // Unless the streams train themselves.
   std::atomic<int64_t> next_tick_ns = kNeverNs;  // No stream needs a tick before this.
 

@@ -18,7 +18,7 @@ class Sink {
   virtual void OnForecast(std::string_view stream, const Forecast& forecast) = 0;
   virtual void OnEvent(std::string_view stream, const Event& event) = 0;
   virtual void OnBackfill(std::string_view stream, const BackfillReport& report) = 0;
-  // A stream has lost its models or more, as to a damaged record. `what` is one line for the log.
+  // A stream has lost its models or more, to a damaged record or a limit. `what` is one line for the log.
   virtual void OnLoss(std::string_view stream, std::string_view what) = 0;
 
   // What this thread puts out between these two, about a millisecond's worth, may be held back and sent

@@ -15,11 +15,12 @@ struct StreamEntry;
 struct Snapshot {
   std::string stream;
   uint64_t position = 0;  // Of the last input that it includes.
-  std::string series;     // A Stream or a FirstInput.
+  std::string series;     // A Stream or a FirstInput, and SnapshotNotes.
   std::string models;     // Stream::SaveModels. If empty, the stream retrains.
   // For Import: so many more numbers of `sequence` may have been used, by forecasts that no replay repeats.
   uint64_t skipped_forecasts = 0;
 
+  size_t bytes() const { return series.size() + models.size(); }
   RecordKey key() const { return {stream, position}; }
   // Puts each part in an envelope of its own, for a store.
   void Seal() {
@@ -27,8 +28,19 @@ struct Snapshot {
   }
 };
 
-// Empty if the stream does not exist at present.
-std::optional<Snapshot> TakeSnapshot(const StreamEntry& entry);
+// What the engine itself saves with a stream. Fields 1 and 2 are the stream's.
+struct SnapshotNotes {
+  std::optional<uint64_t> forgotten_sequence;  // If set, there is no stream.
+  int64_t heard_ns = 0;                        // On the SilenceClock.
+  bool asleep = false;
+
+  void Transfer(Archive& archive) { archive(3, forgotten_sequence)(4, heard_ns)(5, asleep); }
+};
+
+// Empty if the stream is not in memory at present.
+std::optional<Snapshot> TakeSnapshot(const StreamEntry& entry, bool asleep = false);
+// Quick. Damage is left for LoadSnapshot to find.
+SnapshotNotes ReadNotes(const Snapshot& snapshot);
 // Throws DamagedState, and then `entry` has its stream only if the damage was to the models.
 void LoadSnapshot(const Snapshot& snapshot, Training training, StreamEntry& entry);
 

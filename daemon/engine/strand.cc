@@ -15,14 +15,13 @@ constexpr size_t kSampleBytes = sizeof(double) + sizeof(int64_t);
 constexpr std::chrono::milliseconds kBehindAfter{100};  // The first step of overload, well before lateness.
 
 void Measure(Command& command, const Input& input) {
-  const bool whole_history = command.kind == Command::Kind::kImport ||
-                             command.kind == Command::Kind::kConfigure || input.kind == InputKind::kBackfill;
+  const bool is_input = command.kind == Command::Kind::kInput || command.kind == Command::Kind::kReplay;
+  const bool whole_history = !is_input || command.wakes || input.kind == InputKind::kBackfill;
   const size_t samples = input.samples.values.size();
   command.cost = (whole_history ? kWholeHistoryCost : Backlog::kForecastCost) + samples;
   command.size = kCommandSize + samples;
   command.followers = input.samples.followers;
-  if (const auto& saved = command.snapshot)
-    command.size += (saved->series.size() + saved->models.size()) / kSampleBytes;
+  if (command.snapshot) command.size += command.snapshot->bytes() / kSampleBytes;
 }
 
 }  // namespace
@@ -93,6 +92,7 @@ void Strand::RunThread() {
   for (const Task& task : std::exchange(tasks_, {})) task();
   for (const Task& query : std::exchange(queries_, {})) query();
   state_ = State::kStopped;
+  changed_.notify_all();
 }
 
 void Strand::TakeInbox() {
@@ -143,15 +143,23 @@ bool Strand::WaitUntilIdle(std::chrono::steady_clock::time_point deadline) {
   return idle();
 }
 
-void Strand::Stop() {
-  if (!thread_.joinable()) return;
+void Strand::RequestStop() {
   {
     const std::lock_guard lock(mutex_);
     stop_requested_ = true;
   }
   work_.notify_one();
   changed_.notify_all();
-  thread_.join();
+}
+
+void Strand::WaitUntilStopped(std::chrono::steady_clock::time_point deadline) {
+  Lock lock(mutex_);
+  changed_.wait_until(lock, deadline, [this] { return state_ == State::kStopped; });
+}
+
+void Strand::Stop() {
+  RequestStop();
+  if (thread_.joinable()) thread_.join();
 }
 
 void Strand::Query(const Task& query) {

@@ -32,6 +32,9 @@ class Strand {
   bool WaitUntilIdle(std::chrono::steady_clock::time_point deadline);
   // Leaves queued commands undone. Tasks and queries still run, from now on on their callers' threads.
   void Stop();
+  // The same in two steps, for a caller that cannot wait for a long command to end.
+  void RequestStop();
+  void WaitUntilStopped(std::chrono::steady_clock::time_point deadline);
 
   // Runs a task between two turns, without waiting for the commands that are queued. Tasks keep their order.
   void Post(Task task) { Enqueue(tasks_, std::move(task)); }

@@ -3,12 +3,16 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "engine/engine_clock.h"
 #include "engine/first_input.h"
+#include "engine/footprint.h"
 #include "engine/report.h"
+#include "engine/sleeper.h"
+#include "engine/usage.h"
 #include "stream/stream.h"
 
 namespace takens {
@@ -16,6 +20,13 @@ namespace takens {
 inline constexpr int64_t kNeverNs = INT64_MAX;
 
 struct Command;
+
+// Where a stream is, once its queued commands are applied.
+enum class Residence : uint8_t {
+  kAwake,
+  kAsleep,     // On the shelf, but still on the list.
+  kForgotten,  // Off the list.
+};
 
 // One stream and the engine's notes about it, grouped by who may touch them.
 struct StreamEntry {
@@ -27,27 +38,42 @@ struct StreamEntry {
     Command* last = nullptr;
     size_t length = 0;
     size_t catching_up = 0;  // The first so many, of which only the last is not superseded.
+    size_t sleeps = 0;       // Of all of them.
     StreamEntry* next_to_run = nullptr;
   };
 
   StreamEntry(std::string_view name, size_t shard) : name(name), shard(shard) {}
 
+  // Whether its shard has applied all that was queued. Needs the intake's lock.
+  bool settled() const { return applied_commands.load(std::memory_order_acquire) == queued_commands; }
+
   const std::string name;
   const size_t shard;
 
-  // The directory's, under the intake's lock.
+  // Under the intake's lock.
   uint64_t queued_commands = 0;  // Ever.
   uint64_t queued_position = 0;
   uint64_t times_heard = 0;  // Since its last reset.
   EngineClock::TimePoint first_heard;
-  EngineClock::TimePoint last_heard;
+  EngineClock::TimePoint last_heard;  // Or restored.
+  std::atomic<int64_t> heard_ns = 0;  // The same on the SilenceClock. The shard saves it.
+  Residence residence = Residence::kAwake;
+  bool may_sleep = false;
+  bool restored = false;  // It began before this run.
+  uint32_t sleeps = 0;
   std::optional<size_t> candidate_index;
+  std::optional<size_t> may_sleep_index;
+  Footprint footprint;
+  Usage usage;
 
   // The shard's.
   Queue queue;
-  // Between commands it has one of these, or neither before its first and once dropped or abandoned.
+  // Between commands it has one of these, or none before its first and once dropped or abandoned.
   std::optional<Stream> stream;
   std::optional<FirstInput> first_input;
+  std::unique_ptr<Sleeper> sleeper;
+  std::optional<uint64_t> forgotten_sequence;
+  bool saved = false;  // The store has it just as it is.
   uint64_t position = 0;
   uint64_t receipt = 0;
   std::optional<BackfillProgress> backfill;
@@ -58,6 +84,11 @@ struct StreamEntry {
   // Written by the shard, for any thread to read.
   std::atomic<uint64_t> applied_commands = 0;
   std::atomic<Phase> phase = Phase::kCold;
+  std::atomic<bool> training = false;
+  std::atomic<bool> one_shot = false;  // It is only a first input.
+  std::atomic<size_t> history_steps = 0;
+  std::atomic<size_t> history_capacity = 0;  // 0 until it is known.
+  std::atomic<size_t> snapshot_bytes = 0;
   std::atomic<int64_t> next_tick_ns = kNeverNs;
   std::atomic<uint32_t> generation = 0;  // Rises when the stream starts afresh, which voids its jobs.
 };

@@ -40,7 +40,7 @@ void Trainer::Enqueue(Request request) {
 }
 
 void Trainer::Stop() {
-  stop_.request_stop();
+  RequestStop();
   threads_.clear();
 }
 

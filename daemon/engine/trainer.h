@@ -44,6 +44,8 @@ class Trainer {
 
   void Enqueue(Request request);
   // Abandons the jobs that run and those that wait.
+  void RequestStop() { stop_.request_stop(); }
+  // Waits for them to end, too.
   void Stop();
   void AddCounts(EngineCounters& counters) const;
 

@@ -18,7 +18,12 @@ namespace takens {
 namespace {
 
 constexpr std::string_view kHealthPath = "/healthz";
+constexpr std::string_view kBackupPath = "/api/v1/backup";
 constexpr std::string_view kProtobufType = "application/x-protobuf";
+
+std::string_view PathOf(const HttpRequest& request) {
+  return request.target.substr(0, request.target.find('?'));
+}
 
 bool WantsProtobuf(std::string_view query) { return QueryValue(query, "format") == "protobuf"; }
 
@@ -62,8 +67,17 @@ void Api::SetMetrics(MetricsSettings metrics) {
   metrics_ = std::move(metrics);
 }
 
+Lane Api::LaneOf(const HttpRequest& request) {
+  constexpr std::string_view kOfAllStreams[] = {"/api/v1/overview", "/api/v1/streams", "/api/v1/forecasts",
+                                                "/metrics", kBackupPath};
+  std::string_view path = PathOf(request);
+  if (path == kHealthPath) return Lane::kAtOnce;
+  if (path.ends_with('/')) path.remove_suffix(1);
+  return std::ranges::count(kOfAllStreams, path) > 0 ? Lane::kLarge : Lane::kSmall;
+}
+
 HttpResponse Api::Answer(const HttpRequest& request, const std::stop_token& stop) {
-  std::string_view path = request.target.substr(0, request.target.find('?'));
+  std::string_view path = PathOf(request);
   if (std::optional<HttpResponse> refusal = Refusal(request, path)) return *std::move(refusal);
 
   if (path == kHealthPath) {
@@ -78,6 +92,7 @@ HttpResponse Api::Answer(const HttpRequest& request, const std::stop_token& stop
   if (path == "/api/v1/daemon") return ShowDaemon(query);
   if (path == "/api/v1/streams" || path == "/api/v1/streams/") return ListStreams(query, stop);
   if (Consume(path, "/api/v1/streams/")) return ShowStream(path, query);
+  if (path == kBackupPath) return backend_.Backup();
   if (path == "/metrics") return ShowMetrics(stop);
   if (path == "/api/v1/forecasts") return ListRows("", query, stop);
   if (Consume(path, "/api/v1/forecasts/")) return ListRows(path, query, stop);

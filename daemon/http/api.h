@@ -26,6 +26,8 @@ class Api {
  public:
   explicit Api(ApiBackend& backend) : backend_(backend) {}
 
+  static Lane LaneOf(const HttpRequest& request);
+
   // Any thread may call these.
   void SetAccess(ApiAccess access);
   void SetMetrics(MetricsSettings metrics);

@@ -7,6 +7,7 @@
 #include "engine/counters.h"
 #include "engine/report.h"
 #include "events/event.h"
+#include "http/exchange.h"
 
 namespace takens {
 
@@ -14,7 +15,7 @@ namespace v1 {
 class DaemonStatus;
 }
 
-// What the API reports on. It is called on the server's thread.
+// What the API reports on. It is called on the server's threads, and Backup on only one of them.
 class ApiBackend {
  public:
   virtual ~ApiBackend() = default;
@@ -27,6 +28,7 @@ class ApiBackend {
   virtual EngineCounters Counters() = 0;
   virtual std::optional<StreamReport> ReportWithHistory(std::string_view stream, size_t steps) = 0;
   virtual std::vector<Event> RecentEvents(std::string_view stream) = 0;
+  virtual HttpResponse Backup() = 0;
 };
 
 }  // namespace takens

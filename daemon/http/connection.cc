@@ -1,5 +1,7 @@
 #include "http/connection.h"
 
+#include <boost/asio/post.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
 
@@ -27,6 +29,7 @@ void HttpConnection::ReadRequest() {
 
 void HttpConnection::Close() {
   if (!socket_.is_open()) return;
+  closed_ = true;
   error_code ignored;
   std::ignore = socket_.close(ignored);
   pool_.open.erase(place_);
@@ -38,6 +41,21 @@ void HttpConnection::SetDeadline() {
   timer_.async_wait([weak = weak_from_this()](error_code cancelled) {
     if (const auto self = weak.lock(); self && !cancelled) self->Close();
   });
+}
+
+template <class Work, class Done>
+void HttpConnection::InLane(Work work, Done done) {
+  if (lane_ == Lane::kAtOnce) return done(work());
+  timer_.cancel();  // This wait is not the client's fault.
+  // The reference moves there and back, since a connection must end on the thread of the sockets.
+  boost::asio::post(*(lane_ == Lane::kSmall ? pool_.small_lane : pool_.large_lane),
+                    [this, self = shared_from_this(), home = socket_.get_executor(), work, done]() mutable {
+                      auto result = closed_ ? decltype(work())() : work();
+                      boost::asio::post(home,
+                                        [self = std::move(self), result = std::move(result), done]() mutable {
+                                          if (!self->closed_) done(std::move(result));
+                                        });
+                    });
 }
 
 void HttpConnection::OnRequest(error_code error) {
@@ -55,7 +73,11 @@ void HttpConnection::OnRequest(error_code error) {
                       .authorization = message[http::field::authorization]};
   if (hosts == 1) request.host = std::string_view(message[http::field::host]);
   // No route reads a body, so a request that has one is the connection's last.
-  Send(Answer(request), parser_->is_done() && message.keep_alive(), message.method() == http::verb::head);
+  const bool keep_alive = parser_->is_done() && message.keep_alive();
+  const bool header_only = message.method() == http::verb::head;
+  lane_ = pool_.lane_of(request);
+  InLane([this, request] { return Answer(request); },
+         [=, this](HttpResponse answer) { Send(std::move(answer), keep_alive, header_only); });
 }
 
 HttpResponse HttpConnection::Answer(const HttpRequest& request) {
@@ -69,7 +91,9 @@ HttpResponse HttpConnection::Answer(const HttpRequest& request) {
 void HttpConnection::Send(HttpResponse answer, bool keep_alive, bool header_only) {
   response_.result(answer.status);
   response_.set(http::field::content_type, answer.content_type);
-  response_.content_length(answer.body.size());
+  // A body in parts has no length, and ends with the connection.
+  if (!answer.parts) response_.content_length(answer.body.size());
+  keep_alive &= !answer.parts;
   response_.set(http::field::cache_control, "no-store");
   response_.set("X-Content-Type-Options", "nosniff");
   // Always stated, since an HTTP/1.0 client assumes "close".
@@ -77,17 +101,46 @@ void HttpConnection::Send(HttpResponse answer, bool keep_alive, bool header_only
   if (answer.status == 401) response_.set(http::field::www_authenticate, "Bearer");
   if (answer.status == 405) response_.set(http::field::allow, "GET, HEAD");
   if (!header_only) response_.body() = std::move(answer.body);
+  if (!header_only) parts_ = std::move(answer.parts);
 
   pool_.unsent_bytes += response_.body().size();
-  while (pool_.unsent_bytes > kMaxUnsentBytes && pool_.open.front() != this) pool_.open.front()->Close();
+  MakeRoomToSend();
   SetDeadline();
   http::async_write(socket_, response_, [self = shared_from_this(), keep_alive](error_code error, size_t) {
     if (error || !self->socket_.is_open()) return;
     self->pool_.unsent_bytes -= std::exchange(self->response_, {}).body().size();
     if (keep_alive) return self->ReadRequest();
-    std::ignore = self->socket_.shutdown(boost::asio::socket_base::shutdown_send, error);
-    self->Discard();
+    self->parts_ ? self->SendNextPart() : self->Finish();
   });
+}
+
+void HttpConnection::MakeRoomToSend() {
+  for (auto next = pool_.open.begin(); pool_.unsent_bytes > kMaxUnsentBytes && next != pool_.open.end();) {
+    HttpConnection& other = **next++;
+    if (&other != this && !other.response_.body().empty()) other.Close();
+  }
+}
+
+void HttpConnection::SendNextPart() {
+  pool_.open.splice(pool_.open.end(), pool_.open, place_);
+  InLane([this] { return parts_(); },
+         [this](std::string part) {
+           if (part.empty()) return Finish();
+           SetDeadline();
+           part_ = std::move(part);
+           boost::asio::async_write(socket_, boost::asio::buffer(part_),
+                                    [self = shared_from_this()](error_code error, size_t) {
+                                      if (!error && !self->closed_) self->SendNextPart();
+                                    });
+         });
+}
+
+void HttpConnection::Finish() {
+  parts_ = nullptr;
+  SetDeadline();
+  error_code ignored;
+  std::ignore = socket_.shutdown(boost::asio::socket_base::shutdown_send, ignored);
+  Discard();
 }
 
 // Closing with input unread would reset the connection, and the client might never see the response.

@@ -36,6 +36,7 @@ json::object OverviewRow(const StreamReport& report) {
                       {"skill", HorizonSkill(status.accuracy)}};
   if (!status.alarms.empty())
     row["alarm"] = any(AlarmState::kFiring) ? "firing" : any(AlarmState::kUnknown) ? "unknown" : "clear";
+  if (report.asleep) row["asleep"] = true;
   if (status.anomaly) row["anomaly"] = true;
   return row;
 }

@@ -22,8 +22,8 @@ constexpr std::chrono::milliseconds kAcceptRetryDelay(100);  // So that a lastin
 
 class HttpServer::Listener {
  public:
-  Listener(const HostPort& address, Handler handler)
-      : pool_{std::move(handler)},
+  Listener(const HostPort& address, Handler handler, Sorter lane_of)
+      : pool_{std::move(handler), lane_of, &small_lane_, &large_lane_},
         acceptor_(io_, Tcp::endpoint(asio::ip::make_address(address.host), address.port)),
         address_{address.host, acceptor_.local_endpoint().port()} {}
 
@@ -58,12 +58,14 @@ class HttpServer::Listener {
   Tcp::acceptor acceptor_;
   asio::steady_timer pause_{io_};
   HostPort address_;
+  asio::thread_pool small_lane_{1};  // These hold connections too, so they end before io_.
+  asio::thread_pool large_lane_{1};
   std::jthread thread_;
 };
 
-HttpServer::HttpServer(const HostPort& address, Handler handler) {
+HttpServer::HttpServer(const HostPort& address, Handler handler, Sorter lane_of) {
   try {
-    listener_ = std::make_unique<Listener>(address, std::move(handler));
+    listener_ = std::make_unique<Listener>(address, std::move(handler), lane_of);
   } catch (const boost::system::system_error& error) {
     throw std::runtime_error(
         fmt::format("cannot bind --http {}: {}", address.ToString(), error.code().message()));

@@ -9,13 +9,15 @@
 
 namespace takens {
 
-// HTTP/1.1 on a thread of its own, with every resource bounded: connections, headers, time and unsent bytes.
+// HTTP/1.1 on a thread for the sockets and one for each slow lane, with every resource bounded: connections,
+// headers, time and unsent bytes.
 class HttpServer {
  public:
   using Handler = std::function<HttpResponse(const HttpRequest&, const std::stop_token&)>;
+  using Sorter = Lane (*)(const HttpRequest&);
 
   // Binds, or throws std::runtime_error. Connections wait until Start.
-  HttpServer(const HostPort& address, Handler handler);
+  HttpServer(const HostPort& address, Handler handler, Sorter lane_of);
   ~HttpServer();
 
   void Start();

@@ -32,6 +32,7 @@ Admission SampleWriter::Submit(const Input& input) {
     if (!samples.times_ns.empty())
       part.mutable_times_ns()->Add(samples.times_ns.begin() + begin, samples.times_ns.begin() + end);
     part.set_reset(samples.reset && i == 0);
+    part.set_remove(input.kind == InputKind::kForget);
     part.set_backfill_id(input.backfill_id);
     part.set_receipt(i + 1 == parts ? input.receipt : 0);
     batch_->SerializeToString(&bytes_);

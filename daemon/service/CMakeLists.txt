@@ -5,6 +5,7 @@ pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 takens_library(service
   SOURCES bridge.cc daemon.cc feed.cc heap.cc log_throttle.cc logging.cc output.cc saved_engine.cc serve.cc
     service.cc signals.cc sources.cc
+    cgroup.cc memory_gauge.cc resource_problems.cc stop_deadline.cc thread_plan.cc
   PUBLIC takens_http takens_kafka takens_mqtt takens_service_config takens_store takens_zeromq
   PRIVATE takens_proto PkgConfig::systemd spdlog::spdlog)
 target_compile_definitions(takens_service PUBLIC TAKENS_VERSION="${PROJECT_VERSION}")

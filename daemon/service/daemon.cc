@@ -2,12 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
-#include <thread>
-
 #include "numerics/level.h"
 #include "service/logging.h"
 #include "service/signals.h"
+#include "service/thread_plan.h"
+#include "store/backup_reader.h"
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
 #include "transport/wall_clock.h"
@@ -17,17 +16,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-EngineOptions MakeEngineOptions(const StartupSettings& startup) {
-  const auto cores = static_cast<int>(std::thread::hardware_concurrency());
-  return {.threads = startup.threads.value_or(std::clamp(cores, 1, 8)),
-          .training_cores = startup.training_cores,
+EngineOptions MakeEngineOptions(const StartupSettings& startup, const MemoryState& memory) {
+  const ThreadPlan plan = PlanThreads(AllowedCores(), Cgroup().Cores(), memory.limit_bytes);
+  return {.threads = startup.threads.value_or(plan.threads),
+          .training_cores = startup.training_cores.value_or(plan.training_cores),
           .lockstep = startup.lockstep,
-          .max_streams = static_cast<size_t>(startup.max_streams)};
+          .max_streams = static_cast<size_t>(startup.max_streams),
+          .forget_after_ns = startup.forget_after_ns.value_or(0)};
 }
 
-std::optional<StoreOptions> MakeStoreOptions(const StartupSettings& startup) {
+std::optional<StoreOptions> MakeStoreOptions(const StartupSettings& startup, const MemoryState& memory) {
   if (startup.no_state || startup.kafka.enabled()) return std::nullopt;
-  return StoreOptions{.directory = startup.state_dir, .interval = startup.save_interval};
+  return StoreOptions{startup.state_dir, startup.save_interval, memory.limit_bytes};
 }
 
 ApiAccess MakeApiAccess(const Config& config) {
@@ -42,33 +42,39 @@ ApiAccess MakeApiAccess(const Config& config) {
 Daemon::Daemon(Config config)
     : Service(std::move(config)),
       start_time_ns_(WallTimeNs()),
+      memory_(config_.daemon.startup.max_memory_bytes),
       kafka_ledger_(config_.daemon.startup.kafka.checkpoint_interval),
-      saved_(MakeEngineOptions(config_.daemon.startup), MakeSettingsForName(config_), output_,
-             MakeStoreOptions(config_.daemon.startup),
+      saved_(MakeEngineOptions(config_.daemon.startup, memory_.Read()), MakeSettingsForName(config_), output_,
+             MakeStoreOptions(config_.daemon.startup, memory_.Read()),
              config_.daemon.startup.kafka.enabled() ? &kafka_ledger_ : nullptr),
       sources_(zeromq_, {.submit = std::bind_front(&Engine::Submit, &engine())}),
       api_(*this) {
   api_.SetAccess(MakeApiAccess(config_));
   api_.SetMetrics(config_.daemon.metrics);
   if (const std::optional<HostPort>& address = config_.daemon.startup.http) {
-    http_.emplace(*address, std::bind_front(&Api::Answer, &api_));
+    http_.emplace(*address, std::bind_front(&Api::Answer, &api_), Api::LaneOf);
   }
 }
 
-// Takes in what has already arrived, and saves it all. The waits here, the engine's half second and the
-// publisher's linger leave time to save within two seconds.
 Daemon::~Daemon() {
-  if (!receiver_) return;
+  if (kafka_) engine().Stop();  // Its output goes to the worker, which ends first.
+}
+
+// Takes in what has already arrived. The waits here, the engine's half second and the publisher's linger
+// leave time to save within two seconds.
+void Daemon::FinishReading() {
   receiver_->Finish(750ms);
   receiver_->Wait(130ms);
-  engine().Stop();
+  engine().Halt();
   receiver_->Wait(750ms);
 }
 
 bool Daemon::Start(const std::function<bool()>& interrupted) {
+  engine().Tend(memory_.Read());
   if (!saved_.Restore(interrupted)) return false;
   if (config_.daemon.startup.kafka.enabled() && !ConnectToKafka(interrupted)) return false;
   output_.Configure(config_);
+  deadline_.Hold();
   receiver_.emplace(sources_.Configure(config_), MakeHooks());
   progress_at_ = std::chrono::steady_clock::now();
   if (http_) http_->Start();
@@ -101,8 +107,31 @@ void Daemon::Fail(const std::string& cause) {
 }
 
 void Daemon::Stop() {
+  deadline_.Start();
   if (kafka_) kafka_->Leave();
-  if (!failure_.empty()) throw std::runtime_error(failure_);
+  FinishReading();
+  const std::string unsaved = saved_.Close([this] { deadline_.Release(); });
+  const std::string& failure = failure_.empty() ? unsaved : failure_;
+  deadline_.Release(failure);
+  if (!failure.empty()) throw std::runtime_error(failure);
+}
+
+HttpResponse Daemon::Backup() {
+  if (!backup_.expired()) return HttpError(503, "another backup is under way");
+  const std::shared_ptr<BackupReader> reader = saved_.BeginBackup();
+  if (!reader) {
+    return HttpError(409, kafka_ ? "a Kafka worker's state is in its state topic: back that up"
+                                 : "the daemon runs with --no-state, so it has nothing saved");
+  }
+  backup_ = reader;
+  return {.content_type = "application/octet-stream", .parts = [reader] {
+            try {
+              return reader->Next();
+            } catch (const std::exception& error) {
+              spdlog::error("a backup failed: {}", Printable(error.what()));
+              return std::string();
+            }
+          }};
 }
 
 void Daemon::Reconfigure(const Config& config) {
@@ -133,11 +162,17 @@ void Daemon::DescribeDaemon(v1::DaemonStatus& status) {
     (*status.mutable_counters())[name] = value;
   };
   count("refused_clients", refused_clients_);
-  engine().counters().ForEach(count);
+  const EngineCounters counters = engine().counters();
+  counters.ForEach(count);
+  Damage damage;
+  // Each of a worker's records is one stream's.
+  if (kafka_) damage.streams = status.counters().at("damaged_records");
   if (const std::optional<StoreStatus> store = saved_.store_status()) {
     store->ForEach(count);
     if (!store->error.empty()) status.add_problems("state is not being saved: " + Printable(store->error));
+    damage = store->damage;
   }
+  resource_problems_.Describe(counters, damage, status);
 }
 
 SettingsForName Daemon::MakeSettingsForName(const Config& config) {
@@ -159,6 +194,7 @@ Receiver::Hooks Daemon::MakeHooks() {
   // Time passes only while input is being read, so that a backlog does not make streams look stale.
   const auto tick = [this] {
     if (!kafka_) engine().Tick(WallTimeNs());  // Kafka's inlet tells the time itself.
+    engine().Tend(memory_.Read());
     output_.Tick();
     receiver_ticked_ = true;
   };

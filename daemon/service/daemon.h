@@ -9,9 +9,12 @@
 #include "http/api.h"
 #include "http/server.h"
 #include "kafka/worker.h"
+#include "service/memory_gauge.h"
+#include "service/resource_problems.h"
 #include "service/saved_engine.h"
 #include "service/service.h"
 #include "service/sources.h"
+#include "service/stop_deadline.h"
 #include "service_config/config.h"
 #include "transport/receiver.h"
 
@@ -41,14 +44,20 @@ class Daemon final : public Service, private ApiBackend {
     return engine().Report(stream, steps);
   }
   std::vector<Event> RecentEvents(std::string_view stream) override { return output_.events().Of(stream); }
+  HttpResponse Backup() override;
 
   Engine& engine() { return saved_.engine(); }
   bool ConnectToKafka(const std::function<bool()>& interrupted);
+  void FinishReading();
   void Fail(const std::string& cause);
   SettingsForName MakeSettingsForName(const Config& config);
   Receiver::Hooks MakeHooks();
 
+  StopDeadline deadline_;  // First, so that it outlasts whatever is slow to end.
   const int64_t start_time_ns_;
+  MemoryGauge memory_;
+  ResourceProblems resource_problems_;
+  std::weak_ptr<BackupReader> backup_;  // The one under way.
   LogThrottle conflict_log_;
   std::once_flag failed_;
   std::string failure_;

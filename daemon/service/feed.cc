@@ -48,7 +48,7 @@ void Feed::Submit(const Input& input) {
 }
 
 void Feed::NoteRefusal(Admission admission, std::string_view stream) {
-  if (admission != Admission::kTooManyStreams) {
+  if (!IsOverLimit(admission)) {
     if (error_.empty()) error_ = fmt::format("stream {}: {}", Quoted(stream), takens::Describe(admission));
   } else if (const auto more = limit_log_.Admit()) {
     spdlog::warn("{}: refused the stream {}: {}{}", label_, Quoted(stream), takens::Describe(admission),

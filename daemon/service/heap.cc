@@ -1,6 +1,7 @@
 #include "service/heap.h"
 
 #include <malloc.h>
+#include <sys/resource.h>
 
 namespace takens {
 
@@ -9,6 +10,9 @@ Heap::Heap() {
   constexpr int kLargeBytes = 2 << 20;
   mallopt(M_MMAP_THRESHOLD, kLargeBytes);
   mallopt(M_TRIM_THRESHOLD, kLargeBytes);
+  // Each further arena takes 64 MiB of address space, however little of it is used.
+  if (rlimit space; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+    mallopt(M_ARENA_MAX, 1);
 }
 
 void Heap::Tidy() {

@@ -27,9 +27,15 @@ SavedEngine::SavedEngine(const EngineOptions& options, SettingsForName settings,
       engine_(options, settings_, sink, store_ ? store_.get() : other_recorder) {}
 
 SavedEngine::~SavedEngine() {
-  engine_.Stop();
-  if (store_) store_->Close();
+  Close([] {});
 }
+
+std::string SavedEngine::Close(const std::function<void()>& on_safe) {
+  engine_.Halt();
+  return store_ ? store_->Close(on_safe) : "";
+}
+
+std::unique_ptr<BackupReader> SavedEngine::BeginBackup() { return store_ ? store_->BeginBackup() : nullptr; }
 
 bool SavedEngine::Restore(const std::function<bool()>& interrupted) {
   if (!store_) return true;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "engine/engine.h"
 #include "store/options.h"
@@ -10,6 +11,7 @@
 
 namespace takens {
 
+class BackupReader;
 class Store;
 
 // An engine and, unless saving is off, the store that keeps its streams.
@@ -25,6 +27,11 @@ class SavedEngine {
   // Brings back the saved streams. Call it once, before any input or tick. Returns false, soon, if
   // `interrupted` returns true. Throws as the constructor does.
   bool Restore(const std::function<bool()>& interrupted);
+
+  // Halts the engine, and then is as Store::Close.
+  std::string Close(const std::function<void()>& on_safe);
+  // Null if saving is off.
+  std::unique_ptr<BackupReader> BeginBackup();
 
   Engine& engine() { return engine_; }
   std::optional<StoreStatus> store_status() const;

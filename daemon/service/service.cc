@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "service/logging.h"
+#include "service/memory_gauge.h"
 #include "text/printable.h"
 
 namespace takens {
@@ -12,7 +13,8 @@ Service::Service(Config config)
       zeromq_({.max_message_bytes = static_cast<size_t>(config_.daemon.startup.max_message_mib) << 20,
                .secret_key = config_.secrets.curve_secret_key,
                .allowed_clients = config_.secrets.curve_clients,
-               .on_unknown_key = std::bind_front(&Service::NoteRefusal, this)}),
+               .on_unknown_key = std::bind_front(&Service::NoteRefusal, this),
+               .memory_bytes = MemoryGauge(config_.daemon.startup.max_memory_bytes).Read().limit_bytes}),
       output_(zeromq_, config_) {}
 
 void Service::Reload(Config config) {

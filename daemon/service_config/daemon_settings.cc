@@ -5,10 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "config/words.h"
 #include "service_config/source_settings.h"
+#include "text/ascii.h"
 #include "text/duration.h"
 
 namespace takens {
@@ -28,6 +30,24 @@ double ToCores(const std::string& word) {
   const double cores = ToNumber(word);
   if (cores < 0.01 || cores > 256) RefuseWord(word, "a number of cores from 0.01 to 256");
   return cores;
+}
+
+// K, M, G and T alone are powers of 1024, as they are to systemd and Docker.
+size_t ToMemoryBytes(const std::string& word) {
+  constexpr double kLeastBytes = 1e6;  // Less is a number that has lost its unit.
+  constexpr double kMostBytes = 1e18;
+  const size_t digits = std::min(word.find_first_not_of("0123456789."), word.size());
+  std::string unit(Trim(std::string_view(word).substr(digits)));
+  std::ranges::transform(unit, unit.begin(), [](unsigned char c) { return std::toupper(c); });
+  double bytes = unit.empty() || unit == "B" ? 1 : 0;
+  for (int power = 1; const std::string prefix : {"K", "M", "G", "T"}) {
+    if (unit == prefix || unit == prefix + "I" || unit == prefix + "IB") bytes = std::pow(1024, power);
+    if (unit == prefix + "B") bytes = std::pow(1000, power);
+    ++power;
+  }
+  bytes *= ParseNumber(word.substr(0, digits)).value_or(0);
+  if (bytes < kLeastBytes || bytes > kMostBytes) RefuseWord(word, "a size such as 512M or 4G");
+  return static_cast<size_t>(bytes);
 }
 
 std::chrono::milliseconds ToSaveInterval(const std::string& word) {
@@ -87,8 +107,13 @@ constexpr Setting<DaemonSettings> kDaemonSettings[] = {
      [](auto& s, auto& w) { s.startup.training_cores = ToOptional(w[0], ToCores); }},
     {"lockstep", Arity::kSwitch, "", "Input waits for training, so that output equals `takens backtest`",
      [](auto& s, auto& w) { s.startup.lockstep = ToBool(w[0]); }},
-    {"max_streams", Arity::kOne, "N", "Refuse new streams beyond this many [50000]",
+    {"max_streams", Arity::kOne, "N", "Refuse new streams while this many are awake [50000]",
      [](auto& s, auto& w) { s.startup.max_streams = ToCount(w[0], 1, 10'000'000); }},
+    {"max_memory", Arity::kOne, "SIZE",
+     "Such as 512M or 4G; refuse new streams near it [85% of what there is]",
+     [](auto& s, auto& w) { s.startup.max_memory_bytes = ToOptional(w[0], ToMemoryBytes); }},
+    {"forget_after", Arity::kOne, "DURATION", "Delete a stream that has been silent for so long [off]",
+     [](auto& s, auto& w) { s.startup.forget_after_ns = UnlessOff(w[0], ToDurationNs); }},
     {"max_message_mib", Arity::kOne, "N", "Refuse messages over this many MiB [64]",
      [](auto& s, auto& w) { s.startup.max_message_mib = ToCount(w[0], 1, 1024); }},
     {"publish_queue", Arity::kOne, "N", "Messages kept for a slow subscriber [as many as fill 64 MiB]",
@@ -138,6 +163,8 @@ std::vector<std::string_view> Differences(const StartupSettings& a, const Startu
   compare("--training-cores", &StartupSettings::training_cores);
   compare("--lockstep", &StartupSettings::lockstep);
   compare("--max-streams", &StartupSettings::max_streams);
+  compare("--max-memory", &StartupSettings::max_memory_bytes);
+  compare("--forget-after", &StartupSettings::forget_after_ns);
   compare("--max-message-mib", &StartupSettings::max_message_mib);
   compare("--publish-queue", &StartupSettings::publish_queue);
   return flags;

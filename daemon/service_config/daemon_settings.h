@@ -36,6 +36,8 @@ struct StartupSettings {
   std::optional<double> training_cores;
   bool lockstep = false;
   int max_streams = kDefaultMaxStreams;
+  std::optional<size_t> max_memory_bytes;
+  std::optional<int64_t> forget_after_ns;
   int max_message_mib = 64;
   std::optional<int> publish_queue;
 };

@@ -19,8 +19,11 @@ void CheckpointAccount::NoteInput(const Input& input) {
   changed_ |= input.samples.reset && (saved_ > 0 || requested());
 }
 
+void CheckpointAccount::NoteInputsLost() { lost_until_ = last_; }
+
 CheckpointAccount::Need CheckpointAccount::Assess(Clock::time_point now, bool overdue, bool everything) {
-  const bool due = lags() && (everything || overdue || unsaved_samples_ >= kMostUnsavedSamples);
+  const bool due =
+      lags() && (everything || overdue || has_lost_inputs() || unsaved_samples_ >= kMostUnsavedSamples);
   if (!due && !changed_) return Need::kNone;
   const std::chrono::duration<double> elapsed = now - std::exchange(refilled_at_, now);
   const double rate = allowance_.bytes_per_second + allowance_.checkpoints_per_second * ExpectedBytes();

@@ -38,7 +38,7 @@ class CheckpointAccount {
   void NoteInput(const Input& input);
   void NoteChange() { changed_ = true; }
   // Its unsaved inputs never reached the journal.
-  void NoteInputsLost() { unsaved_samples_ += lags() ? kMostUnsavedSamples : 0; }
+  void NoteInputsLost();
 
   // A stream that lags is due if it is `overdue`, or if its replay would take long. With `everything`, so is
   // one that has only changed.
@@ -49,6 +49,8 @@ class CheckpointAccount {
   void NoteNotSaved();
 
   bool lags() const { return last_ > saved_; }
+  // Only a checkpoint can save some of its inputs.
+  bool has_lost_inputs() const { return lost_until_ > saved_; }
   bool changed() const { return changed_; }
   bool requested() const { return requested_samples_.has_value(); }
   // Positions. A snapshot from before the baseline is out of date, or of an earlier stream of this name.
@@ -67,6 +69,7 @@ class CheckpointAccount {
   uint64_t saved_ = 0;
   uint64_t first_unsaved_ = 0;
   uint64_t last_ = 0;
+  uint64_t lost_until_ = 0;
   uint64_t unsaved_samples_ = 0;
   std::optional<uint64_t> requested_samples_;  // Those of them that the requested checkpoint will include.
   size_t bytes_ = 0;

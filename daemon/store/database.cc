@@ -8,13 +8,17 @@ namespace takens {
 
 Database::Database(const std::filesystem::path& path) : connection_(nullptr, sqlite3_close) {
   sqlite3* connection = nullptr;
-  const int code = sqlite3_open(std::filesystem::absolute(path).c_str(), &connection);
+  // This VFS locks other processes out, and indexes the log on the heap. So readers work beside the writer,
+  // with no shared-memory file, which a full disk would have no room for.
+  const int code = sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &connection,
+                                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "unix-excl");
   connection_.reset(connection);
   Check(connection, code);
   // Closing would otherwise fold the write-ahead log into a file that we may have refused.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
-  // Exclusive locking needs no shared-memory file, so a database opens on a full disk.
-  Execute("PRAGMA locking_mode = EXCLUSIVE");
+  // A reader and the writer meet only in the first commit, which turns the log on.
+  constexpr int kLockWaitMs = 1000;
+  sqlite3_busy_timeout(connection, kLockWaitMs);
 }
 
 void Database::Execute(const char* sql) {

@@ -8,7 +8,7 @@
 
 namespace takens {
 
-// A SQLite connection, which has the file to itself. Failures throw StoreError.
+// A SQLite connection, whose process has the file to itself. Failures throw StoreError.
 class Database {
  public:
   // Leaves an existing file exactly as it is, until the first Transact.

@@ -7,6 +7,7 @@
 
 #include <system_error>
 
+#include "store/durable.h"
 #include "store/error.h"
 #include "text/printable.h"
 
@@ -15,7 +16,10 @@ namespace takens {
 DirectoryLock::DirectoryLock(const std::filesystem::path& directory) {
   namespace fs = std::filesystem;
   std::error_code error;
-  if (fs::create_directories(directory, error)) fs::permissions(directory, fs::perms::owner_all, error);
+  if (fs::create_directories(directory, error)) {
+    fs::permissions(directory, fs::perms::owner_all, error);
+    SyncNameOf(directory);
+  }
   if (!error) {
     descriptor_ = open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor_ >= 0 && faccessat(descriptor_, ".", W_OK, AT_EACCESS) == 0 &&

@@ -18,7 +18,7 @@ struct JournalEntry {
 
   void Transfer(Archive& archive) {
     archive(1, kind)(2, stream)(3, values)(4, times_ns)(5, reset)(6, arrival_ns);
-    archive.Require(kind <= InputKind::kDrop, "an input of an unknown kind");
+    archive.Require(kind <= InputKind::kForget, "an input of an unknown kind");
   }
 };
 

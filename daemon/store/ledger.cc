@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <tuple>
 
 namespace takens {
 namespace {
@@ -50,6 +51,10 @@ void Ledger::NoteJournalLost() {
   for (auto& [stream, account] : accounts_) account.NoteInputsLost();
 }
 
+bool Ledger::HasLostInputs() const {
+  return std::ranges::any_of(accounts_, [](const auto& entry) { return entry.second.has_lost_inputs(); });
+}
+
 void Ledger::NoteRestored(std::string_view stream, uint64_t position, size_t bytes) {
   accounts_.emplace(stream, kAllowance).first->second.NoteRestored(position, bytes);
   checkpoint_bytes_ += bytes;
@@ -85,9 +90,11 @@ std::vector<std::string> Ledger::Request(Clock::time_point now, size_t budget_by
     deferred_ |= need == Need::kUnaffordable;
   }
 
-  // The stream that was saved longest ago goes first, so none starves. At the end only models can be lost.
+  // The stream that was saved longest ago goes first, so none starves. At the end only models can be lost,
+  // and what never reached the journal.
   std::ranges::sort(due, {}, [&](const auto* entry) {
-    return std::pair(everything && !entry->second.changed(), entry->second.baseline());
+    const CheckpointAccount& account = entry->second;
+    return std::tuple(!account.has_lost_inputs(), everything && !account.changed(), account.baseline());
   });
   std::vector<std::string> streams;
   for (auto* entry : due) {
@@ -98,6 +105,12 @@ std::vector<std::string> Ledger::Request(Clock::time_point now, size_t budget_by
   }
   deferred_ |= streams.size() < due.size();
   return streams;
+}
+
+bool Ledger::Accept(std::string_view stream, uint64_t position) {
+  if (!IsCurrent(stream, position)) return false;
+  FindOrNull(accounts_, stream)->NoteRequested();
+  return true;
 }
 
 bool Ledger::IsCurrent(std::string_view stream, uint64_t position) const {

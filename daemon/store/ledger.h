@@ -22,6 +22,7 @@ class Ledger {
   void NoteChange(std::string_view stream);
   // Inputs never reached the journal, so only checkpoints can save them.
   void NoteJournalLost();
+  bool HasLostInputs() const;
   // The stream's row is to be deleted.
   void NoteObsolete(std::string_view stream) { obsolete_.emplace_back(stream); }
   void NoteRestored(std::string_view stream, uint64_t position, size_t bytes);
@@ -29,6 +30,8 @@ class Ledger {
   // The most urgent of the checkpoints that are due, up to about `budget_bytes` with those not yet answered.
   // With `everything`, each stream that is not wholly in its checkpoint is due.
   std::vector<std::string> Request(Clock::time_point now, size_t budget_bytes, bool everything);
+  // For a snapshot that came unasked, and includes all changes so far. Returns false unless it IsCurrent.
+  bool Accept(std::string_view stream, uint64_t position);
   // Each request ends in one of these two.
   void NoteSaved(std::string_view stream, uint64_t position, size_t bytes);
   void NoteNotSaved(std::string_view stream);

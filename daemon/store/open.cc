@@ -1,10 +1,10 @@
 #include "store/open.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include "store/copy_rows.h"
+#include "store/durable.h"
 #include "store/error.h"
 #include "text/printable.h"
 
@@ -22,17 +22,9 @@ fs::path ReplacementOf(const fs::path& path, std::string_view why) {
   return WithSuffix(path, fmt::format(".replaces-{}", why));
 }
 
-// So that a power cut cannot undo one rename and keep a later one.
-void Rename(const fs::path& from, const fs::path& to) {
-  fs::rename(from, to);
-  const int directory = open(fs::absolute(to).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  fsync(directory);
-  close(directory);
-}
-
 void RenameDatabase(const fs::path& from, const fs::path& to) {
-  if (fs::exists(WithSuffix(from, "-wal"))) Rename(WithSuffix(from, "-wal"), WithSuffix(to, "-wal"));
-  Rename(from, to);
+  if (fs::exists(WithSuffix(from, "-wal"))) RenameDurably(WithSuffix(from, "-wal"), WithSuffix(to, "-wal"));
+  RenameDurably(from, to);
 }
 
 fs::path NameToKeep(const fs::path& path, std::string_view why) {
@@ -53,13 +45,14 @@ void Replace(const fs::path& path, std::string_view why,
                                  : "is damaged: going on with what could be read",
                      Printable(kept.string())));
   }
-  Rename(ReplacementOf(path, why), path);
+  RenameDurably(ReplacementOf(path, why), path);
 }
 
 }  // namespace
 
 std::optional<StateFile> OpenStateFile(const fs::path& path, const std::function<bool()>& proceed,
-                                       const std::function<void(const std::string&)>& warn) {
+                                       const std::function<void(const std::string&)>& warn,
+                                       size_t mapped_bytes, Damage* damage) {
   const fs::path partial = WithSuffix(path, ".partial");
   fs::remove(partial);
   for (const std::string_view why : {kDamaged, kOld}) {
@@ -73,7 +66,7 @@ std::optional<StateFile> OpenStateFile(const fs::path& path, const std::function
     RenameDatabase(salvaged, path);
 
   std::optional<StateFile> file(path);
-  const bool sound = file->IsSound();
+  const bool sound = file->IsSound(mapped_bytes);
   const bool format1 = file->version() == 1;
   if (sound && !format1) return file;
   file.reset();
@@ -82,7 +75,10 @@ std::optional<StateFile> OpenStateFile(const fs::path& path, const std::function
   const auto remove = [](const fs::path* unfinished) { unlink(unfinished->c_str()); };
   const std::unique_ptr<const fs::path, decltype(remove)> cleanup(&partial);
   try {
-    if (!CopyReadableRows(path, format1, partial, proceed)) return std::nullopt;
+    const std::optional<uint64_t> nameless = CopyReadableRows(path, format1, partial, proceed);
+    if (!nameless) return std::nullopt;
+    if (damage != nullptr && !sound) *damage = {.records = *nameless, .streams = *nameless, .in_pages = true};
+    if (*nameless > 0) warn(fmt::format("{} streams are lost to damage, names and all", *nameless));
   } catch (const DamagedDatabase&) {
     throw;
   } catch (const StoreError& error) {
@@ -91,7 +87,7 @@ std::optional<StateFile> OpenStateFile(const fs::path& path, const std::function
                     sound ? "upgrading" : "repairing", fs::file_size(path) / 1'000'000 + 1, error.what()));
   }
   fs::permissions(partial, fs::status(path).permissions());
-  Rename(partial, ReplacementOf(path, sound ? kOld : kDamaged));
+  RenameDurably(partial, ReplacementOf(path, sound ? kOld : kDamaged));
   Replace(path, sound ? kOld : kDamaged, warn);
   return StateFile(path);
 }

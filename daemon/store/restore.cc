@@ -8,19 +8,21 @@
 
 namespace takens {
 
-RestoreSummary QueueSavedState(StateFile& file, Engine& engine, Ledger& ledger,
-                               const std::function<bool()>& proceed,
-                               const std::function<void(const std::string&)>& warn) {
+bool QueueSavedState(StateFile& file, Engine& engine, Ledger& ledger, const std::function<bool()>& proceed,
+                     const std::function<void(const std::string&)>& warn, Damage& damage) {
   constexpr uint64_t kMaxWarnings = 20;
-  RestoreSummary summary;
+  bool going = true;
+  uint64_t damaged_records = 0;
   const auto report_damage = [&](const std::string& what) {
-    if (++summary.damaged_records <= kMaxWarnings) warn(what);
+    if (++damaged_records <= kMaxWarnings) warn(what);
   };
 
+  if (const auto silence = file.ReadFact<SilenceClock::Record>(kSilenceFact)) engine.ResumeSilence(*silence);
   file.ReadCheckpoints([&](const CheckpointRow& row) {
     const auto& [stream, position] = row.key;
     const std::optional<std::string_view> series = Unseal(row.series, row.key);
     const std::optional<std::string_view> models = Unseal(row.models, row.key);
+    damage.streams += series && models ? 0 : 1;
     if (!series) {
       report_damage(
           fmt::format("stream {}: its saved history is damaged, so it starts afresh", Quoted(stream)));
@@ -33,9 +35,9 @@ RestoreSummary QueueSavedState(StateFile& file, Engine& engine, Ledger& ledger,
       ledger.NoteChange(stream);
     }
     engine.Import({std::string(stream), position, std::string(*series), std::string(models.value_or(""))});
-    return summary.finished = proceed();
+    return going = proceed();
   });
-  if (!summary.finished) return summary;
+  if (!going) return false;
 
   Replayer replayer(engine, ledger, proceed);
   file.ReadJournal([&](uint64_t position, std::string_view page) {
@@ -47,14 +49,15 @@ RestoreSummary QueueSavedState(StateFile& file, Engine& engine, Ledger& ledger,
     // Without one sound input, not even the page's position can be believed.
     if (any) ledger.NotePage(position, page.size());
     if (!whole) report_damage("a page of the saved journal is damaged, and some of its samples are lost");
-    return summary.finished = replayer.Pass(/*last=*/false);
+    return going = replayer.Pass(/*last=*/false);
   });
-  summary.finished = summary.finished && replayer.Pass(/*last=*/true);
+  going = going && replayer.Pass(/*last=*/true);
 
-  if (summary.damaged_records > kMaxWarnings) {
-    warn(fmt::format("{} more saved records are damaged", summary.damaged_records - kMaxWarnings));
+  if (damaged_records > kMaxWarnings) {
+    warn(fmt::format("{} more saved records are damaged", damaged_records - kMaxWarnings));
   }
-  return summary;
+  damage.records += damaged_records;
+  return going;
 }
 
 }  // namespace takens

@@ -6,18 +6,14 @@
 #include "engine/engine.h"
 #include "store/ledger.h"
 #include "store/state_file.h"
+#include "store/status.h"
 
 namespace takens {
 
-struct RestoreSummary {
-  bool finished = true;
-  uint64_t damaged_records = 0;
-};
-
 // Queues each checkpoint and then the journal on `engine`, and enters them in `ledger`. Calls `proceed` after
-// each record, and stops if it returns false. Says what each damaged record has cost through `warn`.
-RestoreSummary QueueSavedState(StateFile& file, Engine& engine, Ledger& ledger,
-                               const std::function<bool()>& proceed,
-                               const std::function<void(const std::string&)>& warn);
+// each record, and returns false once that does. Adds each damaged record to `damage`, and says what it has
+// cost through `warn`.
+bool QueueSavedState(StateFile& file, Engine& engine, Ledger& ledger, const std::function<bool()>& proceed,
+                     const std::function<void(const std::string&)>& warn, Damage& damage);
 
 }  // namespace takens

@@ -9,11 +9,11 @@ namespace {
 
 constexpr uint64_t kApplicationId = 0x54414B4E;  // "TAKN"
 
-// In WAL mode, NORMAL survives a killed process, and a power cut loses the last commits but corrupts nothing.
+// FULL syncs the log at each commit, so that a power cut loses no more than a kill.
 // Some builds of SQLite would write zeros over each freed page.
 constexpr const char* kWritingPragmas = R"(
     PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = NORMAL;
+    PRAGMA synchronous = FULL;
     PRAGMA secure_delete = OFF;
     PRAGMA temp_store = MEMORY;
     PRAGMA journal_size_limit = 16777216;)";
@@ -22,7 +22,8 @@ constexpr const char* kSchema = R"(
     PRAGMA application_id = {};
     PRAGMA user_version = {};
     CREATE TABLE streams (name TEXT NOT NULL UNIQUE, position INTEGER, series BLOB, models BLOB);
-    CREATE TABLE journal (position INTEGER PRIMARY KEY, inputs BLOB);)";
+    CREATE TABLE journal (position INTEGER PRIMARY KEY, inputs BLOB);
+    CREATE TABLE facts (name TEXT PRIMARY KEY, record BLOB) WITHOUT ROWID;)";
 
 }  // namespace
 
@@ -39,9 +40,9 @@ StateFile::StateFile(const std::filesystem::path& path) : database_(path) {
   CheckFormatVersion(version_);
 }
 
-bool StateFile::IsSound() try {
-  // A third of the cost of reading page by page. SQLite maps as much as its build allows, usually 2 GiB.
-  database_.Execute("PRAGMA mmap_size = 1099511627776");
+bool StateFile::IsSound(size_t mapped_bytes) try {
+  // A third of the cost of reading page by page. SQLite maps no more than its build allows, usually 2 GiB.
+  database_.Execute(fmt::format("PRAGMA mmap_size = {}", mapped_bytes).c_str());
   Statement check = database_.Prepare("PRAGMA quick_check(1)");
   return check.Step() && check.Bytes(0) == "ok";
 } catch (const DamagedDatabase&) {
@@ -60,6 +61,21 @@ void StateFile::ReadJournal(const std::function<bool(uint64_t, std::string_view)
   Statement rows = database_.Prepare("SELECT position, inputs FROM journal ORDER BY position");
   while (rows.Step() && visit(rows.Integer(0), rows.Bytes(1))) {
   }
+}
+
+void StateFile::ReadCheckpoint(RecordKey key, const std::function<void(const CheckpointRow&)>& visit) {
+  // IsSound does not compare the index with the table, so a name that it lacks may still have its row.
+  for (const char* sql : {"SELECT series, models FROM streams WHERE name = ? AND position = ?",
+                          "SELECT series, models FROM streams NOT INDEXED WHERE name = ? AND position = ?"}) {
+    Statement row = database_.Prepare(sql);
+    if (row.With(key.name, key.position).Step()) return visit({key, row.Bytes(0), row.Bytes(1)});
+  }
+}
+
+std::string StateFile::ReadSealedFact(std::string_view name) {
+  if (!has_tables_ && !writing_) return {};
+  Statement row = database_.Prepare("SELECT record FROM facts WHERE name = ?");
+  return std::string(row.With(name).Step() ? row.Bytes(0) : "");
 }
 
 void StateFile::EndReading() { database_.Execute("PRAGMA mmap_size = 0"); }
@@ -90,8 +106,27 @@ void StateFile::PutCheckpoint(const CheckpointRow& row) {
       .Step();
 }
 
+void StateFile::PutEmptyCheckpoint(std::string_view stream) {
+  database_.Prepare("INSERT OR IGNORE INTO streams (name) VALUES (?)").With(stream).Step();
+}
+
 void StateFile::DeleteCheckpoint(std::string_view stream) {
   database_.Prepare("DELETE FROM streams WHERE name = ?").With(stream).Step();
+}
+
+uint64_t StateFile::TakeCensus() {
+  const Census census{database_.QueryInteger("SELECT count(*) FROM streams")};
+  PutFact(kCensusFact, census);
+  return census.checkpoints;
+}
+
+// A fact that is as it was dirties no page.
+void StateFile::PutSealedFact(std::string_view name, std::string_view record) {
+  database_
+      .Prepare(
+          "INSERT INTO facts VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2 WHERE record IS NOT ?2")
+      .With(name, Blob{record})
+      .Step();
 }
 
 void StateFile::TrimJournal(uint64_t first, uint64_t last) {

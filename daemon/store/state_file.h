@@ -16,6 +16,16 @@ struct CheckpointRow {
   std::string_view models;
 };
 
+// The names of the facts, each of which is one record about the whole state.
+inline constexpr std::string_view kCensusFact = "census";
+inline constexpr std::string_view kSilenceFact = "silence";
+
+struct Census {
+  uint64_t checkpoints = 0;
+
+  void Transfer(Archive& archive) { archive(1, checkpoints); }
+};
+
 // The tables of the state database. Failures throw StoreError.
 class StateFile {
  public:
@@ -23,15 +33,22 @@ class StateFile {
   // new.
   explicit StateFile(const std::filesystem::path& path);
 
-  // Reads every page, and returns whether their structure is sound. From here until EndReading
-  // the file is mapped, so a disk that fails raises SIGBUS.
-  bool IsSound();
+  // Reads every page, and returns whether their structure is sound. From here until EndReading, up to
+  // `mapped_bytes` of the file are mapped, so a disk that fails raises SIGBUS.
+  bool IsSound(size_t mapped_bytes = 0);
   // Of its format; 0 if it is new.
   uint64_t version() const { return version_; }
 
   // Each stops early if `visit` returns false.
   void ReadCheckpoints(const std::function<bool(const CheckpointRow&)>& visit);
   void ReadJournal(const std::function<bool(uint64_t position, std::string_view page)>& visit);
+  void ReadCheckpoint(RecordKey key, const std::function<void(const CheckpointRow&)>& visit);
+  // Empty if it is absent or damaged.
+  template <class T>
+  std::optional<T> ReadFact(std::string_view name) {
+    T fact;
+    return LoadSealed(ReadSealedFact(name), {name}, fact) ? std::optional(fact) : std::nullopt;
+  }
   void EndReading();
 
   // Runs `work`, which may call the methods below, as one transaction.
@@ -41,11 +58,22 @@ class StateFile {
   void Fill(const std::function<void()>& work);
   void PutJournalPage(uint64_t position, std::string_view page);
   void PutCheckpoint(const CheckpointRow& row);
+  // Stands for one that is lost, unless the name has another.
+  void PutEmptyCheckpoint(std::string_view stream);
   void DeleteCheckpoint(std::string_view stream);
+  // Notes how many checkpoints there are, so that a salvage can tell how many it has not reached.
+  uint64_t TakeCensus();
+  template <class T>
+  void PutFact(std::string_view name, const T& fact) {
+    PutSealedFact(name, Seal(Archive::Save(fact), {name}));
+  }
+  void PutSealedFact(std::string_view name, std::string_view record);
   // Deletes the pages that begin outside [first, last].
   void TrimJournal(uint64_t first, uint64_t last);
 
  private:
+  std::string ReadSealedFact(std::string_view name);
+
   Database database_;
   uint64_t version_ = 0;
   bool has_tables_ = false;

@@ -5,6 +5,13 @@
 
 namespace takens {
 
+// What a start has found.
+struct Damage {
+  uint64_t records = 0;
+  uint64_t streams = 0;   // Those that lost their history or their models.
+  bool in_pages = false;  // Of SQLite's own, which may have cost more than can be counted.
+};
+
 struct StoreStatus {
   std::string error;  // Why state is not being saved. Empty when all is well.
 
@@ -12,8 +19,8 @@ struct StoreStatus {
   uint64_t commits = 0;
   uint64_t failed_commits = 0;
   uint64_t checkpoints = 0;
-  uint64_t bytes_saved = 0;      // Of records, before SQLite's overhead.
-  uint64_t damaged_records = 0;  // Found while restoring.
+  uint64_t bytes_saved = 0;  // Of records, before SQLite's overhead.
+  Damage damage;
 
   // Calls visit(name, count) for each.
   template <class Visitor>
@@ -22,7 +29,7 @@ struct StoreStatus {
     visit("failed_commits", failed_commits);
     visit("checkpoints", checkpoints);
     visit("bytes_saved", bytes_saved);
-    visit("damaged_records", damaged_records);
+    visit("damaged_records", damage.records);
   }
 };
 

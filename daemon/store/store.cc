@@ -23,10 +23,22 @@ constexpr size_t kFullBufferBytes = size_t{8} << 20;
 constexpr size_t kCheckpointBytesPerMs = size_t{32} << 10;
 constexpr size_t kLeastCheckpointBytes = size_t{1} << 20;
 constexpr size_t kMostCheckpointBytes = size_t{32} << 20;
+constexpr size_t kPartsOfMemoryPerCommit = 32;  // A commit's checkpoints are all in memory together.
 constexpr milliseconds kExportWait{100};
 
+// A kill sets the count of each silence back by as much.
+constexpr std::chrono::minutes kSilenceInterval{10};
+
+// The journal has every sample. This is for the latest models, before a backup or at the end.
 constexpr milliseconds kClosingTime{400};
 constexpr size_t kClosingRoundBytes = size_t{4} << 20;
+
+// A restore is faster from a mapped file, but a small limit has no room for that beside the streams.
+size_t MappedBytes(size_t memory_bytes) {
+  constexpr size_t kLeastMemoryBytes = size_t{1} << 30;
+  constexpr size_t kParts = 8;
+  return memory_bytes < kLeastMemoryBytes ? 0 : memory_bytes / kParts;
+}
 
 }  // namespace
 
@@ -34,12 +46,12 @@ Store::Store(StoreOptions options, Warn warn)
     : options_(std::move(options)), warn_(std::move(warn)), lock_(options_.directory) {}
 
 bool Store::Restore(Engine& engine, const std::function<bool()>& proceed) {
-  const std::filesystem::path path = options_.directory / "state.db";
-  RestoreSummary summary;
+  Damage damage;
+  bool finished = false;
   try {
-    file_ = OpenStateFile(path, proceed, warn_);
+    file_ = OpenStateFile(path(), proceed, warn_, MappedBytes(options_.memory_bytes), &damage);
     if (!file_) return false;
-    summary = QueueSavedState(*file_, engine, ledger_, proceed, warn_);
+    finished = QueueSavedState(*file_, engine, ledger_, proceed, warn_, damage);
     file_->EndReading();
   } catch (const std::runtime_error& error) {
     const bool damaged = dynamic_cast<const DamagedDatabase*>(&error) != nullptr;
@@ -47,17 +59,19 @@ bool Store::Restore(Engine& engine, const std::function<bool()>& proceed) {
     throw StoreError(
         Printable(fmt::format("cannot use the saved state {}: {}{}. It is untouched: {}, or to start afresh "
                               "give another --state-dir",
-                              path.string(), damaged ? "it is damaged: " : "", error.what(),
+                              path().string(), damaged ? "it is damaged: " : "", error.what(),
                               newer     ? "run the newer Takens"
                               : damaged ? "restore a backup"
                                         : "mend that")));
   }
-  if (!summary.finished) return false;
+  if (!finished) return false;
+  if (engine.silence().forget_after_ns > 0) silence_due_ = Clock::now();
+  shelf_.SetWriting(true);
   const std::lock_guard lock(mutex_);
   writer_.emplace(*file_, ledger_);
   engine_ = &engine;
   last_position_ = ledger_.last_position();
-  damaged_records_ = summary.damaged_records;
+  damage_ = damage;
   MarkDirty();
   thread_ = std::thread([this] { RunThread(); });
   return true;
@@ -69,7 +83,7 @@ uint64_t Store::Record(const Input& input) {
   numbered.position = ++last_position_;
   inputs_.Add(numbered);
   MarkDirty();
-  if (inputs_.bytes() >= kEarlyCommitBytes) work_.notify_one();
+  if (inputs_.bytes() >= kEarlyCommitBytes && !std::exchange(urgent_, true)) work_.notify_one();
   return numbered.position;
 }
 
@@ -84,6 +98,24 @@ void Store::WaitForRoom() {
   room_.wait(lock, [this] { return inputs_.bytes() < kFullBufferBytes || closing_; });
 }
 
+void Store::NoteShelved(bool urgent) {
+  const std::lock_guard lock(mutex_);
+  MarkDirty();
+  if (urgent && !std::exchange(urgent_, true)) work_.notify_one();
+}
+
+std::unique_ptr<BackupReader> Store::BeginBackup() {
+  std::unique_lock lock(mutex_);
+  const uint64_t flush = ++flushes_asked_;
+  MarkDirty();
+  work_.notify_one();
+  room_.wait(lock, [&] { return flushes_done_ >= flush || closing_; });
+  if (closing_) throw StoreError("the daemon is stopping");
+  const bool behind = !status_.error.empty();
+  lock.unlock();
+  return std::make_unique<BackupReader>(path(), behind);
+}
+
 void Store::MarkDirty() {
   if (dirty_since_) return;
   dirty_since_ = Clock::now();
@@ -92,22 +124,47 @@ void Store::MarkDirty() {
 
 void Store::RunThread() {
   pthread_setname_np(pthread_self(), "takens-store");
-  const size_t budget_bytes = std::clamp(options_.interval.count() * kCheckpointBytesPerMs,
-                                         kLeastCheckpointBytes, kMostCheckpointBytes);
   std::unique_lock lock(mutex_);
   while (true) {
-    work_.wait(lock, [this] { return closing_ || dirty_since_; });
+    const auto has_work = [this] { return closing_ || dirty_since_; };
+    if (!silence_due_) work_.wait(lock, has_work);
+    if (!silence_due_ || work_.wait_until(lock, *silence_due_, has_work)) {
+      if (closing_) return;
+      work_.wait_until(lock, *dirty_since_ + options_.interval,
+                       [this] { return closing_ || urgent_ || flushes_asked_ > flushes_done_; });
+    }
     if (closing_) return;
-    work_.wait_until(lock, *dirty_since_ + options_.interval,
-                     [this] { return closing_ || inputs_.bytes() >= kEarlyCommitBytes; });
-    if (closing_) return;
+    const uint64_t flushes = flushes_asked_;
+    const bool flush = flushes > flushes_done_;
     lock.unlock();
-    const bool saved = SaveJournal() && SaveCheckpoints(ledger_.Request(Clock::now(), budget_bytes, false));
+    const bool saved = SaveRound(flush);
     if (saved) writer_->ClearError();
     ShareStatus();
+    shelf_.SetWriting(saved);
+    const bool sleepers_wait = !shelf_.empty();
+    const bool many_wait = shelf_.urgent();
     lock.lock();
-    if (!saved || ledger_.deferred() || !exports_.empty()) MarkDirty();
+    flushes_done_ = flushes;
+    if (flush) room_.notify_all();
+    urgent_ |= many_wait;
+    if (!saved || ledger_.deferred() || !exports_.empty() || sleepers_wait || flushes_asked_ > flushes)
+      MarkDirty();
   }
+}
+
+bool Store::SaveRound(bool flush) {
+  const Clock::time_point start = Clock::now();
+  if (!SaveJournal() || !SaveSleepers()) return false;
+  if (silence_due_ && start >= *silence_due_ && !SaveSilence()) return false;
+  const size_t budget_bytes = std::clamp(std::min(options_.interval.count() * kCheckpointBytesPerMs,
+                                                  options_.memory_bytes / kPartsOfMemoryPerCommit),
+                                         kLeastCheckpointBytes, kMostCheckpointBytes);
+  do {
+    const std::vector<std::string> due = ledger_.Request(Clock::now(), budget_bytes, false);
+    if (!SaveCheckpoints(due)) return false;
+    if (due.empty()) break;
+  } while (flush && Clock::now() < start + kClosingTime);
+  return !flush || writer_->WriteTables();
 }
 
 bool Store::SaveJournal() {
@@ -115,6 +172,7 @@ bool Store::SaveJournal() {
   std::swap(inputs_, taken_);
   const auto changed = std::exchange(changed_, {});
   dirty_since_.reset();
+  urgent_ = false;
   lock.unlock();
   room_.notify_all();
 
@@ -122,6 +180,25 @@ bool Store::SaveJournal() {
   taken_.Clear();
   for (const std::string& stream : changed) ledger_.NoteChange(stream);
   return saved;
+}
+
+bool Store::SaveSleepers() {
+  std::vector<SleeperShelf::Pending> sleepers = shelf_.Unwritten();
+  if (sleepers.empty()) return true;
+  // An earlier snapshot of one of them must not be written after it.
+  if (!SaveCheckpoints({})) return false;
+  std::erase_if(sleepers, [&](const auto& item) { return !ledger_.Accept(item->stream, item->position); });
+  std::vector<Exported> exports;
+  exports.reserve(sleepers.size());
+  for (const auto& item : sleepers) exports.push_back({item->stream, *item});
+  if (!writer_->WriteCheckpoints(std::move(exports))) return false;
+  shelf_.NoteWritten(sleepers);
+  return true;
+}
+
+bool Store::SaveSilence() {
+  silence_due_ = Clock::now() + kSilenceInterval;
+  return writer_->WriteSilence(engine_->silence());
 }
 
 bool Store::SaveCheckpoints(const std::vector<std::string>& streams) {
@@ -145,8 +222,8 @@ bool Store::SaveCheckpoints(const std::vector<std::string>& streams) {
   return writer_->WriteCheckpoints(std::move(exports));
 }
 
-void Store::Close() {
-  if (!thread_.joinable()) return;
+std::string Store::Close(const std::function<void()>& on_safe) {
+  if (!thread_.joinable()) return {};
   const auto deadline = Clock::now() + kClosingTime;
   {
     const std::lock_guard lock(mutex_);
@@ -155,14 +232,22 @@ void Store::Close() {
   work_.notify_one();
   room_.notify_all();
   thread_.join();
+  shelf_.SetWriting(false);
 
-  if (!SaveJournal()) return warn_("stopping with samples unsaved: " + writer_->status().error);
-  // Until a round saves nothing: a stream that Stop interrupted stays due, and gives no snapshot.
-  for (bool more = SaveCheckpoints({}); more;) {
+  if (!SaveJournal()) return "stopped with samples unsaved: " + writer_->status().error;
+  bool safe = !ledger_.HasLostInputs();
+  if (safe) on_safe();
+  bool saved = (!silence_due_ || SaveSilence()) && SaveSleepers() && SaveCheckpoints({});
+  // Until a round saves nothing: a stream that the halt interrupted stays due, and gives no snapshot.
+  for (bool more = saved; more;) {
     const uint64_t before = writer_->status().checkpoints;
-    more = SaveCheckpoints(ledger_.Request(Clock::now(), kClosingRoundBytes, true)) &&
-           writer_->status().checkpoints > before && Clock::now() < deadline;
+    saved = SaveCheckpoints(ledger_.Request(Clock::now(), kClosingRoundBytes, true));
+    safe = safe || !ledger_.HasLostInputs();
+    more = saved && writer_->status().checkpoints > before && (Clock::now() < deadline || !safe);
   }
+  if (safe && saved) return {};
+  return fmt::format("stopped with {} unsaved: {}", safe ? "the latest models" : "samples",
+                     saved ? "the disk failed earlier" : writer_->status().error);
 }
 
 void Store::ShareStatus() {
@@ -178,7 +263,7 @@ void Store::ShareStatus() {
 StoreStatus Store::status() const {
   const std::lock_guard lock(mutex_);
   StoreStatus status = status_;
-  status.damaged_records = damaged_records_;
+  status.damage = damage_;
   return status;
 }
 

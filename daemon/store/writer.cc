@@ -7,8 +7,6 @@ namespace {
 
 constexpr size_t kMaxBacklogBytes = size_t{16} << 20;
 
-size_t SizeOf(const Snapshot& snapshot) { return snapshot.series.size() + snapshot.models.size(); }
-
 }  // namespace
 
 bool Writer::Commit(size_t bytes, const std::function<void()>& work) {
@@ -46,6 +44,14 @@ bool Writer::WriteJournal(const InputBuffer& inputs) {
   return written;
 }
 
+bool Writer::WriteSilence(const SilenceClock::Record& silence) {
+  return Commit(0, [&] { file_.PutFact(kSilenceFact, silence); });
+}
+
+bool Writer::WriteTables() {
+  return Commit(0, [] {});
+}
+
 bool Writer::WriteCheckpoints(std::vector<Exported> exports) {
   std::vector<Snapshot> snapshots;
   size_t bytes = 0;
@@ -55,7 +61,7 @@ bool Writer::WriteCheckpoints(std::vector<Exported> exports) {
       continue;
     }
     snapshot->Seal();
-    bytes += SizeOf(*snapshot);
+    bytes += snapshot->bytes();
     snapshots.push_back(std::move(*snapshot));
   }
 
@@ -63,6 +69,7 @@ bool Writer::WriteCheckpoints(std::vector<Exported> exports) {
     const bool written = Commit(bytes, [&] {
       for (const std::string& stream : ledger_.obsolete()) file_.DeleteCheckpoint(stream);
       for (const Snapshot& s : snapshots) file_.PutCheckpoint({s.key(), s.series, s.models});
+      file_.TakeCensus();
     });
     if (!written) {
       for (const Snapshot& snapshot : snapshots) ledger_.NoteNotSaved(snapshot.stream);
@@ -70,7 +77,7 @@ bool Writer::WriteCheckpoints(std::vector<Exported> exports) {
     }
     ledger_.NoteObsoleteDeleted();
     for (const Snapshot& snapshot : snapshots)
-      ledger_.NoteSaved(snapshot.stream, snapshot.position, SizeOf(snapshot));
+      ledger_.NoteSaved(snapshot.stream, snapshot.position, snapshot.bytes());
     status_.checkpoints += snapshots.size();
   }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/input_buffer.h"
+#include "engine/silence_clock.h"
 #include "engine/snapshot.h"
 #include "store/journal_page.h"
 #include "store/ledger.h"
@@ -29,6 +30,9 @@ class Writer {
   bool WriteJournal(const InputBuffer& inputs);
   // Then deletes what is no longer needed. Returns whether all went well.
   bool WriteCheckpoints(std::vector<Exported> exports);
+  bool WriteSilence(const SilenceClock::Record& silence);
+  // So that even a state with no stream can be backed up.
+  bool WriteTables();
   // Call when a round of both has gone well.
   void ClearError() { status_.error.clear(); }
 

@@ -66,7 +66,9 @@ void DecodedBatch::NoteError(std::string_view cause) {
 
 Input DecodedBatch::operator[](size_t index) const {
   const Part& part = parts_[index];
-  return {.kind = part.backfill_id != 0 ? InputKind::kBackfill : InputKind::kSamples,
+  return {.kind = part.removal            ? InputKind::kForget
+                  : part.backfill_id != 0 ? InputKind::kBackfill
+                                          : InputKind::kSamples,
           .stream = NameOf(part),
           .samples = {.values = std::span(values_).subspan(part.values_at, part.value_count),
                       .times_ns = std::span(times_ns_).subspan(part.times_at, part.time_count),

@@ -30,6 +30,7 @@ class DecodedBatch {
     values_.push_back(value);
     ++parts_.back().value_count;
   }
+  void MarkRemoval() { parts_.back().removal = true; }
   void AddValues(std::span<const double> values);
   void AddTimes(std::span<const int64_t> times_ns);
   // Extends the latest run if it is of this stream and as timed, and otherwise starts one.
@@ -56,6 +57,7 @@ class DecodedBatch {
     uint64_t backfill_id = 0;
     uint64_t receipt = 0;
     bool reset = false;
+    bool removal = false;
   };
 
   std::string_view NameOf(const Part& part) const { return {names_.data() + part.name_at, part.name_size}; }

@@ -99,6 +99,7 @@ void ToMessage(const StreamReport& report, v1::StreamStatus& message) {
   message.set_notice(status.notice);
   message.set_training(report.training);
   message.set_receipt(report.receipt);
+  message.set_asleep(report.asleep);
   message.set_origin(status.origin);
   message.set_sequence(status.sequence);
   message.set_horizon_steps(status.horizon_steps);

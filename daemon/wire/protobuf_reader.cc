@@ -69,6 +69,7 @@ class ProtobufReader final : public PayloadReader {
       batch.Begin(samples_.stream(), samples_.reset(), samples_.backfill_id(), samples_.receipt());
       batch.AddValues({samples_.values().data(), static_cast<size_t>(samples_.values_size())});
       batch.AddTimes({samples_.times_ns().data(), static_cast<size_t>(samples_.times_ns_size())});
+      if (samples_.remove() && samples_.reset() && samples_.values().empty()) batch.MarkRemoval();
     }
     constexpr size_t kMostKeptBytes = 1 << 20;
     if (bytes.size() > kMostKeptBytes) v1::Samples().Swap(&samples_);

@@ -19,6 +19,7 @@ struct ZeromqOptions {
   std::optional<std::set<std::string>> allowed_clients;
   // Called on the authenticator's thread.
   std::function<void(const std::string& address, const std::string& key)> on_unknown_key;
+  size_t memory_bytes = SIZE_MAX;  // The process's limit.
 };
 
 // Makes the daemon's sockets, and must outlive them.
@@ -38,6 +39,7 @@ class ZeromqContext {
   void Connect(zmq::socket_t& socket, const std::string& endpoint, const std::string& server_key);
 
   size_t max_message_bytes() const { return options_.max_message_bytes; }
+  size_t memory_bytes() const { return options_.memory_bytes; }
 
  private:
   ZeromqOptions options_;

@@ -11,7 +11,9 @@ class IngestSocket final : public SocketInlet {
       : SocketInlet(context.max_message_bytes()), socket_(context.Socket(ZMQ_PULL)) {
     // For each sender. libzmq counts messages, not bytes, so this is as few as keep small ones at full speed.
     constexpr int kQueueMessages = 256;
-    socket_.set(zmq::sockopt::rcvhwm, kQueueMessages);
+    // Our clients' messages are of up to about 1 MiB, and a queue of them may take an eighth of the memory.
+    const size_t affordable = std::max<size_t>(context.memory_bytes() >> 23, 4);
+    socket_.set(zmq::sockopt::rcvhwm, static_cast<int>(std::min<size_t>(kQueueMessages, affordable)));
     endpoint_ = context.Bind(socket_, endpoint, "--ingest");
   }
 

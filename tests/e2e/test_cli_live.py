@@ -102,7 +102,7 @@ def test_forget_drops_one_stream(daemon):
     flags = ["--to", daemon.ingest, "--http", daemon.http]
 
     assert run_takens("forget", "a", *flags).returncode == 0
-    assert (daemon.status("a") or pb.StreamStatus()).origin == 0
+    assert daemon.status("a") is None
     assert daemon.status("b").origin == 100
     assert run_takens("forget", "typo", *flags).returncode == 1
 

@@ -9,7 +9,7 @@ import pytest
 import zmq
 from harness import TIMEOUT, run_takens, running_takens, sine
 
-COMMANDS = ["demo", "send", "watch", "status", "forget", "forecast", "backtest", "bridge", "keygen"]
+COMMANDS = ["demo", "send", "watch", "status", "forget", "backup", "forecast", "backtest", "bridge", "keygen"]
 RIDGE = ["--model", "ridge"]
 
 

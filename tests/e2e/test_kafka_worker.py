@@ -120,6 +120,24 @@ def test_a_long_history_is_chunked_and_tombstones_clear_what_is_gone(cluster):
     wait_until(lambda: cluster.state_keys() == expected, "the tombstones")
 
 
+def test_a_removed_stream_stays_off_the_list_after_a_handover_and_its_sequence_rises(cluster):
+    cluster.partition_count = 1
+    worker = cluster.start_worker(*RIDGE)
+    cluster.send("a", sine(100))
+    cluster.send("a", [], reset=True, remove=True)
+    cluster.send("b", sine(100))
+    worker.wait_for("b")
+    assert worker.stop() == 0
+
+    worker = cluster.start_worker(*RIDGE, "--forget-after", "5s")
+    worker.wait_for_log("restored .* streams")
+    assert worker.status("a") is None
+    worker.wait_for_log('"b": it has been silent')
+    cluster.send("a", sine(30))
+    assert worker.wait_for_samples("a", 30).sequence == 2
+    assert list(worker.streams()) == ["a"]
+
+
 def test_a_damaged_checkpoint_costs_only_its_stream(cluster):
     cluster.partition_count = 1
     worker = cluster.start_worker(*RIDGE)

@@ -190,3 +190,26 @@ def test_the_rules_fire_on_a_real_scrape(plant, tmp_path):
     }
     (tmp_path / "test.yml").write_text(json.dumps(test))
     promtool("test", "rules", tmp_path / "test.yml")
+
+
+def test_the_rule_for_damage_fires_for_a_day_whether_it_was_found_at_the_start_or_later(tmp_path):
+    def firing(time, *instances):
+        return {
+            "expr": 'count by (instance) (ALERTS{alertname="TakensStateDamaged"})',
+            "eval_time": time,
+            "exp_samples": [{"labels": f'{{instance="{name}"}}', "value": 1} for name in instances],
+        }
+
+    damaged = {"sound": "0x3000", "start": "200x3000", "later": "0x1800 1x1200"}
+    series = [
+        {"series": f'takens_{metric}{{instance="{instance}"}}', "values": values}
+        for instance, counts in damaged.items()
+        for metric, values in [("damaged_streams_total", counts), ("start_time_seconds", "0x3000")]
+    ]
+    checks = [firing("5m", "start"), firing("25h"), firing("31h", "later")]
+    test = {
+        "rule_files": [str(RULES)],
+        "tests": [{"interval": "1m", "input_series": series, "promql_expr_test": checks}],
+    }
+    (tmp_path / "test.yml").write_text(json.dumps(test))
+    promtool("test", "rules", tmp_path / "test.yml")

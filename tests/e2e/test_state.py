@@ -186,7 +186,7 @@ def test_no_state_writes_nothing(start_daemon):
 
 
 def test_memory_levels_off_under_one_shot_names_and_the_steady_stream_keeps_its_models(start_daemon):
-    daemon = start_daemon()
+    daemon = start_daemon("--max-memory", "32G")  # So that the stream limit comes first, on any machine.
     train_on_sine(daemon, "steady")
     resident = [daemon.resident_bytes()]
     for thousand in range(100):

@@ -91,7 +91,7 @@ void FuzzJournal(FuzzInput& input) {
   const auto length = static_cast<uint32_t>(page.size());
   page.insert(0, reinterpret_cast<const char*>(&length), sizeof length);
   DecodeJournalPage(1, page,
-                    [](const Input& entry) { Demand(entry.kind <= InputKind::kDrop, "a known kind"); });
+                    [](const Input& entry) { Demand(entry.kind <= InputKind::kForget, "a known kind"); });
 }
 
 struct SilentSink : Sink {

@@ -7,6 +7,7 @@ namespace takens::cli {
 // Each adds one command, from the file of that name.
 void AddAnalyze(CLI::App& program);
 void AddBacktest(CLI::App& program);
+void AddBackup(CLI::App& program);
 void AddBridge(CLI::App& program);
 void AddDemo(CLI::App& program);
 void AddForecast(CLI::App& program);

@@ -22,9 +22,9 @@ using CounterMap = google::protobuf::Map<std::string, uint64_t>;
 // Whether a counter is of input or output that went unused, or of something that failed.
 bool CountsLoss(std::string_view name) {
   return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"malformed", "refused", "over_limit", "evicted", "damaged",
-                                              "dropped", "skipped", "filtered", "fail", "duplicate", "stray",
-                                              "glitch"},
+      std::initializer_list<std::string_view>{"malformed", "refused", "over_limit", "evicted", "forgotten",
+                                              "damaged", "dropped", "skipped", "filtered", "fail",
+                                              "duplicate", "stray", "glitch"},
       [name](std::string_view word) { return name.find(word) != std::string_view::npos; });
 }
 
@@ -40,7 +40,8 @@ std::string ListCounters(const CounterMap& counters, bool losses) {
 
 std::string StateWithProgress(const v1::StreamStatus& status) {
   return StateName(status.state()) +
-         (status.state() == v1::STATE_WARMING_UP ? " " + Percent(status.progress()) : "");
+         (status.state() == v1::STATE_WARMING_UP ? " " + Percent(status.progress()) : "") +
+         (status.asleep() ? ", asleep" : "");
 }
 
 std::string LastValue(const v1::StreamStatus& status) {
@@ -68,6 +69,12 @@ std::string DaemonFacts(const v1::DaemonStatus& daemon) {
   facts.Add(
       {"Traffic", fmt::format("{} in, {} and {} out", Counted(count("samples"), "sample"),
                               Counted(count("forecasts"), "forecast"), Counted(count("events"), "event"))});
+  if (daemon.counters().contains("memory_bytes")) {
+    const auto mib = [&](const char* name) { return Grouped(count(name) >> 20); };
+    facts.Add({"Memory", fmt::format("{} of {} MiB in use; streams grow to {} MiB, and {} sleep",
+                                     mib("memory_bytes"), mib("memory_limit_bytes"),
+                                     mib("memory_reserved_bytes"), Grouped(count("sleeping_streams")))});
+  }
   facts.Add({"Training", fmt::format("{} running, {} waiting", Counted(count("running_jobs"), "job"),
                                      Grouped(count("waiting_jobs")))});
   const std::string overload = fmt::format(

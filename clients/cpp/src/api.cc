@@ -14,8 +14,26 @@ namespace {
 constexpr long kAnswerTimeoutSeconds = 60;
 constexpr size_t kLargestAnswerBytes = size_t{1} << 30;
 
-size_t AppendToBody(char* bytes, size_t /*one*/, size_t size, void* body) {
-  return static_cast<std::string*>(body)->append(bytes, size).size() <= kLargestAnswerBytes ? size : 0;
+struct Answer {
+  CURL* request = nullptr;
+  const std::function<void(std::string_view)>& take;  // If set, it gets a successful body.
+  std::string body;
+  std::exception_ptr failure;
+};
+
+size_t AppendToBody(char* bytes, size_t /*one*/, size_t size, void* context) {
+  Answer& answer = *static_cast<Answer*>(context);
+  long status = 0;
+  curl_easy_getinfo(answer.request, CURLINFO_RESPONSE_CODE, &status);
+  if (!answer.take || status != 200)
+    return answer.body.append(bytes, size).size() <= kLargestAnswerBytes ? size : 0;
+  try {
+    answer.take({bytes, size});
+    return size;
+  } catch (...) {
+    answer.failure = std::current_exception();  // It must not pass through libcurl.
+    return 0;
+  }
 }
 
 // The API explains a refusal as {"error": "..."}.
@@ -60,24 +78,32 @@ std::optional<v1::StreamStatus> Api::Stream(std::string_view name) const {
   return status;
 }
 
+void Api::Download(const std::string& path, const std::function<void(std::string_view)>& take) const {
+  if (!Get(path, take)) throw Error("takensd at " + url_ + " is too old to have " + path);
+}
+
 // Empty for the API's own 404.
-std::optional<std::string> Api::Get(const std::string& path) const {
+std::optional<std::string> Api::Get(const std::string& path,
+                                    const std::function<void(std::string_view)>& take) const {
   const std::unique_ptr<CURL, void (*)(CURL*)> request(curl_easy_init(), curl_easy_cleanup);
-  std::string body;
+  Answer answer{request.get(), take};
+  std::string& body = answer.body;
   curl_easy_setopt(request.get(), CURLOPT_URL, (url_ + path + "?format=protobuf").c_str());
   curl_easy_setopt(request.get(), CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(request.get(), CURLOPT_PATH_AS_IS, 1L);  // A stream may be called "..".
   curl_easy_setopt(request.get(), CURLOPT_PROXY, "");       // The token is for the daemon alone.
   curl_easy_setopt(request.get(), CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(request.get(), CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(connect_timeout_.count()));
-  curl_easy_setopt(request.get(), CURLOPT_TIMEOUT, kAnswerTimeoutSeconds);
+  curl_easy_setopt(request.get(), take ? CURLOPT_LOW_SPEED_TIME : CURLOPT_TIMEOUT, kAnswerTimeoutSeconds);
+  curl_easy_setopt(request.get(), CURLOPT_LOW_SPEED_LIMIT, 1L);
   curl_easy_setopt(request.get(), CURLOPT_WRITEFUNCTION, AppendToBody);
-  curl_easy_setopt(request.get(), CURLOPT_WRITEDATA, &body);
+  curl_easy_setopt(request.get(), CURLOPT_WRITEDATA, &answer);
   if (!token_.empty()) {
     curl_easy_setopt(request.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(request.get(), CURLOPT_XOAUTH2_BEARER, token_.c_str());
   }
   const CURLcode result = curl_easy_perform(request.get());
+  if (answer.failure) std::rethrow_exception(answer.failure);
   if (result == CURLE_URL_MALFORMAT)
     throw std::invalid_argument(url_ + " is not an address such as HOST:PORT");
   if (result == CURLE_COULDNT_CONNECT) throw Error("no takensd is listening at " + url_ + "; is it running?");
@@ -85,7 +111,7 @@ std::optional<std::string> Api::Get(const std::string& path) const {
 
   long status = 0;
   curl_easy_getinfo(request.get(), CURLINFO_RESPONSE_CODE, &status);
-  if (status == 200) return body;
+  if (status == 200) return std::move(body);
   if (status == 401)
     throw Error("takensd at " + url_ + (token_.empty() ? " needs a token" : " refused the token"));
   const std::string error = StatedError(body);

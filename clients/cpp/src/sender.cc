@@ -108,6 +108,13 @@ void Sender::Forget(std::string_view stream) {
   state_->Transmit();
 }
 
+void Sender::Remove(std::string_view stream) {
+  v1::Samples& samples = state_->Begin(stream);
+  samples.set_reset(true);
+  samples.set_remove(true);
+  state_->Transmit();
+}
+
 void Sender::Close() {
   if (!state_->link.closed() && !state_->link.Drain()) state_->ReportLoss();
 }

@@ -63,7 +63,7 @@ class StreamList {
     const links = new Map(inSight.map(({ stream }) => [stream, this.#links.get(stream) ?? element("a")]));
     for (const [name, link] of this.#links) if (!links.has(name)) link.remove();
     this.#links = links;
-    inSight.forEach(({ stream, state, skill, alarm, anomaly }, i) => {
+    inSight.forEach(({ stream, state, skill, alarm, anomaly, asleep }, i) => {
       const link = styled(links.get(stream), { top: `${(first + i) * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` });
       Object.assign(link, { href: linkTo(stream), title: printable(stream) });
       link.setAttribute("aria-current", stream === this.#chosen);
@@ -71,6 +71,7 @@ class StreamList {
         element(`span.${STATE_TONES[state]}`, state),
         alarm && element(`span.${ALARM_TONES[alarm]}`, `${alarm === "firing" ? "▲ " : ""}alarm ${alarm}`),
         anomaly && element("span.warn", "anomaly"),
+        asleep && element("span.muted", "asleep"),
       ];
       fill(link, element("bdi", printable(stream)), element("span", skillText(skill)), element("small", notes));
       if (this.#rows.children[i] !== link) this.#rows.insertBefore(link, this.#rows.children[i] ?? null);

@@ -12,15 +12,22 @@ using namespace std::chrono_literals;
 
 class BacklogTest : public testing::Test {
  protected:
-  // One command for each letter, which names its stream. Those of capital letters are heavy.
+  // One command for each letter, which names its stream. Those of capital letters are heavy, and after a ~
+  // comes one to sleep.
   void Queue(std::string_view streams, EngineClock::Duration time = 1s) {
     Command::Batch batch{.opened = EngineClock::TimePoint(time)};
+    auto kind = Command::Kind::kInput;
     for (const char letter : streams) {
+      if (letter == '~') {
+        kind = Command::Kind::kSleep;
+        continue;
+      }
       const std::string name(1, static_cast<char>(std::tolower(letter)));
       std::shared_ptr<StreamEntry>& entry = entries[name];
       if (!entry) entry = std::make_shared<StreamEntry>(name, 0);
       const size_t cost = std::isupper(letter) ? 10 * Backlog::kTurnCost : Backlog::kTurnCost / 2;
-      batch.commands.push_back({.entry = entry, .cost = cost, .size = 3});
+      batch.commands.push_back(
+          {.kind = std::exchange(kind, Command::Kind::kInput), .entry = entry, .cost = cost, .size = 3});
       batch.inputs.Add({.position = ++entry->queued_position});
     }
     backlog.Take(batch);
@@ -65,6 +72,11 @@ TEST_F(BacklogTest, StreamsTakeTurnsAndEachKeepsItsOrder) {
   EXPECT_EQ(RunAll(), "a1 a2 b1 b2 a3 a4 b3 b4 a5 ");
   EXPECT_EQ(backlog.TakeDone().size, 27);
   for (const auto& [name, entry] : entries) EXPECT_EQ(entry.use_count(), 1);
+}
+
+TEST_F(BacklogTest, AStreamIsAsleepAgainBeforeTheNextIsWoken) {
+  Queue("AB~A~BAB");
+  EXPECT_EQ(RunAll(), "a1 a2 b1 b2 a3 b3 ");
 }
 
 TEST_F(BacklogTest, AStreamWithNothingWaitingGoesFirstUnlessItsCommandIsHeavy) {

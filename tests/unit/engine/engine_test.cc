@@ -280,6 +280,41 @@ TEST(EngineLimit, AColdStreamGivesWayOnlyAfterASilence) {
   EXPECT_EQ(SendValues(engine, "b", kOne), Admission::kAccepted);
 }
 
+TEST(EngineLimit, WithNowhereToSleepALoweredLimitEvictsNoRestoredStream) {
+  CollectingSink sink;
+  Engine former({.lockstep = true}, RidgeSettings, sink);
+  Engine engine({.lockstep = true, .max_streams = 1}, RidgeSettings, sink);
+  for (const char* stream : {"a", "b"}) {
+    SendValues(former, stream, NoisySine(20));
+    engine.Import(ExportNow(former, stream).value());
+  }
+  engine.Drain(kPatience);
+  EXPECT_EQ(SendValues(engine, "c", kOne), Admission::kTooManyStreams);
+  EXPECT_EQ(engine.counters().streams, 2);
+}
+
+TEST(EngineLimit, AStreamFromAnotherWorkerIsSilentOnlySinceItCame) {
+  CollectingSink sink;
+  ManualClock clock;
+  Engine former({.lockstep = true}, RidgeSettings, sink);
+  Engine engine({.lockstep = true, .forget_after_ns = 10'000'000'000}, RidgeSettings, sink, nullptr, clock);
+  const auto pass = [&](int seconds) {
+    for (; seconds > 0; --seconds) {
+      clock.Advance(std::chrono::seconds(1));
+      engine.Tick(clock.UnixTime().count());
+      engine.Tend({});
+    }
+    engine.Drain(kPatience);
+  };
+  SendValues(former, "a", NoisySine(20));
+  pass(100);
+  engine.Import(ExportNow(former, "a").value());
+  pass(9);
+  EXPECT_TRUE(engine.Report("a"));
+  pass(1);
+  EXPECT_FALSE(engine.Report("a"));
+}
+
 TEST(EngineLockstep, EqualsTheBacktestHoweverSamplesAreBatched) {
   const std::vector<double> values = NoisySine(600);
   StreamSettings settings{.horizon = {.steps = 8}};

@@ -86,9 +86,10 @@ TEST(Overload, ASlowStreamIsServedBetweenTheSlicesOfALongInput) {
     std::string order;
   } sink;
   Engine* running = nullptr;
-  // A stream's settings are asked for as its first input begins.
+  // A stream's settings are asked for as it is admitted, and again as its first input begins.
+  int asked = 0;
   const auto settings = [&](std::string_view stream) {
-    if (stream == "long") SubmitSingly(*running, "slow", 1);
+    if (stream == "long" && ++asked == 2) SubmitSingly(*running, "slow", 1);
     return RidgeSettings();
   };
   Engine engine({}, settings, sink);

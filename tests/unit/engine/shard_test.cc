@@ -88,7 +88,8 @@ TEST_F(ShardTest, StopDiscardsHalfAnInputAndAnswersTheTasksThatWaitedForIt) {
     Drain();  // From the strand itself, so only Stop ends it.
   });
   holding.get_future().wait();
-  shard.Stop();
+  shard.strand().Stop();
+  shard.AbandonOpenInputs();
 
   EXPECT_EQ(has_stream, false);
   EXPECT_EQ(entry->applied_commands, 1);

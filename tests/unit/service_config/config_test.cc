@@ -42,6 +42,19 @@ TEST_F(ConfigTest, TheDefaultsAreOnLoopbackAndSaveState) {
   EXPECT_EQ(config.streams.For("a").settings, StreamSettings());
 }
 
+TEST_F(ConfigTest, AMemoryLimitIsASizeWithItsUnit) {
+  const auto bytes = [&](const std::string& value) {
+    return Load("max_memory = " + value).daemon.startup.max_memory_bytes;
+  };
+  EXPECT_EQ(bytes("'512M'"), 512 << 20);
+  EXPECT_EQ(bytes("'1.5 GiB'"), 3 << 29);
+  EXPECT_EQ(bytes("'200mb'"), 200'000'000);
+  EXPECT_EQ(bytes("300000000"), 300'000'000);
+  EXPECT_EQ(bytes("'auto'"), std::nullopt);
+  for (const char* wrong : {"512", "'-1G'", "'G'", "'1.2.3G'", "'80%'", "'9999999999T'"})
+    EXPECT_THAT([&] { bytes(wrong); }, ThrowsMessage<ConfigError>(HasSubstr("such as 512M"))) << wrong;
+}
+
 TEST_F(ConfigTest, AKafkaWorkerLeavesTheSocketsToTheBridgeAndNamesItsTopics) {
   const Config config = Load("kafka = ['a', '[::1]:19092']\nkafka_group = 'plant'", "--kafka-input in");
   const StartupSettings& startup = config.daemon.startup;

@@ -47,7 +47,7 @@ TEST_F(DamageTest, DamagedModelsCostOneStreamItsModelsAndItRetrains) {
   {
     Rig rig(directory, {});
     EXPECT_THAT(rig.warnings(), ElementsAre(AllOf(HasSubstr("\"b\""), HasSubstr("models are damaged"))));
-    EXPECT_EQ(rig.store.status().damaged_records, 1);
+    EXPECT_EQ(rig.store.status().damage.records, 1);
     EXPECT_EQ(rig.ForecastOf("a"), sound);
     ASSERT_TRUE(FinishesTraining(rig.engine, "b"));
     EXPECT_EQ(rig.ForecastOf("b").origin, sound.origin);
@@ -60,7 +60,8 @@ TEST_F(DamageTest, ARecordUnderAnotherNameOrPositionIsNotBelieved) {
   Change("UPDATE streams SET name = 'x' WHERE name = 'b'; UPDATE streams SET position = 99 WHERE name = 'c'");
   {
     Rig rig(directory);
-    EXPECT_EQ(rig.store.status().damaged_records, 2);
+    EXPECT_EQ(rig.store.status().damage.records, 2);
+    EXPECT_EQ(rig.store.status().damage.streams, 2);
     EXPECT_EQ(rig.engine.counters().streams, 1);
     EXPECT_EQ(rig.ForecastOf("a"), sound);
   }

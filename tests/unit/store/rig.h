@@ -41,10 +41,13 @@ inline void WriteBytes(const std::filesystem::path& path, const std::string& byt
 class Rig {
  public:
   explicit Rig(const ScratchDirectory& directory, const EngineOptions& options = {.lockstep = true},
-               const SettingsForName& settings = RidgeSettings)
-      : store({directory.path(), std::chrono::milliseconds(5)},
+               const SettingsForName& settings = RidgeSettings, EngineClock& clock = EngineClock::System(),
+               const MemoryState& memory = {},
+               std::chrono::milliseconds interval = std::chrono::milliseconds(5))
+      : store({directory.path(), interval},
               [this](const std::string& line) { sink.OnLoss("warnings", line); }),
-        engine(options, settings, sink, &store) {
+        engine(options, settings, sink, &store, clock) {
+    engine.Tend(memory);
     store.Restore(engine, [] { return true; });
     engine.Reconfigure(settings);
     engine.Drain(kPatience);

@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include <gmock/gmock.h>
+#include <sqlite3.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -69,9 +70,10 @@ TEST_F(StoreTest, ResetsDropsAndEvictionsSurviveAKill) {
   {
     Rig rig(directory, options);
     for (const char* stream : {"reset", "dropped"}) SendValues(rig.engine, stream, sine);
-    SendValues(rig.engine, "evicted", std::span(sine).first(1));
   }
   Rig rig(directory, options);
+  SendValues(rig.engine, "evicted", std::span(sine).first(1));
+  rig.store.BeginBackup();  // Has it written.
   SendValues(rig.engine, "new", sine);
   rig.engine.Drop("dropped");
   Send(rig.engine, "reset", {.values = std::span(sine).first(20), .reset = true});
@@ -198,6 +200,51 @@ TEST_F(StoreTest, AFullDiskIsReportedWhileForecastingGoesOnAndNothingIsLostOnceI
   EXPECT_TRUE(Eventually([&] { return rig.store.status().error.empty() && rig.warnings().size() > 1; }));
   EXPECT_THAT(rig.warnings(), ElementsAre(HasSubstr("cannot save state"), HasSubstr("saved again")));
   EXPECT_TRUE(SurvivesAKill([](Rig& restarted) { return restarted.StatusOf("a").origin == 800; }));
+}
+
+TEST_F(StoreTest, SamplesThatAFullDiskKeptOutOfTheJournalAreSavedBeforeAStopIsSafe) {
+  std::signal(SIGXFSZ, SIG_IGN);
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit full{0, usual.rlim_max};
+  const std::vector<double> values = NoisySine(2'200'000);  // More than may wait in memory.
+  {
+    Rig rig(directory, {}, RidgeSettings, EngineClock::System(), {}, std::chrono::hours(1));
+    setrlimit(RLIMIT_FSIZE, &full);
+    SendValues(rig.engine, "a", values);
+    const bool failed = Eventually([&] { return rig.store.status().failed_commits > 0; });
+    setrlimit(RLIMIT_FSIZE, &usual);
+    ASSERT_TRUE(failed);
+    rig.engine.Stop();
+    EXPECT_EQ(rig.store.Close([] { ADD_FAILURE() << "the journal alone does not make it safe"; }), "");
+  }
+  EXPECT_EQ(Rig(directory, {}).StatusOf("a").origin, values.size());
+}
+
+TEST_F(StoreTest, EachCommitReachesTheDisk) {
+  // SQLite lets its system calls be replaced, but not fsync. So this wraps the VFS's own method.
+  static std::atomic<uint64_t> syncs;
+  static sqlite3_io_methods counting;
+  static decltype(counting.xSync) real_sync;
+  sqlite3_vfs& vfs = *sqlite3_vfs_find("unix-excl");
+  static const auto real_open = vfs.xOpen;
+  vfs.xOpen = [](sqlite3_vfs* self, const char* name, sqlite3_file* file, int flags, int* out_flags) {
+    const int code = real_open(self, name, file, flags, out_flags);
+    if (code != SQLITE_OK || (flags & SQLITE_OPEN_WAL) == 0) return code;
+    counting = *std::exchange(file->pMethods, &counting);
+    real_sync = std::exchange(counting.xSync,
+                              [](sqlite3_file* log, int how) { return ++syncs, real_sync(log, how); });
+    return code;
+  };
+  {
+    Rig rig(directory);
+    for (uint64_t commits = 0; commits < 10; commits = rig.store.status().commits) {
+      SendValues(rig.engine, "a", std::span(sine).first(1));
+      EXPECT_TRUE(Eventually([&] { return rig.store.status().commits > commits; }));
+    }
+    EXPECT_GE(syncs, 10);
+  }
+  vfs.xOpen = real_open;
 }
 
 TEST_F(StoreTest, TwoStoresCannotShareADirectory) {

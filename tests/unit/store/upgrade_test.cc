@@ -27,7 +27,7 @@ constexpr std::array<const char*, 3> kFixtureStreams = {"auto", "mlp", "ridge"};
 // Each stream has a checkpoint, and its last few samples in the journal. Returns the warnings.
 std::vector<std::string> ExpectFixtureRestores(const ScratchDirectory& directory) {
   Rig rig(directory, {.lockstep = true}, FixtureSettings);
-  EXPECT_EQ(rig.store.status().damaged_records, 0);
+  EXPECT_EQ(rig.store.status().damage.records, 0);
   EXPECT_EQ(rig.StatusOf("once").counters.samples, 2);
   for (const char* stream : kFixtureStreams) {
     SCOPED_TRACE(stream);
@@ -132,7 +132,7 @@ TEST_F(Upgrade, ADamagedRecordCostsWhatItWouldHaveCostBefore) {
     });
   }
   Rig rig(directory, {.lockstep = true}, FixtureSettings);
-  EXPECT_EQ(rig.store.status().damaged_records, 3);
+  EXPECT_EQ(rig.store.status().damage.records, 3);
   EXPECT_FALSE(rig.engine.Report("once"));
   EXPECT_EQ(rig.StatusOf("auto").origin, kFixtureSteps);
   EXPECT_EQ(rig.StatusOf("mlp").origin, kFixtureSteps);

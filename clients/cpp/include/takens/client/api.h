@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,9 +28,12 @@ class Api {
   v1::StreamList Streams() const;
   // With its latest forecast. Empty if the daemon has no such stream.
   std::optional<v1::StreamStatus> Stream(std::string_view name) const;
+  // Hands an answer of any length to `take` as it comes. What that throws is passed on.
+  void Download(const std::string& path, const std::function<void(std::string_view)>& take) const;
 
  private:
-  std::optional<std::string> Get(const std::string& path) const;
+  std::optional<std::string> Get(const std::string& path,
+                                 const std::function<void(std::string_view)>& take = {}) const;
 
   std::string url_;
   std::string token_;

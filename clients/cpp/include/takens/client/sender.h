@@ -35,6 +35,8 @@ class Sender {
                     std::span<const int64_t> times_ns = {});
   // Drops the stream's history and models.
   void Forget(std::string_view stream);
+  // Takes it off the daemon's list too.
+  void Remove(std::string_view stream);
 
   // Returns once the daemon has read everything sent, and throws Error if it has not.
   void Close();

@@ -213,20 +213,22 @@ class SampleBatch(_message.Message):
     def __init__(self, streams: _Optional[_Iterable[_Union[Samples, _Mapping]]] = ...) -> None: ...
 
 class Samples(_message.Message):
-    __slots__ = ["backfill_id", "receipt", "reset", "stream", "times_ns", "values"]
+    __slots__ = ["backfill_id", "receipt", "remove", "reset", "stream", "times_ns", "values"]
     BACKFILL_ID_FIELD_NUMBER: _ClassVar[int]
     RECEIPT_FIELD_NUMBER: _ClassVar[int]
+    REMOVE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STREAM_FIELD_NUMBER: _ClassVar[int]
     TIMES_NS_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
     backfill_id: int
     receipt: int
+    remove: bool
     reset: bool
     stream: str
     times_ns: _containers.RepeatedScalarFieldContainer[int]
     values: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, stream: _Optional[str] = ..., values: _Optional[_Iterable[float]] = ..., times_ns: _Optional[_Iterable[int]] = ..., reset: bool = ..., backfill_id: _Optional[int] = ..., receipt: _Optional[int] = ...) -> None: ...
+    def __init__(self, stream: _Optional[str] = ..., values: _Optional[_Iterable[float]] = ..., times_ns: _Optional[_Iterable[int]] = ..., reset: bool = ..., backfill_id: _Optional[int] = ..., receipt: _Optional[int] = ..., remove: bool = ...) -> None: ...
 
 class SourceStatus(_message.Message):
     __slots__ = ["connected", "endpoint", "format", "last_error", "malformed_messages", "messages"]
@@ -253,7 +255,7 @@ class StreamList(_message.Message):
     def __init__(self, daemon: _Optional[_Union[DaemonStatus, _Mapping]] = ..., streams: _Optional[_Iterable[_Union[StreamStatus, _Mapping]]] = ...) -> None: ...
 
 class StreamStatus(_message.Message):
-    __slots__ = ["accuracy", "alarms", "anomaly", "backfill", "changing", "counters", "forecast", "history_steps", "horizon_steps", "last_time_ns", "last_value", "notice", "observed_steps", "origin", "progress", "reason", "receipt", "sequence", "state", "step_ns", "stream", "training"]
+    __slots__ = ["accuracy", "alarms", "anomaly", "asleep", "backfill", "changing", "counters", "forecast", "history_steps", "horizon_steps", "last_time_ns", "last_value", "notice", "observed_steps", "origin", "progress", "reason", "receipt", "sequence", "state", "step_ns", "stream", "training"]
     class CountersEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -264,6 +266,7 @@ class StreamStatus(_message.Message):
     ACCURACY_FIELD_NUMBER: _ClassVar[int]
     ALARMS_FIELD_NUMBER: _ClassVar[int]
     ANOMALY_FIELD_NUMBER: _ClassVar[int]
+    ASLEEP_FIELD_NUMBER: _ClassVar[int]
     BACKFILL_FIELD_NUMBER: _ClassVar[int]
     CHANGING_FIELD_NUMBER: _ClassVar[int]
     COUNTERS_FIELD_NUMBER: _ClassVar[int]
@@ -286,6 +289,7 @@ class StreamStatus(_message.Message):
     accuracy: Accuracy
     alarms: _containers.RepeatedCompositeFieldContainer[Alarm]
     anomaly: bool
+    asleep: bool
     backfill: BackfillReport
     changing: bool
     counters: _containers.ScalarMap[str, int]
@@ -305,7 +309,7 @@ class StreamStatus(_message.Message):
     step_ns: int
     stream: str
     training: bool
-    def __init__(self, stream: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., reason: _Optional[str] = ..., progress: _Optional[float] = ..., notice: _Optional[str] = ..., origin: _Optional[int] = ..., sequence: _Optional[int] = ..., horizon_steps: _Optional[int] = ..., step_ns: _Optional[int] = ..., last_time_ns: _Optional[int] = ..., last_value: _Optional[float] = ..., history_steps: _Optional[int] = ..., observed_steps: _Optional[int] = ..., alarms: _Optional[_Iterable[_Union[Alarm, _Mapping]]] = ..., anomaly: bool = ..., changing: bool = ..., accuracy: _Optional[_Union[Accuracy, _Mapping]] = ..., counters: _Optional[_Mapping[str, int]] = ..., backfill: _Optional[_Union[BackfillReport, _Mapping]] = ..., forecast: _Optional[_Union[Forecast, _Mapping]] = ..., training: bool = ..., receipt: _Optional[int] = ...) -> None: ...
+    def __init__(self, stream: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., reason: _Optional[str] = ..., progress: _Optional[float] = ..., notice: _Optional[str] = ..., origin: _Optional[int] = ..., sequence: _Optional[int] = ..., horizon_steps: _Optional[int] = ..., step_ns: _Optional[int] = ..., last_time_ns: _Optional[int] = ..., last_value: _Optional[float] = ..., history_steps: _Optional[int] = ..., observed_steps: _Optional[int] = ..., alarms: _Optional[_Iterable[_Union[Alarm, _Mapping]]] = ..., anomaly: bool = ..., changing: bool = ..., accuracy: _Optional[_Union[Accuracy, _Mapping]] = ..., counters: _Optional[_Mapping[str, int]] = ..., backfill: _Optional[_Union[BackfillReport, _Mapping]] = ..., forecast: _Optional[_Union[Forecast, _Mapping]] = ..., training: bool = ..., receipt: _Optional[int] = ..., asleep: bool = ...) -> None: ...
 
 class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -1,0 +1,94 @@
+#include "engine/capacity.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace takens {
+namespace {
+
+// What a limit must cover beside the streams, as measured under floods: the program itself, the allocator's
+// waste, and the queues, checkpoints and HTTP responses, which are smaller for a small fleet.
+constexpr size_t kProgramBytes = size_t{16} << 20;
+constexpr size_t kPartsPerWaste = 12;
+constexpr size_t kPartsPerBuffers = 3;
+constexpr size_t kMostBufferBytes = size_t{256} << 20;
+
+constexpr size_t kPartsPerLastMargin = 20;  // Beyond a full fleet at its busiest.
+constexpr size_t kPartsPerDormant = 4;      // So that sleepers cannot crowd live streams out.
+
+size_t StreamsShare(size_t limit_bytes) {
+  const size_t rest = kProgramBytes + limit_bytes / kPartsPerWaste +
+                      std::min(limit_bytes / kPartsPerBuffers, kMostBufferBytes);
+  return limit_bytes - std::min(rest, limit_bytes);
+}
+
+Usage UsageOf(const StreamEntry& entry) {
+  const auto dormant = [](Usage usage, size_t bytes) {
+    usage.held_bytes = usage.reserved_bytes = usage.dormant_bytes = bytes;
+    return usage;
+  };
+  const Footprint& footprint = entry.footprint;
+  if (entry.residence == Residence::kForgotten) return dormant({.forgotten = 1}, Footprint::ForgottenBytes());
+  if (entry.residence == Residence::kAsleep)
+    return dormant({.asleep = 1, .shelved_bytes = entry.snapshot_bytes}, footprint.AsleepBytes());
+  const size_t known_steps = entry.history_capacity.load(std::memory_order_relaxed);
+  const size_t full_steps = known_steps > 0 ? known_steps : footprint.full_steps;
+  return {.awake = 1,
+          .held_bytes = footprint.AwakeBytes(entry.history_steps.load(std::memory_order_relaxed)),
+          .reserved_bytes = footprint.AwakeBytes(full_steps),
+          .training_bytes = footprint.TrainingBytes(full_steps)};
+}
+
+}  // namespace
+
+Capacity::Capacity(const EngineOptions& options, size_t shelf_bytes)
+    : max_streams_(options.max_streams),
+      max_dormant_(std::max(options.max_dormant, options.max_streams)),
+      shelf_bytes_(shelf_bytes),
+      training_threads_(options.lockstep ? options.threads
+                                         : static_cast<size_t>(std::ceil(options.training_cores))) {}
+
+void Capacity::Count(StreamEntry& entry) {
+  const Usage now = UsageOf(entry);
+  usage_.Replace(std::exchange(entry.usage, now), now);
+  largest_job_bytes_ = std::max(largest_job_bytes_, now.training_bytes);
+}
+
+void Capacity::Discount(StreamEntry& entry) { usage_.Replace(std::exchange(entry.usage, {}), {}); }
+
+size_t Capacity::Workspace(size_t next_job_bytes) const {
+  return std::min(training_threads_ * std::max(largest_job_bytes_, next_job_bytes),
+                  usage_.training_bytes + next_job_bytes);
+}
+
+Admission Capacity::RoomFor(const Footprint& footprint) const {
+  const size_t bytes = usage_.reserved_bytes + footprint.AwakeBytes(footprint.full_steps) +
+                       Workspace(footprint.TrainingBytes(footprint.full_steps));
+  if (near_memory_limit() || bytes > StreamsShare(memory_.stated_bytes)) return Admission::kNoMemory;
+  return usage_.awake < max_streams_ ? Admission::kAccepted : Admission::kTooManyStreams;
+}
+
+bool Capacity::CouldMakeRoomFor(const Footprint& footprint) const {
+  const size_t steps = footprint.full_steps;
+  return !near_memory_limit() &&
+         usage_.dormant_bytes + footprint.AwakeBytes(steps) + footprint.TrainingBytes(steps) <=
+             StreamsShare(memory_.stated_bytes);
+}
+
+bool Capacity::memory_overbooked() const {
+  return usage_.reserved_bytes + Workspace() > StreamsShare(memory_.stated_bytes);
+}
+
+bool Capacity::overfull() const { return usage_.held_bytes > StreamsShare(memory_.limit_bytes); }
+
+bool Capacity::near_memory_limit() const {
+  return memory_.used_bytes > memory_.limit_bytes - memory_.limit_bytes / kPartsPerLastMargin;
+}
+
+bool Capacity::too_many_dormant() const {
+  return usage_.asleep + usage_.forgotten > max_dormant_ || usage_.shelved_bytes > shelf_bytes_ ||
+         usage_.dormant_bytes > StreamsShare(memory_.limit_bytes) / kPartsPerDormant;
+}
+
+}  // namespace takens

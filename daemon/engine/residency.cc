@@ -1,0 +1,171 @@
+#include "engine/residency.h"
+
+#include <algorithm>
+
+#include "engine/sweep.h"
+
+namespace takens {
+namespace {
+
+// A sweep holds input up, so a large fleet has fewer: together they take about a thousandth of the time.
+constexpr EngineClock::Duration kLeastSweepInterval = std::chrono::milliseconds(500);
+constexpr EngineClock::Duration kSweepIntervalPerStream = std::chrono::microseconds(100);
+constexpr std::chrono::seconds kSheddingInterval{10};  // Each costs a command for every stream.
+constexpr std::chrono::minutes kShortageShownFor{10};  // Outlasts an alert rule's wait.
+constexpr size_t kSavedStepBytes = sizeof(double) + sizeof(Slot);
+
+}  // namespace
+
+Residency::Residency(const EngineOptions& options, ShardContext& context, Directory& directory,
+                     Actions actions)
+    : context_(context),
+      directory_(directory),
+      actions_(std::move(actions)),
+      capacity_(options, context.shelf != nullptr ? context.shelf->capacity_bytes() : 0),
+      silence_(options.forget_after_ns) {}
+
+Admission Residency::Admit(std::string_view name, bool live, Entry& entry) {
+  const StreamSettings settings = context_.SettingsFor(name);
+  if (live) {
+    ++new_names_;
+    const Admission admission = MakeRoom(Footprint(settings));
+    if (admission == Admission::kNoMemory) NoteShortage();
+    if (admission != Admission::kAccepted) return admission;
+  }
+  if (!entry) entry = directory_.Add(name);
+  entry->restored = !live;
+  ReadSettings(*entry, settings);
+  Move(*entry, Residence::kAwake);
+  return Admission::kAccepted;
+}
+
+Admission Residency::MakeRoom(const Footprint& footprint) {
+  // Past a limit, as after it was lowered by mistake, one name must not cost many saved streams.
+  const bool keep_saved = capacity_.overbooked();
+  while (true) {
+    const Admission room = capacity_.RoomFor(footprint);
+    if (room == Admission::kAccepted || !capacity_.CouldMakeRoomFor(footprint)) return room;
+    const Entry idle = directory_.FindIdle(context_.clock.Now(), keep_saved);
+    if (!idle) return room;
+    const bool one_shot = idle->one_shot.load(std::memory_order_relaxed);
+    if (idle->may_sleep && (idle->restored || !one_shot)) {
+      Sleep(idle);
+    } else {
+      ++evicted_streams_;
+      one_shot ? Delete(idle, InputKind::kDrop, "")
+               : Delete(idle, InputKind::kForget,
+                        "it was idle and had not warmed up, so it gave way to a new one");
+    }
+  }
+}
+
+void Residency::NoteInput(StreamEntry& entry, const Input& input, bool live, EngineClock::TimePoint now) {
+  directory_.NoteHeard(entry, input.samples, now);
+  if (input.kind != InputKind::kTick) entry.heard_ns.store(silence_.now_ns(), std::memory_order_relaxed);
+  if (input.kind == InputKind::kDrop) {
+    capacity_.Discount(entry);
+    directory_.Remove(entry);
+  } else if (input.kind == InputKind::kForget) {
+    entry.sleeps = 0;
+    Move(entry, Residence::kForgotten);
+  } else if (entry.residence == Residence::kAsleep) {
+    Move(entry, Residence::kAwake);
+    // While the journal is replayed nothing can be written, so sleep would free nothing.
+    if (live) PageOut(&entry);
+  }
+}
+
+bool Residency::NoteImport(StreamEntry& entry, const SnapshotNotes& notes, size_t series_bytes) {
+  entry.last_heard = context_.clock.Now();
+  // Only a store with a shelf keeps the clock too. From Kafka, the time is on another worker's.
+  const bool same_clock = context_.shelf != nullptr;
+  entry.heard_ns = same_clock ? std::clamp<int64_t>(notes.heard_ns, 0, silence_.now_ns()) : silence_.now_ns();
+  entry.history_steps = series_bytes / kSavedStepBytes;  // Near enough, until its shard has loaded it.
+  Move(entry, notes.forgotten_sequence ? Residence::kForgotten : Residence::kAwake);
+  if (notes.forgotten_sequence || !entry.may_sleep || !(notes.asleep || capacity_.overfull())) return false;
+  if (!notes.asleep) NoteShortage();
+  Move(entry, Residence::kAsleep);
+  return true;
+}
+
+bool Residency::NoteSettings(StreamEntry& entry) {
+  ReadSettings(entry, context_.SettingsFor(entry.name));
+  const bool wakes = entry.residence == Residence::kAsleep && !entry.may_sleep;
+  Move(entry, wakes ? Residence::kAwake : entry.residence);
+  return wakes;
+}
+
+void Residency::Tend(const MemoryState& memory) {
+  capacity_.SetMemory(memory);
+  const EngineClock::TimePoint now = context_.clock.Now();
+  if (capacity_.near_memory_limit() && now >= next_shedding_) {
+    next_shedding_ = now + kSheddingInterval;
+    directory_.ForEach([&](const Entry& entry) {
+      if (entry->residence == Residence::kAwake) actions_.order(entry, Command::Kind::kShed);
+    });
+    return;  // A stream with a command queued would not count as idle.
+  }
+  if (now < next_sweep_) return;
+  next_sweep_ = now + std::max(kLeastSweepInterval, kSweepIntervalPerStream * std::ssize(directory_));
+
+  const Sweep sweep = SweepStreams(directory_, capacity_, silence_, now, std::exchange(new_names_, 0));
+  forgotten_streams_ += sweep.to_forget.size();
+  for (const Entry& entry : sweep.to_forget)
+    Delete(entry, InputKind::kForget, "it has been silent for --forget-after, so it is deleted");
+  for (const Entry& entry : sweep.to_sleep) Sleep(entry);
+  for (const Entry& entry : sweep.to_displace) {
+    if (!capacity_.too_many_dormant()) break;
+    const bool asleep = entry->residence == Residence::kAsleep;
+    evicted_streams_ += asleep ? 1 : 0;
+    Delete(entry, InputKind::kDrop, asleep ? "too many streams sleep, so it gave way to a new one" : "");
+  }
+  PageOut(nullptr);
+}
+
+void Residency::PageOut(const StreamEntry* except) {
+  while (capacity_.overfull()) {
+    NoteShortage();
+    const Entry quietest = directory_.FindQuietest(except);
+    if (!quietest) return;
+    Sleep(quietest);
+  }
+}
+
+void Residency::Move(StreamEntry& entry, Residence residence) {
+  directory_.Move(entry, residence);
+  capacity_.Count(entry);
+}
+
+void Residency::ReadSettings(StreamEntry& entry, const StreamSettings& settings) const {
+  entry.footprint = Footprint(settings);
+  // Under `hold`, silence is a reading.
+  entry.may_sleep = context_.shelf != nullptr && !settings.hold;
+}
+
+void Residency::Sleep(const Entry& entry) {
+  ++entry->sleeps;
+  Move(*entry, Residence::kAsleep);
+  actions_.order(entry, Command::Kind::kSleep);
+}
+
+void Residency::Delete(const Entry& entry, InputKind how, std::string_view why) {
+  if (!why.empty()) context_.sink.OnLoss(entry->name, why);
+  actions_.submit(entry, {.kind = how, .stream = entry->name, .samples = {.reset = true}});
+}
+
+void Residency::NoteShortage() { short_of_memory_until_ = context_.clock.Now() + kShortageShownFor; }
+
+void Residency::AddCounts(EngineCounters& counters) const {
+  const Usage& usage = capacity_.usage();
+  counters.streams = usage.awake + usage.asleep;
+  counters.sleeping_streams = usage.asleep;
+  counters.evicted_streams = evicted_streams_;
+  counters.forgotten_streams = forgotten_streams_;
+  counters.memory_bytes = capacity_.memory().used_bytes;
+  counters.memory_limit_bytes = capacity_.memory().limit_bytes;
+  counters.memory_reserved_bytes = usage.reserved_bytes;
+  counters.short_of_memory = capacity_.near_memory_limit() || capacity_.memory_overbooked() ||
+                             context_.clock.Now() < short_of_memory_until_;
+}
+
+}  // namespace takens

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "store/database.h"
+
+namespace takens {
+
+// Reads a state database as it is at one moment, while its store goes on writing. It needs no room on the
+// daemon's disk, which may be just what is failing. Failures throw StoreError.
+class BackupReader {
+ public:
+  // `behind` says that the store has inputs that it could not write.
+  BackupReader(const std::filesystem::path& path, bool behind);
+
+  // The next rows, for WriteBackupFile. Empty after the last.
+  std::string Next();
+
+ private:
+  const bool behind_;
+  Database database_;
+  Statement rows_;
+  bool more_ = false;
+  bool ended_ = false;
+  std::string opening_;
+};
+
+}  // namespace takens

@@ -1,0 +1,58 @@
+#include "engine/footprint.h"
+
+#include <malloc.h>
+
+#include "unit/engine/support.h"
+
+namespace takens {
+namespace {
+
+size_t HeapBytes() {
+  const auto heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
+
+size_t TrainedBytes(const StreamSettings& settings) {
+  const std::vector<double> values = NoisySine(settings.history.steps + 300);
+  std::vector<Event> events;
+  Forecast forecast;
+  std::optional<Stream> stream(settings);
+  stream->Add({std::span(values).first(settings.history.steps)}, events);
+  for (const JobCost cost : {JobCost::kCheap, JobCost::kCostly}) {
+    if (!stream->JobDue(cost)) continue;
+    const std::unique_ptr<TrainingJob> job = stream->TakeJob(cost);
+    job->Run([] { return true; });
+    stream->Adopt(*job);
+  }
+  for (size_t i = settings.history.steps; i < values.size(); ++i) {
+    stream->Add({{&values[i], 1}}, events);
+    stream->Predict(forecast);
+  }
+  const size_t with_stream = HeapBytes();
+  stream.reset();
+  return with_stream - HeapBytes();
+}
+
+// Too little would break the memory limit, and too much would refuse streams for nothing.
+TEST(Footprint, CoversATrainedStreamWithoutWaste) {
+  if (HeapBytes() == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator";
+  const StreamSettings cases[] = {
+      {},
+      {.horizon = {.steps = 300}, .history = {.steps = 4000}},
+      {.horizon = {.steps = 2000}},
+      {.learning = {.method = Method::kRidge}},
+      {.horizon = {.steps = 300}, .history = {.steps = 4000}, .learning = {.method = Method::kRidge}},
+      {.history = {.steps = 100'000}, .learning = {.method = Method::kRidge}},
+      {.history = {.steps = 2000}, .learning = {.method = Method::kMlp, .hidden = {256, 256}, .epochs = 1}},
+  };
+  for (const StreamSettings& settings : cases) {
+    SCOPED_TRACE(&settings - cases);
+    const Footprint footprint(settings);
+    const size_t actual = TrainedBytes(settings);
+    EXPECT_GE(footprint.AwakeBytes(footprint.full_steps), actual);
+    EXPECT_LE(footprint.AwakeBytes(footprint.full_steps), 2 * actual);
+  }
+}
+
+}  // namespace
+}  // namespace takens
