@@ -60,6 +60,7 @@ class DecodedBatch {
     values_.push_back(value);
     ++parts_.back().value_count;
   }
+  void MarkRemoval() { parts_.back().removal = true; }
   void AddValues(std::span<const double> values);
   void AddTimes(std::span<const int64_t> times_ns);
   void AddTime(PayloadTime time);
@@ -113,6 +114,7 @@ class DecodedBatch {
     uint64_t receipt = 0;
     bool reset = false;
     bool may_be_shared = false;
+    bool removal = false;
   };
 
   std::vector<Part> parts_;

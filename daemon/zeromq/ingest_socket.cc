@@ -22,7 +22,9 @@ IngestSocket::IngestSocket(ZeromqContext& context, const std::string& endpoint)
   // For each sender. libzmq counts messages, not bytes, so this is as few as keep small ones at full speed.
   constexpr int kQueueMessages = 256;
   constexpr const char* kBellAddress = "inproc://ingest-bell";
-  socket_.set(zmq::sockopt::rcvhwm, kQueueMessages);
+  // Our clients' messages are of up to about 1 MiB, and a queue of them may take an eighth of the memory.
+  const size_t affordable = std::max<size_t>(context.memory_bytes() >> 23, 4);
+  socket_.set(zmq::sockopt::rcvhwm, static_cast<int>(std::min<size_t>(kQueueMessages, affordable)));
   socket_.bind(kBellAddress);
   bell_.connect(kBellAddress);
   endpoint_ = context.Bind(socket_, endpoint, "--ingest");
