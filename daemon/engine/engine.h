@@ -36,6 +36,10 @@ class Engine {
   void Tick(int64_t now_ns);
   // Tells the state of memory, and sees to silent streams. Call it as often, and once before any Import.
   void Tend(const MemoryState& memory);
+  // Whether the stream is on the list, awake or asleep. It is quick.
+  bool Has(std::string_view stream) const { return intake_.Has(stream); }
+  // The streams that the engine has deleted by itself since the last call, and that have not come back.
+  std::vector<std::string> TakeDeleted() { return intake_.TakeDeleted(); }
   // Brings new settings to every stream, before its next input.
   void Reconfigure(SettingsForName settings);
   // Brings the present settings to one stream, as after Import.

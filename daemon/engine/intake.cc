@@ -103,6 +103,23 @@ void Intake::Tend(const MemoryState& memory) {
   residency_.Tend(memory);
 }
 
+std::vector<std::string> Intake::TakeDeleted() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::string> deleted = residency_.TakeDeleted();
+  std::erase_if(deleted, std::bind_front(&Intake::IsListed, this));
+  return deleted;
+}
+
+bool Intake::Has(std::string_view stream) const {
+  const std::lock_guard lock(mutex_);
+  return IsListed(stream);
+}
+
+bool Intake::IsListed(std::string_view stream) const {
+  const std::shared_ptr<StreamEntry> entry = directory_.Find(stream);
+  return entry && entry->residence != Residence::kForgotten;
+}
+
 SilenceClock::Record Intake::silence() {
   const std::lock_guard lock(mutex_);
   return residency_.silence().record();

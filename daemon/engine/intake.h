@@ -27,9 +27,11 @@ class Intake {
   // Submits a tick to each stream that needs one.
   void Tick(int64_t now_ns);
   void Tend(const MemoryState& memory);
+  std::vector<std::string> TakeDeleted();
   SilenceClock::Record silence();
   void ResumeSilence(const SilenceClock::Record& saved);
 
+  bool Has(std::string_view stream) const;
   std::shared_ptr<StreamEntry> Find(std::string_view stream) const;
   std::vector<std::shared_ptr<StreamEntry>> All() const;
   std::function<bool()> Barrier(std::span<const std::string> streams) const;
@@ -37,6 +39,7 @@ class Intake {
 
  private:
   // These need the lock.
+  bool IsListed(std::string_view stream) const;
   Admission Admit(Command::Kind kind, const Input& input);
   void Pass(Command::Kind kind, const std::shared_ptr<StreamEntry>& entry, Input input);
   void Reconfigure(const std::shared_ptr<StreamEntry>& entry);

@@ -10,7 +10,8 @@ namespace {
 // A sweep holds input up, so a large fleet has fewer: together they take about a thousandth of the time.
 constexpr EngineClock::Duration kLeastSweepInterval = std::chrono::milliseconds(500);
 constexpr EngineClock::Duration kSweepIntervalPerStream = std::chrono::microseconds(100);
-constexpr std::chrono::seconds kSheddingInterval{10};  // Each costs a command for every stream.
+// Time for idle streams to fall asleep, for a flood to be read, and for the heap to give back what they held.
+constexpr std::chrono::seconds kWaitBeforeShedding{30};
 constexpr std::chrono::minutes kShortageShownFor{10};  // Outlasts an alert rule's wait.
 constexpr size_t kSavedStepBytes = sizeof(double) + sizeof(Slot);
 
@@ -98,13 +99,7 @@ bool Residency::NoteSettings(StreamEntry& entry) {
 void Residency::Tend(const MemoryState& memory) {
   capacity_.SetMemory(memory);
   const EngineClock::TimePoint now = context_.clock.Now();
-  if (capacity_.near_memory_limit() && now >= next_shedding_) {
-    next_shedding_ = now + kSheddingInterval;
-    directory_.ForEach([&](const Entry& entry) {
-      if (entry->residence == Residence::kAwake) actions_.order(entry, Command::Kind::kShed);
-    });
-    return;  // A stream with a command queued would not count as idle.
-  }
+  if (!capacity_.near_memory_limit()) next_shedding_.reset();
   if (now < next_sweep_) return;
   next_sweep_ = now + std::max(kLeastSweepInterval, kSweepIntervalPerStream * std::ssize(directory_));
 
@@ -120,6 +115,17 @@ void Residency::Tend(const MemoryState& memory) {
     Delete(entry, InputKind::kDrop, asleep ? "too many streams sleep, so it gave way to a new one" : "");
   }
   PageOut(nullptr);
+  if (capacity_.near_memory_limit()) ShedAsLastResort(now);
+}
+
+// Shedding costs the protection against a mistaken setting, which sleep keeps.
+void Residency::ShedAsLastResort(EngineClock::TimePoint now) {
+  if (next_shedding_ && now < *next_shedding_) return;
+  const bool waited = std::exchange(next_shedding_, now + kWaitBeforeShedding).has_value();
+  if (!waited) return;
+  directory_.ForEach([&](const Entry& entry) {
+    if (entry->residence == Residence::kAwake) actions_.order(entry, Command::Kind::kShed);
+  });
 }
 
 void Residency::PageOut(const StreamEntry* except) {
@@ -150,6 +156,7 @@ void Residency::Sleep(const Entry& entry) {
 
 void Residency::Delete(const Entry& entry, InputKind how, std::string_view why) {
   if (!why.empty()) context_.sink.OnLoss(entry->name, why);
+  deleted_.push_back(entry->name);
   actions_.submit(entry, {.kind = how, .stream = entry->name, .samples = {.reset = true}});
 }
 

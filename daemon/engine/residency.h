@@ -2,6 +2,10 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "engine/capacity.h"
 #include "engine/command.h"
@@ -39,6 +43,7 @@ class Residency {
   // Call a few times a second.
   void Tend(const MemoryState& memory);
 
+  std::vector<std::string> TakeDeleted() { return std::exchange(deleted_, {}); }
   SilenceClock& silence() { return silence_; }
   void AddCounts(EngineCounters& counters) const;
 
@@ -50,6 +55,7 @@ class Residency {
   // Ends its open events. With `why`, the log tells.
   void Delete(const Entry& entry, InputKind how, std::string_view why);
   void PageOut(const StreamEntry* except);
+  void ShedAsLastResort(EngineClock::TimePoint now);
   void NoteShortage();
 
   ShardContext& context_;
@@ -60,8 +66,9 @@ class Residency {
 
   size_t new_names_ = 0;  // Since the last sweep, refused or not.
   EngineClock::TimePoint next_sweep_;
-  EngineClock::TimePoint next_shedding_;
+  std::optional<EngineClock::TimePoint> next_shedding_;  // While memory stays near its limit.
   EngineClock::TimePoint short_of_memory_until_;
+  std::vector<std::string> deleted_;
   uint64_t evicted_streams_ = 0;
   uint64_t forgotten_streams_ = 0;
 };

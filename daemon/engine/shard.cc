@@ -41,9 +41,6 @@ HistoryTail TailOf(const Stream& stream, size_t steps) {
           stream.settings().counter};
 }
 
-// Near the memory limit, each stream in memory is asked to free what it can do without.
-void Shed([[maybe_unused]] Stream& stream) {}
-
 }  // namespace
 
 void Shard::Apply(Command& command, const Input& input, bool superseded) {
@@ -91,7 +88,7 @@ bool Shard::ApplyAwake(Command& command, const Input& input, bool superseded) {
   } else if (command.kind == Kind::kConfigure) {
     Configure(entry);
   } else if (command.kind == Kind::kShed) {
-    Shed(*entry.stream);
+    Shed(entry);
   }
   if (live) PublishEvents(entry);
   if (samples.partial) return false;
@@ -137,6 +134,13 @@ void Shard::Configure(StreamEntry& entry) {
   if (settings == entry.stream->settings()) return;
   entry.stream->Configure(settings, events_);
   pager_.NoteUnrecordedChange(entry);
+}
+
+void Shard::Shed(StreamEntry& entry) {
+  if (entry.first_input || !entry.stream->MakeFinal()) return;
+  pager_.NoteUnrecordedChange(entry);
+  context_.sink.OnLoss(entry.name,
+                       "memory is nearly full, so its settings and its guesses about time are final");
 }
 
 void Shard::Sleep(StreamEntry& entry) {

@@ -51,6 +51,7 @@ class Shard {
   void EnsureStream(StreamEntry& entry) const;
   void Import(StreamEntry& entry, const Snapshot& snapshot);
   void Configure(StreamEntry& entry);
+  void Shed(StreamEntry& entry);
   void Sleep(StreamEntry& entry);
   void Wake(StreamEntry& entry, const Input& input, bool live);
   void ConfigureSleeper(StreamEntry& entry);

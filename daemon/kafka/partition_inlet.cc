@@ -22,6 +22,7 @@ PartitionInlet::PartitionInlet(const KafkaContext& context, Engine& engine, Chec
   sensors_.SaveWith([this](std::string_view stream, std::string_view record) {
     changed_sensors_.emplace_back(stream, record);
   });
+  sensors_.KeepWhile(std::bind_front(&Engine::Has, &engine_));
 }
 
 void PartitionInlet::Expect(int partition) {
@@ -81,6 +82,7 @@ Inlet::Burst PartitionInlet::Read(InletListener& listener) {
   if (output_.congested()) return burst;  // The next tick comes back.
 
   const std::scoped_lock lock(mutex_);
+  ForgetDeleted();
   current_.read_at = Clock::now();
   for (; !burst.full(); ++burst.messages) {
     const KafkaRecord record = reader_.Poll(/*timeout_ms=*/0);
@@ -136,9 +138,18 @@ void PartitionInlet::Deliver(const rd_kafka_message_t& record, const Cursor& cur
 
   const std::string_view cause =
       current_.key.empty() ? "it has no key, which must be its stream's name" : listener.OnMessage(delivery);
-  for (const auto& [stream, sensor] : std::exchange(changed_sensors_, {})) ledger_.NoteSensor(stream, sensor);
+  SaveSensors();
   if (!cause.empty())
     listener.OnMalformed(cause, fmt::format("partition {} at offset {}", record.partition, record.offset));
+}
+
+void PartitionInlet::ForgetDeleted() {
+  for (const std::string& stream : engine_.TakeDeleted()) sensors_.Forget(stream);
+  SaveSensors();
+}
+
+void PartitionInlet::SaveSensors() {
+  for (const auto& [stream, sensor] : std::exchange(changed_sensors_, {})) ledger_.NoteSensor(stream, sensor);
 }
 
 // The key alone decides the partition, so a stream stays in one only if its name follows from the key.

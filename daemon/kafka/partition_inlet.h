@@ -76,6 +76,8 @@ class PartitionInlet final : public Inlet {
   };
 
   void Deliver(const rd_kafka_message_t& record, const Cursor& cursor, InletListener& listener);
+  void ForgetDeleted();
+  void SaveSensors();
   void NoteError(const rd_kafka_message_t& record, Cursor* cursor);
 
   const KafkaContext& context_;

@@ -26,7 +26,7 @@ bool Bridge::Start(const std::function<bool()>& interrupted) {
   }
   const auto tick = [this] {
     output_.Tick();
-    sources_.Tick();
+    sources_.Save();
     reading_ = true;
   };
   receiver_.emplace(sources_.Configure(config_), Receiver::Hooks{[this] { WaitForRoom(); }, tick});

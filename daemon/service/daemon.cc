@@ -27,7 +27,8 @@ EngineOptions MakeEngineOptions(const StartupSettings& startup, const MemoryStat
 
 std::optional<StoreOptions> MakeStoreOptions(const StartupSettings& startup, const MemoryState& memory) {
   if (startup.no_state || startup.kafka.enabled()) return std::nullopt;
-  return StoreOptions{startup.state_dir, startup.save_interval, memory.limit_bytes};
+  return StoreOptions{startup.state_dir, startup.save_interval, memory.limit_bytes,
+                      std::bind_front(&Sources::RestoreSensors, startup)};
 }
 
 ApiAccess MakeApiAccess(const Config& config) {
@@ -47,7 +48,8 @@ Daemon::Daemon(Config config)
       saved_(MakeEngineOptions(config_.daemon.startup, memory_.Read()), MakeSettingsForName(config_), output_,
              MakeStoreOptions(config_.daemon.startup, memory_.Read()),
              config_.daemon.startup.kafka.enabled() ? &kafka_ledger_ : nullptr),
-      sources_(zeromq_, {.submit = std::bind_front(&Engine::Submit, &engine())}),
+      sources_(zeromq_, {.submit = std::bind_front(&Engine::Submit, &engine()),
+                         .has = std::bind_front(&Engine::Has, &engine())}),
       api_(*this) {
   api_.SetAccess(MakeApiAccess(config_));
   api_.SetMetrics(config_.daemon.metrics);
@@ -67,7 +69,8 @@ void Daemon::FinishReading() {
   receiver_->Finish(750ms);
   receiver_->Wait(130ms);
   engine().Halt();
-  receiver_->Wait(750ms);
+  receiver_->Wait(750ms);  // Past its deadline, so all that it will ever take is recorded.
+  sources_.Save();         // The stop's deadline may leave no time for destructors.
 }
 
 bool Daemon::Start(const std::function<bool()>& interrupted) {
@@ -125,6 +128,7 @@ HttpResponse Daemon::Backup() {
     return HttpError(409, kafka_ ? "a Kafka worker's state is in its state topic: back that up"
                                  : "the daemon runs with --no-state, so it has nothing saved");
   }
+  reader->AddSensors(sources_.BackUpSensors());
   backup_ = reader;
   return {.content_type = "application/octet-stream", .parts = [reader] {
             try {
@@ -197,8 +201,11 @@ Receiver::Hooks Daemon::MakeHooks() {
   const auto tick = [this] {
     if (!kafka_) engine().Tick(WallTimeNs());  // Kafka's inlet tells the time itself.
     engine().Tend(memory_.Read());
+    if (!kafka_) {  // Its inlet sees to this too.
+      for (const std::string& stream : engine().TakeDeleted()) sources_.Forget(stream);
+    }
     output_.Tick();
-    sources_.Tick();
+    sources_.Save();
     receiver_ticked_ = true;
   };
   return {.after_burst = flush, .on_tick = tick};

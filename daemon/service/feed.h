@@ -34,6 +34,8 @@ struct Destination {
   std::function<Admission(const Input&)> submit;
   // Optional. It is asked just before, and says why the input is malformed, or nothing.
   std::function<std::string(const Input&, const PayloadOptions&)> validate;
+  // Optional. Whether it has the stream.
+  std::function<bool(std::string_view stream)> has;
 };
 
 // What all feeds share.

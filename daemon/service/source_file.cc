@@ -4,6 +4,7 @@
 
 #include <fstream>
 #include <random>
+#include <vector>
 
 #include "store/error.h"
 #include "text/printable.h"
@@ -13,6 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
+struct ExportedRecord {
+  std::string stream;
+  std::string record;
+
+  void Transfer(Archive& archive) { archive(1, stream)(2, record); }
+};
+
 std::string MachineId() {
   std::string id;
   std::ifstream("/etc/machine-id") >> id;
@@ -21,17 +29,46 @@ std::string MachineId() {
 
 }  // namespace
 
-SourceFile::SourceFile(const fs::path& path, SensorRegister& sensors) : path_(fs::absolute(path)) {
+SourceFile::SourceFile(const fs::path& path) : path_(fs::absolute(path)) {}
+
+SourceFile::SourceFile(const fs::path& path, SensorRegister& sensors) : SourceFile(path) {
   // Read first, since restoring may forget a record, which takes the lock.
-  std::map<std::string, std::string> records;
-  if (std::error_code unreadable; fs::exists(path_, unreadable)) {
-    Use([&](Database& database) {
-      for (Statement rows = database.Prepare("SELECT stream, record FROM sensors"); rows.Step();)
-        records.emplace(rows.Bytes(0), rows.Bytes(1));
-    });
-  }
+  Records records;
+  Read(records);
   sensors.SaveWith(std::bind_front(&SourceFile::Save, this));
   for (const auto& [stream, record] : records) sensors.Restore(stream, record);
+}
+
+bool SourceFile::Read(Records& records) {
+  if (std::error_code unreadable; !fs::exists(path_, unreadable)) return true;
+  return Use([&](Database& database) {
+    for (Statement rows = database.Prepare("SELECT stream, record FROM sensors"); rows.Step();)
+      records.emplace(rows.Bytes(0), rows.Bytes(1));
+  });
+}
+
+std::optional<std::string> SourceFile::Export() {
+  std::unique_lock lock(mutex_);
+  Records records = unsaved_;  // They are newer than the file's.
+  if (!Read(records)) return std::nullopt;
+  lock.unlock();
+  std::vector<ExportedRecord> exported;
+  for (const auto& [stream, record] : records) {
+    if (!record.empty()) exported.push_back({stream, record});
+  }
+  return Archive::Save(exported);
+}
+
+void SourceFile::Import(const fs::path& path, std::string_view exported) {
+  std::vector<ExportedRecord> records;
+  Archive::Load(exported, records);
+  SourceFile file(path);
+  const bool saved = file.Use([&](Database& database) {
+    database.Execute("DELETE FROM sensors");
+    Statement put = database.Prepare("REPLACE INTO sensors VALUES (?, ?)");
+    for (const auto& [stream, record] : records) put.With(stream, Blob{record}).Step();
+  });
+  if (!saved) throw StoreError("the sensors' names in it cannot be written to " + path.native());
 }
 
 std::optional<uint64_t> SourceFile::SessionKey() {

@@ -61,6 +61,7 @@ std::vector<Receiver::Route> Sources::Configure(const Config& config) {
 
 void Sources::OpenRegister(const StartupSettings& startup) {
   sensors_ = &own_sensors_.emplace(startup.max_streams);
+  sensors_->KeepWhile(destination_.has);
   if (!startup.no_state) file_.emplace(startup.state_dir / SourceFileName(startup), *sensors_);
 }
 
@@ -81,8 +82,14 @@ std::shared_ptr<Feed> Sources::MakeFeed(SourceSettings settings, Overlap overlap
                                 FeedContext{totals_, *sensors_, holds});
 }
 
-void Sources::Tick() {
+void Sources::Save() {
   if (file_) file_->Flush();
+}
+
+std::optional<std::string> Sources::BackUpSensors() { return file_ ? file_->Export() : std::nullopt; }
+
+void Sources::RestoreSensors(const StartupSettings& startup, std::string_view backup) {
+  SourceFile::Import(startup.state_dir / SourceFileName(startup), backup);
 }
 
 void Sources::LeaveBrokers() {

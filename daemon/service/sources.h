@@ -33,8 +33,13 @@ class Sources {
   // std::runtime_error, nothing has changed.
   std::vector<Receiver::Route> Configure(const Config& config);
 
-  // For the receiver's thread, a few times a second.
-  void Tick();
+  // For the receiver's thread: frees a deleted stream for the next name.
+  void Forget(std::string_view stream) { sensors_->Forget(stream); }
+  // Call it a few times a second, and at a stop. Any thread may.
+  void Save();
+  // As SourceFile's Export and Import. Any thread may back up. Restore before Configure.
+  std::optional<std::string> BackUpSensors();
+  static void RestoreSensors(const StartupSettings& startup, std::string_view backup);
   // Leaves further messages with the brokers, so that all that they have handed over can be read before a
   // stop.
   void LeaveBrokers();

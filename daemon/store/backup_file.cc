@@ -34,7 +34,7 @@ bool PutRow(const BackupRow& row, StateFile& file) {
       return DecodeJournalPage(row.number, row.first, [](const Input& /*input*/) {});
     case BackupRow::Kind::kFact:
       file.PutSealedFact(row.name, row.first);
-      break;
+      return Unseal(row.first, key).has_value();
     case BackupRow::Kind::kEnd:
       break;
   }

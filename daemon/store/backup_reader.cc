@@ -5,6 +5,7 @@
 
 #include "archive/envelope.h"
 #include "store/backup_row.h"
+#include "store/state_file.h"
 
 namespace takens {
 namespace {
@@ -30,6 +31,14 @@ void AppendRow(std::string& part, const BackupRow& row) {
 BackupReader::BackupReader(const std::filesystem::path& path, bool behind)
     : behind_(behind), database_(path), rows_(database_.Prepare(kAllRows)), more_(rows_.Step()) {
   AppendRow(opening_, {.kind = BackupRow::Kind::kBegin, .number = kStateFormatVersion});
+}
+
+void BackupReader::AddSensors(std::optional<std::string> sensors) {
+  behind_ |= !sensors;
+  if (!sensors) return;
+  AppendRow(opening_, {.kind = BackupRow::Kind::kFact,
+                       .name = std::string(kSensorsFact),
+                       .first = Seal(*std::move(sensors), {kSensorsFact})});
 }
 
 std::string BackupReader::Next() {

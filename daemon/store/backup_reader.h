@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "store/database.h"
@@ -14,11 +15,13 @@ class BackupReader {
   // `behind` says that the store has inputs that it could not write.
   BackupReader(const std::filesystem::path& path, bool behind);
 
+  // Adds what the sources know, for Store::Restore to hand back. Without it, the backup counts as behind.
+  void AddSensors(std::optional<std::string> sensors);
   // The next rows, for WriteBackupFile. Empty after the last.
   std::string Next();
 
  private:
-  const bool behind_;
+  bool behind_;
   Database database_;
   Statement rows_;
   bool more_ = false;

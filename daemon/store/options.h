@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <string_view>
 
 namespace takens {
 
@@ -11,6 +13,8 @@ struct StoreOptions {
   // The longest that a sample waits to be written.
   std::chrono::milliseconds interval{500};
   size_t memory_bytes = SIZE_MAX;  // The process's limit, which the store's buffers are sized to.
+  // Gets what the sources added to a backup, at its first start. It must save that, or throw.
+  std::function<void(std::string_view sensors)> restore_sensors;
 };
 
 }  // namespace takens

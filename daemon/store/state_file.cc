@@ -129,6 +129,10 @@ void StateFile::PutSealedFact(std::string_view name, std::string_view record) {
       .Step();
 }
 
+void StateFile::DeleteFact(std::string_view name) {
+  database_.Prepare("DELETE FROM facts WHERE name = ?").With(name).Step();
+}
+
 void StateFile::TrimJournal(uint64_t first, uint64_t last) {
   database_.Prepare("DELETE FROM journal WHERE position < ?").With(first).Step();
   database_.Prepare("DELETE FROM journal WHERE position > ?").With(last).Step();

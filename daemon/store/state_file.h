@@ -19,6 +19,7 @@ struct CheckpointRow {
 // The names of the facts, each of which is one record about the whole state.
 inline constexpr std::string_view kCensusFact = "census";
 inline constexpr std::string_view kSilenceFact = "silence";
+inline constexpr std::string_view kSensorsFact = "sensors";  // Only in a backup, until its first start.
 
 struct Census {
   uint64_t checkpoints = 0;
@@ -49,6 +50,7 @@ class StateFile {
     T fact;
     return LoadSealed(ReadSealedFact(name), {name}, fact) ? std::optional(fact) : std::nullopt;
   }
+  std::string ReadSealedFact(std::string_view name);
   void EndReading();
 
   // Runs `work`, which may call the methods below, as one transaction.
@@ -68,12 +70,11 @@ class StateFile {
     PutSealedFact(name, Seal(Archive::Save(fact), {name}));
   }
   void PutSealedFact(std::string_view name, std::string_view record);
+  void DeleteFact(std::string_view name);
   // Deletes the pages that begin outside [first, last].
   void TrimJournal(uint64_t first, uint64_t last);
 
  private:
-  std::string ReadSealedFact(std::string_view name);
-
   Database database_;
   uint64_t version_ = 0;
   bool has_tables_ = false;

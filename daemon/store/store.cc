@@ -53,6 +53,7 @@ bool Store::Restore(Engine& engine, const std::function<bool()>& proceed) {
     if (!file_) return false;
     finished = QueueSavedState(*file_, engine, ledger_, proceed, warn_, damage);
     file_->EndReading();
+    if (finished) HandOverSensors(damage);
   } catch (const std::runtime_error& error) {
     const bool damaged = dynamic_cast<const DamagedDatabase*>(&error) != nullptr;
     const bool newer = dynamic_cast<const NewerState*>(&error) != nullptr;
@@ -75,6 +76,19 @@ bool Store::Restore(Engine& engine, const std::function<bool()>& proceed) {
   MarkDirty();
   thread_ = std::thread([this] { RunThread(); });
   return true;
+}
+
+// No input comes before the fact is gone, so a kill in between only has it handed over again.
+void Store::HandOverSensors(Damage& damage) {
+  const std::string sealed = file_->ReadSealedFact(kSensorsFact);
+  if (sealed.empty() || !options_.restore_sensors) return;
+  if (const std::optional<std::string_view> sensors = Unseal(sealed, {kSensorsFact})) {
+    options_.restore_sensors(*sensors);
+  } else {
+    ++damage.records;
+    warn_("the backup's names of sensors are damaged, so a topic's stream may go to the next name heard");
+  }
+  file_->Write([this] { file_->DeleteFact(kSensorsFact); });
 }
 
 uint64_t Store::Record(const Input& input) {

@@ -58,6 +58,7 @@ class Store : public Recorder {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void HandOverSensors(Damage& damage);
   void RunThread();
   // Each returns whether it went well.
   bool SaveRound(bool flush);

@@ -51,12 +51,17 @@ void Receiver::AwaitInput(std::chrono::milliseconds timeout) {
   for (size_t i = 0; i < unread_.size(); ++i) unread_[i] = unread_[i] || descriptors_[i].revents != 0;
 }
 
+bool Receiver::PastDeadline() const {
+  const Inlet::Clock::time_point deadline = deadline_.load();
+  return deadline != Inlet::Clock::time_point::max() && Inlet::Clock::now() >= deadline;
+}
+
 size_t Receiver::ReadBursts() {
   size_t amount = 0;
   for (size_t i = 0; i < routes_.size(); ++i) {
     if (!unread_[i]) continue;
     std::unique_lock lock(mutex_);
-    if (next_routes_) break;
+    if (next_routes_ || PastDeadline()) break;
     const Inlet::Burst burst = routes_[i].inlet->Read(*routes_[i].listener);
     lock.unlock();
     unread_[i] = burst.more;

@@ -38,7 +38,8 @@ class Receiver {
   void SetRoutes(std::vector<Route> routes);
   // Reads what has already reached the machine, for `timeout` at most, and then ends. Does not wait.
   void Finish(std::chrono::milliseconds timeout);
-  // Returns whether the thread ended in time.
+  // Returns whether the thread ended in time. Once one has returned after the timeout of Finish, no
+  // listener gets another message, even if a hook still holds the thread up.
   bool Wait(std::chrono::milliseconds timeout);
 
  private:
@@ -46,6 +47,7 @@ class Receiver {
   bool TakeNextRoutes();
   void TendInlets(Inlet::Clock::time_point now);
   void AwaitInput(std::chrono::milliseconds timeout);
+  bool PastDeadline() const;
   // Returns the bytes read, counting one more for each message.
   size_t ReadBursts();
 

@@ -16,8 +16,9 @@ inline constexpr size_t kRecentNames = 100'000;
 template <class Value>
 class RecentMap {
  public:
-  explicit RecentMap(size_t generation = kRecentNames, std::function<void(std::string_view)> on_forget = {})
-      : generation_(generation), on_forget_(std::move(on_forget)) {}
+  // `release` is asked before a name is forgotten. One that it refuses stays for another generation.
+  explicit RecentMap(size_t generation = kRecentNames, std::function<bool(std::string_view)> release = {})
+      : generation_(generation), release_(std::move(release)) {}
 
   Value* Find(std::string_view name) {
     if (const auto found = newer_.find(name); found != newer_.end()) return &found->second;
@@ -48,13 +49,13 @@ class RecentMap {
 
   void MakeRoom() {
     if (newer_.size() < generation_) return;
-    for (const auto& [name, value] : std::exchange(older_, std::exchange(newer_, {}))) {
-      if (on_forget_) on_forget_(name);
+    for (auto& [name, value] : std::exchange(older_, std::exchange(newer_, {}))) {
+      if (release_ && !release_(name)) older_.emplace(name, std::move(value));
     }
   }
 
   size_t generation_;
-  std::function<void(std::string_view)> on_forget_;
+  std::function<bool(std::string_view)> release_;
   Map newer_;
   Map older_;
 };

@@ -7,7 +7,13 @@
 namespace takens {
 
 SensorRegister::SensorRegister(size_t capacity)
-    : records_(std::max(capacity, kRecentNames), [this](std::string_view stream) { save_(stream, {}); }) {}
+    : records_(std::max(capacity, kRecentNames), std::bind_front(&SensorRegister::Release, this)) {}
+
+bool SensorRegister::Release(std::string_view stream) {
+  if (exists_ && exists_(stream)) return false;
+  save_(stream, {});
+  return true;
+}
 
 void SensorRegister::Restore(std::string_view stream, std::string_view record) {
   if (SensorRecord loaded; !record.empty() && LoadSealed(record, {stream}, loaded)) {

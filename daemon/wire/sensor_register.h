@@ -44,6 +44,8 @@ class SensorRegister {
   SensorRegister& operator=(const SensorRegister&) = delete;
 
   void SaveWith(Save save) { save_ = std::move(save); }
+  // While its stream exists, as one that sleeps does, a record outlasts any number of later names.
+  void KeepWhile(std::function<bool(std::string_view stream)> exists) { exists_ = std::move(exists); }
   // Takes what Save got. A damaged record is as none.
   void Restore(std::string_view stream, std::string_view record);
 
@@ -59,6 +61,9 @@ class SensorRegister {
   bool IsNameless(std::string_view stream) { return nameless_.Find(stream) != nullptr; }
 
  private:
+  bool Release(std::string_view stream);
+
+  std::function<bool(std::string_view)> exists_;
   Save save_ = [](std::string_view, std::string_view) {};
   RecentMap<SensorRecord> records_;
   RecentMap<bool> nameless_;

@@ -1,10 +1,13 @@
 """Several sensors under one topic, and times that only a stream's earlier ones can settle."""
 
+import contextlib
 import json
+import shutil
+import sqlite3
 import time
 
 import pytest
-from harness import run_takens
+from harness import run_takens, wait_until
 
 RIDGE = ("--model", "ridge")
 PAYLOADS = {
@@ -48,6 +51,80 @@ def test_a_stream_saved_with_no_name_goes_to_the_first_and_forget_frees_it(start
     assert run_takens("forget", "boiler", "--to", daemon.ingest, "--http", daemon.http).returncode == 0
     daemon.send_frames("boiler", "pressure 999\nnew 21")
     wait_for_values(daemon, boiler=21, boiler_pressure=999)
+
+
+def saved_names(daemon):
+    """Stops it."""
+    assert daemon.stop() == 0
+    with contextlib.closing(sqlite3.connect(daemon.state_dir / "sources.db")) as database:
+        return [stream for (stream,) in database.execute("SELECT stream FROM sensors ORDER BY stream")]
+
+
+def test_streams_forgotten_by_pattern_or_for_silence_leave_no_names_behind(start_daemon):
+    daemon = start_daemon("--format", "text", *RIDGE)
+    for topic in ("boiler", "tank"):
+        daemon.send_frames(topic, "a 1\nb 2")
+    wait_for_values(daemon, tank_b=2)
+    assert run_takens("forget", "--match", "b*", "--to", daemon.ingest, "--http", daemon.http).returncode == 0
+    assert saved_names(daemon) == ["tank", "tank/b"]
+
+    daemon = start_daemon("--format", "text", "--forget-after", "1s", *RIDGE)
+    wait_until(lambda: not daemon.streams())
+    assert saved_names(daemon) == []
+
+
+def test_streams_that_gave_way_leave_no_names_behind(start_daemon):
+    daemon = start_daemon("--format", "text", "--max-streams", 1, *RIDGE)
+    for topic in "abc":
+        daemon.send_frames(topic, "temp 1")
+        daemon.wait_for(topic)
+    assert saved_names(daemon) == ["c"]
+
+
+def test_a_sleeping_stream_keeps_its_name(start_daemon):
+    daemon = start_daemon("--format", "text", "--max-streams", 1, *RIDGE)
+    for value in (19, 20):
+        daemon.send_frames("boiler", f"temp {value}")
+    wait_until(lambda: daemon.send_frames("tank", "level 1") or daemon.status("tank"))
+    assert daemon.status("boiler").asleep
+    assert daemon.stop() == 0
+
+    daemon = start_daemon("--format", "text", *RIDGE)
+    daemon.send_frames("boiler", "flow 3\ntemp 21")
+    wait_for_values(daemon, boiler=21, boiler_flow=3)
+
+
+@pytest.mark.parametrize("place", ["same directory", "empty directory"])
+def test_a_restored_backup_routes_sensors_as_before(start_daemon, tmp_path, place):
+    def give_the_topic_to(daemon, name):
+        assert run_takens("forget", "boiler", "--to", daemon.ingest, "--http", daemon.http).returncode == 0
+        daemon.send_frames("boiler", f"{name} 5")
+        wait_for_values(daemon, boiler=5)
+        assert daemon.stop() == 0
+
+    flags, backup = ["--format", "text", *RIDGE], tmp_path / "takens.db"
+    daemon = start_daemon(*flags)
+    daemon.send_frames("boiler", "temp 20\npressure 1000")
+    for i in range(100):
+        daemon.send_frames(f"uptime {i % 5} {123_456 + 1000 * i}")
+    daemon.wait_for("uptime", lambda status: status.last_time_ns == 222_456 * 10**6)
+    assert run_takens("backup", backup, "--http", daemon.http).returncode == 0
+    give_the_topic_to(daemon, "flow")
+
+    for path in daemon.state_dir.glob("state.db*" if place == "same directory" else "*"):
+        path.unlink()
+    shutil.copy(backup, daemon.state_dir / "state.db")
+    daemon = start_daemon(*flags)
+    daemon.send_frames("uptime 0 223456")
+    daemon.send_frames("boiler", "flow 3\ntemp 21\npressure 999")
+    wait_for_values(daemon, boiler=21, boiler_pressure=999, boiler_flow=3)
+    assert daemon.status("uptime").last_time_ns == 223_456 * 10**6
+
+    # The backup's names are taken only once.
+    give_the_topic_to(daemon, "level")
+    daemon = start_daemon(*flags)
+    daemon.send_frames("boiler", "temp 22\nlevel 6")
+    wait_for_values(daemon, boiler=6, boiler_temp=22)
 
 
 def test_a_damaged_file_of_names_is_set_aside(start_daemon, tmp_path):
@@ -95,6 +172,15 @@ def test_a_name_follows_its_stream_to_another_worker(cluster):
     worker = cluster.start_worker("--format", "text", *RIDGE)
     cluster.produce("boiler", b"flow 3\ntemp 21\npressure 999")
     wait_for_values(worker, boiler=21, boiler_pressure=999, boiler_flow=3)
+
+
+@pytest.mark.kafka
+def test_a_worker_frees_the_name_of_a_stream_that_it_forgets(cluster):
+    worker = cluster.start_worker("--format", "text", "--forget-after", "3s", *RIDGE)
+    cluster.produce("boiler", b"temp 20")
+    worker.wait_for_log('"boiler": it has been silent')
+    cluster.produce("boiler", b"flow 3")
+    wait_for_values(worker, boiler=3)
 
 
 @pytest.mark.kafka

@@ -142,6 +142,20 @@ def test_an_alarm_is_an_event_and_shows_in_forecasts_and_the_api(start_daemon):
     assert list(daemon.status("tank").alarms) == [alarm]
 
 
+def test_a_stream_whose_clock_has_stopped_is_logged_and_is_neither_ready_nor_clear(start_daemon):
+    daemon = start_daemon("--model", "ridge", "--alarm-above", 5)
+    times = [(1_700_000_000 + i) * 10**9 for i in range(600)]
+    daemon.send("a", sine(600), times)
+    daemon.wait_for("a", lambda status: status.state == pb.STATE_READY)
+    assert "being dropped" not in daemon.log
+
+    for value in sine(300, start=600):
+        daemon.send("a", [value], times[-1:])
+    status = daemon.wait_for_samples("a", 900)
+    assert (status.state, status.alarms[0].state) == (pb.STATE_STALE, pb.Alarm.STATE_UNKNOWN)
+    assert daemon.log.count('stream "a": its samples are being dropped') == 1
+
+
 def test_a_backfill_is_reported_under_its_id(daemon):
     values, times = sine(300), [START + i * SECOND for i in range(300)]
     daemon.send("a", values[200:], times[200:])

@@ -203,3 +203,24 @@ def test_memory_levels_off_under_one_shot_names_and_the_steady_stream_keeps_its_
     assert 0 < sum(daemon.status(f"request-0-{i}") is None for i in range(100)) < 100, "some made room"
     assert daemon.stop() == 0
     assert forecasts_the_sine(start_daemon().status("steady"))
+
+
+@pytest.mark.parametrize("step", ["1h", "1ms"])
+def test_a_mistaken_step_and_then_a_kill_cost_no_reading(start_daemon, step):
+    def send(daemon, start, end):
+        times = [(1_700_000_000 + i) * SECOND for i in range(start, end)]
+        daemon.send("a", sine(end - start, start=start), times)
+        return daemon.wait_for_samples("a", end)
+
+    first = start_daemon(*RIDGE)
+    send(first, 0, 2000)
+    assert first.stop() == 0
+
+    mistaken = start_daemon(*RIDGE, "--step", step)
+    assert send(mistaken, 2000, 2100).observed_steps < 100
+    # A backup returns once all that was read is saved.
+    assert mistaken.request("/api/v1/backup")[0] == 200
+    mistaken.kill()
+
+    status = send(start_daemon(*RIDGE), 2100, 2200)
+    assert (status.step_ns, status.observed_steps) == (SECOND, 2200)

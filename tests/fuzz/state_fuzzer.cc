@@ -126,7 +126,8 @@ class DatabaseFuzzer {
     try {
       const auto proceed = [] { return true; };
       std::optional<StateFile> file = OpenStateFile(directory_ / "state.db", proceed, ignore);
-      QueueSavedState(*file, engine, ledger, proceed, ignore);
+      Damage damage;
+      QueueSavedState(*file, engine, ledger, proceed, ignore, damage);
     } catch (const std::runtime_error& error) {
       Demand(std::string_view(error.what()).find('\n') == std::string_view::npos, "a refusal is one line");
     }

@@ -225,6 +225,52 @@ TEST_F(SleepTest, MemoryThatSomethingElseHasTakenRefusesNewStreamsAndSendsIdleOn
   EXPECT_EQ(Hear("new"), Admission::kAccepted);
 }
 
+TEST_F(SleepTest, OnlyALastingShortageMakesAMistakenSettingFinalAndNeverASleepers) {
+  const auto mistaken = [](std::string_view /*stream*/) {
+    StreamSettings settings = RidgeSettings();
+    settings.history = {.steps = 256};
+    return settings;
+  };
+  const auto keep_busy = [&](int seconds) {
+    for (int i = 0; i < seconds; ++i) {
+      Hear("busy", 1);
+      Pass(1s);
+    }
+  };
+  Start();
+  for (const char* stream : {"busy", "idle"}) Hear(stream);
+  Start({.lockstep = true}, mistaken);
+
+  memory = {.limit_bytes = 1 << 30, .stated_bytes = 1};  // All is reserved, and nothing is used.
+  keep_busy(40);
+  for (const size_t used_bytes : {1 << 30, 0, 1 << 30}) {
+    memory.used_bytes = used_bytes;
+    keep_busy(20);
+  }
+  EXPECT_TRUE(Sleeps("idle"));
+  EXPECT_THAT(rig->sink.Of("busy").losses, IsEmpty());
+  keep_busy(60);
+  EXPECT_THAT(rig->sink.Of("busy").losses, ElementsAre(HasSubstr("final")));
+
+  memory = {};
+  Start();
+  EXPECT_EQ(rig->StatusOf("busy").history_steps, 256);
+  EXPECT_EQ(rig->StatusOf("idle").history_steps, 400);
+}
+
+TEST_F(SleepTest, TheStreamsThatItDeletesAreNamedOnceUnlessTheyComeBack) {
+  Start({.lockstep = true, .forget_after_ns = std::chrono::nanoseconds(5min).count()});
+  for (const char* stream : {"gone", "back"}) Hear(stream);
+  Pass(4min);
+  EXPECT_TRUE(Sleeps("gone") && engine().Has("gone"));
+  EXPECT_THAT(engine().TakeDeleted(), IsEmpty());
+  Pass(2min);
+  Hear("back");
+  EXPECT_FALSE(engine().Has("gone"));
+  EXPECT_THAT(engine().TakeDeleted(), ElementsAre("gone"));
+  EXPECT_THAT(engine().TakeDeleted(), IsEmpty());
+}
+
 TEST_F(SleepTest, OnlyNewNamesDisplaceSleepersAndThoseWithLeastToLoseGoFirst) {
   Start({.lockstep = true, .max_streams = 3, .max_dormant = 3});
   Hear("valued");
@@ -236,6 +282,7 @@ TEST_F(SleepTest, OnlyNewNamesDisplaceSleepersAndThoseWithLeastToLoseGoFirst) {
   const EngineCounters counters = engine().counters();
   EXPECT_EQ(counters.streams, 4);
   EXPECT_EQ(counters.evicted_streams, 17);
+  EXPECT_EQ(engine().TakeDeleted().size(), 17);
   EXPECT_THAT(rig->sink.Of("brief0").losses, ElementsAre(HasSubstr("gave way")));
   Pass(10min);
   Start();

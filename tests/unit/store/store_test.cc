@@ -94,6 +94,18 @@ TEST_F(StoreTest, InputThatWasNeverAppliedIsNotLost) {
   EXPECT_EQ(Rig(directory, {}).StatusOf("a").origin, 11 * sine.size());
 }
 
+TEST_F(StoreTest, InputAfterAHaltIsOnTheDiskOnceAnExitIsSafe) {
+  const ScratchDirectory at_exit;
+  Rig rig(directory, {.lockstep = true}, RidgeSettings, EngineClock::System(), {}, std::chrono::hours(1));
+  SendValues(rig.engine, "old", sine);
+  rig.engine.Halt();
+  for (const char* stream : {"old", "new"}) rig.engine.Submit({.stream = stream, .samples = {sine}});
+  EXPECT_EQ(rig.store.Close([&] { CopyAsIfKilled(directory, at_exit); }), "");
+  Rig restored(at_exit);
+  EXPECT_EQ(restored.StatusOf("old").origin, 2 * sine.size());
+  EXPECT_EQ(restored.StatusOf("new").origin, sine.size());
+}
+
 TEST_F(StoreTest, AJournalTooLongToReplayExactlyLosesNoSampleAndNoSkill) {
   const std::vector<double> values = NoisySine(130'000);
   {

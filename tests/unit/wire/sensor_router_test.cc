@@ -137,5 +137,16 @@ TEST(SensorRegister, AFloodOfNamesIsBoundedAndDisplacesNoLiveSensor) {
   EXPECT_LE(saved, 2 * kRecentNames);
 }
 
+TEST(SensorRegister, AFloodOfNamesDisplacesOnlyTheRecordsOfStreamsThatAreGone) {
+  SensorRegister sensors;
+  sensors.KeepWhile([](std::string_view stream) { return stream == "asleep"; });
+  const auto name = [](SensorRecord& record) { record.name = "first"; };
+  for (const char* stream : {"asleep", "refused"}) sensors.Update(stream, name);
+  for (size_t i = 0; i < 3 * kRecentNames; ++i) sensors.Update(std::to_string(i), name);
+  EXPECT_EQ(sensors.Find("refused"), nullptr);
+  ASSERT_NE(sensors.Find("asleep"), nullptr);
+  EXPECT_EQ(sensors.Find("asleep")->name, "first");
+}
+
 }  // namespace
 }  // namespace takens
