@@ -39,6 +39,14 @@ void CheckpointLedger::NoteInput(int partition, const Input& input, Clock::time_
   account->active = true;
 }
 
+void CheckpointLedger::NoteSensor(std::string_view stream, std::string_view record) {
+  const std::scoped_lock lock(mutex_);
+  if (Account* account = FindOrNull(accounts_, stream)) {
+    account->head.sensor = record;
+    account->head_outdated = true;
+  }
+}
+
 bool CheckpointLedger::NoteRestored(int partition, const StateImage::Checkpoint& checkpoint) {
   const std::scoped_lock lock(mutex_);
   const Snapshot& snapshot = checkpoint.snapshot;
@@ -84,7 +92,7 @@ CheckpointLedger::Plan CheckpointLedger::MakePlan(int partition, Clock::time_poi
 bool CheckpointLedger::NoteCheckpoint(int partition, Snapshot snapshot, Clock::time_point now) {
   const std::string stream = snapshot.stream;
   StateBatch chunks;
-  CheckpointHead head = chunks.PutChunks(std::move(snapshot));
+  CheckpointHead head = chunks.PutChunks(std::move(snapshot), chunk_bytes_);
 
   const std::scoped_lock lock(mutex_);
   Account* account = FindOrNull(accounts_, stream);
@@ -92,6 +100,7 @@ bool CheckpointLedger::NoteCheckpoint(int partition, Snapshot snapshot, Clock::t
     return false;
   assert(account->planned_ticks <= account->head.later_ticks);
   head.later_ticks = account->head.later_ticks - std::exchange(account->planned_ticks, 0);
+  head.sensor = account->head.sensor;
   account->NoteSaved(head.position, chunks.bytes());
   account->due_at = NextTurn(stream, now);
   account->head_outdated = true;

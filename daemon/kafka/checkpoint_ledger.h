@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <string>
@@ -31,10 +32,14 @@ class CheckpointLedger final : public Recorder {
   };
 
   explicit CheckpointLedger(Clock::duration interval);
+  // Call it before any checkpoint.
+  void LimitChunks(size_t bytes) { chunk_bytes_ = std::min(bytes, kChunkBytes); }
 
   Verdict Judge(int partition, const Input& input) const;
   // For an input that the engine has accepted.
   void NoteInput(int partition, const Input& input, Clock::time_point now);
+  // Saves the stream's record in the SensorRegister with it.
+  void NoteSensor(std::string_view stream, std::string_view record);
   // Returns false if another partition has the stream.
   bool NoteRestored(int partition, const StateImage::Checkpoint& checkpoint);
 
@@ -74,6 +79,7 @@ class CheckpointLedger final : public Recorder {
 
   const Clock::duration interval_;
   const CheckpointAccount::Allowance allowance_;
+  size_t chunk_bytes_ = kChunkBytes;
   mutable std::mutex mutex_;
   NameMap<Account> accounts_;
   std::map<int, PartitionState> partitions_;

@@ -18,7 +18,12 @@ PartitionInlet::PartitionInlet(const KafkaContext& context, Engine& engine, Chec
       engine_(engine),
       ledger_(ledger),
       output_(output),
-      reader_(context, {{"auto.offset.reset", "error"}, {"enable.partition.eof", "true"}}) {}
+      reader_(context, {{"auto.offset.reset", "error"}, {"enable.partition.eof", "true"}}) {
+  sensors_.SaveWith([this](std::string_view stream, std::string_view record) {
+    changed_sensors_.emplace_back(stream, record);
+  });
+  sensors_.KeepWhile(std::bind_front(&Engine::Has, &engine_));
+}
 
 void PartitionInlet::Expect(int partition) {
   const std::scoped_lock lock(mutex_);
@@ -66,12 +71,18 @@ void PartitionInlet::NoteOutage(const std::string& cause) {
   outage_ = cause;
 }
 
+void PartitionInlet::RestoreSensor(std::string_view stream, std::string_view record) {
+  const std::scoped_lock lock(mutex_);
+  sensors_.Restore(stream, record);
+}
+
 Inlet::Burst PartitionInlet::Read(InletListener& listener) {
   Burst burst{.more = false};
   reader_.wakeup().Clear();
   if (output_.congested()) return burst;  // The next tick comes back.
 
   const std::scoped_lock lock(mutex_);
+  ForgetDeleted();
   current_.read_at = Clock::now();
   for (; !burst.full(); ++burst.messages) {
     const KafkaRecord record = reader_.Poll(/*timeout_ms=*/0);
@@ -127,13 +138,27 @@ void PartitionInlet::Deliver(const rd_kafka_message_t& record, const Cursor& cur
 
   const std::string_view cause =
       current_.key.empty() ? "it has no key, which must be its stream's name" : listener.OnMessage(delivery);
+  SaveSensors();
   if (!cause.empty())
     listener.OnMalformed(cause, fmt::format("partition {} at offset {}", record.partition, record.offset));
 }
 
+void PartitionInlet::ForgetDeleted() {
+  for (const std::string& stream : engine_.TakeDeleted()) sensors_.Forget(stream);
+  SaveSensors();
+}
+
+void PartitionInlet::SaveSensors() {
+  for (const auto& [stream, sensor] : std::exchange(changed_sensors_, {})) ledger_.NoteSensor(stream, sensor);
+}
+
 // The key alone decides the partition, so a stream stays in one only if its name follows from the key.
 std::string PartitionInlet::Validate(const Input& input, const PayloadOptions& payload) {
-  const bool named_by_key = !payload.stream.empty() || !payload.fields.empty() || payload.channels > 1;
+  const bool is_branch = (payload.format == Format::kText || payload.format == Format::kJson) &&
+                         input.stream.starts_with(current_.key) &&
+                         input.stream.substr(current_.key.size()).starts_with('/');
+  const bool named_by_key =
+      !payload.stream.empty() || !payload.fields.empty() || payload.channels > 1 || is_branch;
   if (named_by_key ? input.stream.find(current_.key) == std::string_view::npos
                    : input.stream != current_.key) {
     return fmt::format("its key is {}, but it holds the stream {}", Quoted(current_.key),

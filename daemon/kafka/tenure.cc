@@ -23,7 +23,7 @@ Tenure::Tenure(int partition, PartitionServices& services, const Cancellation& c
     : number_(partition),
       services_(services),
       cancellation_(cancellation),
-      log_(services.context, partition, cancellation) {}
+      log_(services.context, partition, services.state_batch_bytes, cancellation) {}
 
 Tenure::~Tenure() {
   services_.inlet.Close(number_);
@@ -101,6 +101,7 @@ int64_t Tenure::ImportStreams(StateImage& image) {
             fmt::format("the saved models of {} are damaged, so it retrains", Quoted(stream)));
       }
       reached = std::max(reached, OffsetAfter(checkpoint->head.position));
+      services_.inlet.RestoreSensor(stream, checkpoint->head.sensor);
       services_.engine.Import(std::move(checkpoint->snapshot));
       services_.engine.Configure(stream);
       queued.push_back(stream);

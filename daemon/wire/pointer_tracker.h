@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <boost/json/error.hpp>
 #include <boost/json/string_view.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <limits>
 #include <span>
-#include <unordered_map>
 
+#include "text/ascii.h"
 #include "wire/json_picker.h"
 
 namespace takens {
@@ -24,7 +25,8 @@ class PointerTracker {
   static constexpr size_t max_key_size = max_object_size;
   static constexpr size_t max_string_size = max_object_size;
 
-  PointerTracker(std::vector<std::string> pointers, JsonPicker::Take take) : take_(std::move(take)) {
+  PointerTracker(std::vector<std::string> pointers, JsonPicker::Take take, JsonPicker::TakeOther take_other)
+      : take_(std::move(take)), take_other_(std::move(take_other)) {
     for (size_t i = 0; i < pointers.size(); ++i) {
       longest_pointer_ = std::max(longest_pointer_, pointers[i].size());
       places_[std::move(pointers[i])].push_back(i);
@@ -46,12 +48,12 @@ class PointerTracker {
 
   bool on_key_part(Text part, size_t, Error&) { return Gather(part); }
   bool on_key(Text rest, size_t, Error&) {
-    Gather(rest);
     path_.resize(levels_.back().path_size);
     path_ += '/';
-    for (const char c : text_) {
-      if (c == '~' || c == '/') path_ += '~';
-      path_ += c == '~' ? '0' : c == '/' ? '1' : c;
+    for (std::string_view key = Whole(rest); !key.empty();) {
+      path_ += ConsumeWhile(key, [](char c) { return c != '~' && c != '/'; });
+      if (Consume(key, "~")) path_ += "~0";
+      if (Consume(key, "/")) path_ += "~1";
     }
     text_.clear();
     return true;
@@ -59,9 +61,9 @@ class PointerTracker {
 
   bool on_string_part(Text part, size_t, Error&) { return Gather(part); }
   bool on_number_part(Text part, Error&) { return Gather(part); }
-  bool on_string(Text rest, size_t, Error&) { return Scalar(rest); }
-  bool on_int64(int64_t, Text rest, Error&) { return Scalar(rest); }
-  bool on_uint64(uint64_t, Text rest, Error&) { return Scalar(rest); }
+  bool on_string(Text rest, size_t, Error&) { return Scalar(rest, Type::kString); }
+  bool on_int64(int64_t, Text rest, Error&) { return Scalar(rest, Type::kInteger); }
+  bool on_uint64(uint64_t, Text rest, Error&) { return Scalar(rest, Type::kInteger); }
   bool on_double(double, Text rest, Error&) { return Scalar(rest); }
   bool on_bool(bool value, Error&) { return Scalar(value ? "1" : "0"); }
   bool on_null(Error&) { return Scalar(""); }
@@ -70,6 +72,8 @@ class PointerTracker {
   static bool on_comment(Text, Error&) { return true; }
 
  private:
+  enum class Type : uint8_t { kString, kInteger, kOther };
+
   struct Level {
     size_t path_size = 0;  // Of the container's own pointer.
     bool is_array = false;
@@ -110,20 +114,43 @@ class PointerTracker {
     return true;
   }
 
-  bool Scalar(Text rest) {
+  // Only text with escapes comes in parts.
+  std::string_view Whole(Text rest) {
+    if (text_.empty()) return {rest.data(), rest.size()};
     Gather(rest);
+    return text_;
+  }
+
+  // Most whole numbers are other readings, which must cost no lookup.
+  bool PathEndsAsIdentifier() const {
+    constexpr std::string_view kEndings[] = {"id",      "no",     "nr",     "number",
+                                             "channel", "sensor", "device", "node"};
+    return std::ranges::any_of(kEndings, [path = std::string_view(path_)](std::string_view ending) {
+      return path.size() > ending.size() && ToLower(path.back()) == ending.back() &&
+             EqualIgnoringCase(path.substr(path.size() - ending.size()), ending);
+    });
+  }
+
+  bool Scalar(Text rest, Type type = Type::kOther) {
+    const std::string_view text = Whole(rest);
     EnterValue();
-    for (const size_t place : PlacesOfPath()) take_(place, text_);
+    const std::span<const size_t> places = PlacesOfPath();
+    for (const size_t place : places) take_(place, text);
     if (InArray()) {
-      for (const size_t place : levels_.back().places) take_(place, text_);
+      for (const size_t place : levels_.back().places) take_(place, text);
+    } else if (places.empty() && take_other_ &&
+               (type == Type::kString || (type == Type::kInteger && PathEndsAsIdentifier()))) {
+      take_other_(path_, text, type == Type::kInteger);
     }
     text_.clear();
     return true;
   }
 
-  std::unordered_map<std::string, std::vector<size_t>> places_;  // Of each pointer in the caller's list.
+  boost::unordered_flat_map<std::string, std::vector<size_t>>
+      places_;  // Of each pointer in the caller's list.
   size_t longest_pointer_ = 0;
   JsonPicker::Take take_;
+  JsonPicker::TakeOther take_other_;
   std::string path_;
   std::string text_;
   std::vector<Level> levels_;

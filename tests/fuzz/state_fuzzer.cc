@@ -91,7 +91,7 @@ void FuzzJournal(FuzzInput& input) {
   const auto length = static_cast<uint32_t>(page.size());
   page.insert(0, reinterpret_cast<const char*>(&length), sizeof length);
   DecodeJournalPage(1, page,
-                    [](const Input& entry) { Demand(entry.kind <= InputKind::kDrop, "a known kind"); });
+                    [](const Input& entry) { Demand(entry.kind <= InputKind::kForget, "a known kind"); });
 }
 
 struct SilentSink : Sink {
@@ -126,7 +126,8 @@ class DatabaseFuzzer {
     try {
       const auto proceed = [] { return true; };
       std::optional<StateFile> file = OpenStateFile(directory_ / "state.db", proceed, ignore);
-      QueueSavedState(*file, engine, ledger, proceed, ignore);
+      Damage damage;
+      QueueSavedState(*file, engine, ledger, proceed, ignore, damage);
     } catch (const std::runtime_error& error) {
       Demand(std::string_view(error.what()).find('\n') == std::string_view::npos, "a refusal is one line");
     }
