@@ -30,7 +30,9 @@ void AddRunawayCrossings(const Runaway& runaway, double limit, int horizon, std:
 }  // namespace
 
 bool LimitAlarm::Note(double value, GlitchScreen::Verdict verdict, double level, bool gathered) {
-  const bool passes = watch_.Note(sign() * value, verdict, sign() * limit_, sign() * level);
+  const bool passes =
+      watch_.Note(sign() * value, verdict, GlitchScreen::HoldsBack(verdict) && IsSentinel(value),
+                  sign() * limit_, sign() * level);
   if (gathered && !std::isnan(value) && !GlitchScreen::HoldsBack(verdict))
     overshoots_.NoteReading(sign() * value);
   return passes;

@@ -14,10 +14,11 @@ constexpr double kCodeDistances = 10'000;
 
 }  // namespace
 
-bool LimitWatch::Note(double value, GlitchScreen::Verdict verdict, double limit, double level) {
+bool LimitWatch::Note(double value, GlitchScreen::Verdict verdict, bool sentinel, double limit,
+                      double level) {
   const bool absurd = verdict == GlitchScreen::Verdict::kCode;
   const bool stuck = value == previous_ && std::abs(value - level) > kCodeDistances * std::abs(limit - level);
-  const bool readable = !std::isnan(value) && !(absurd && (IsSentinel(value) || stuck));
+  const bool readable = !std::isnan(value) && !(absurd && (sentinel || stuck));
   const bool past = readable && value > limit;
   const bool passes = past && (!GlitchScreen::HoldsBack(verdict) || previous_past_);
 

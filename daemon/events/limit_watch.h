@@ -12,7 +12,7 @@ class LimitWatch {
  public:
   // `level` is where the signal is thought to stand. Returns whether the reading has passed the limit: it is
   // past it, and is either ordinary or the second such in a row.
-  bool Note(double value, GlitchScreen::Verdict verdict, double limit, double level);
+  bool Note(double value, GlitchScreen::Verdict verdict, bool sentinel, double limit, double level);
   // A reading past the limit that may be an old one.
   void NoteDoubt() { doubt_ = true; }
   // The next reading belongs to another slot.

@@ -127,9 +127,10 @@ std::optional<size_t> Course::Interruption(int64_t next_ns, double waited_ns) co
   for (size_t i = runs_.size(); i-- > 1;) {
     needed_ns += Between(runs_[i].start_ns, runs_[i].end_ns) + pace_.interval_ns;
     const double room_ns = Between(runs_[i - 1].end_ns, next_ns) - pace_.interval_ns;
-    if (runs_[i - 1].shift_ns == runs_[0].shift_ns &&
-        room_ns <= kNearIntervals * pace_.interval_ns + waited_ns && room_ns > -pace_.interval_ns &&
-        needed_ns > 2 * std::max(room_ns, waited_ns))
+    const bool sound = runs_[i - 1].shift_ns == runs_[0].shift_ns;
+    const double slack_ns =
+        sound ? kNearIntervals * pace_.interval_ns + waited_ns : kJitterIntervals * pace_.interval_ns;
+    if (room_ns <= slack_ns && room_ns > -pace_.interval_ns && needed_ns > 2 * std::max(room_ns, waited_ns))
       return runs_[i].first;
   }
   return std::nullopt;

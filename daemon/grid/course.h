@@ -46,7 +46,7 @@ class Course {
   std::optional<size_t> FirstDifference(const Course& other) const;
   // The first sample of the last run, if that has moved.
   std::optional<size_t> LastRunIfMoved() const;
-  // If `next_ns` carries on from an earlier run with sound stamps, `waited_ns` later, and the runs since
+  // If `next_ns` carries on from an earlier run, `waited_ns` later, and the runs since
   // would take far longer than that: their first sample.
   std::optional<size_t> Interruption(int64_t next_ns, double waited_ns) const;
 

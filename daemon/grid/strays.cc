@@ -21,6 +21,12 @@ void Strays::Add(TimedValue sample) {
 std::vector<TimedValue> Strays::TakeBefore(TimedValue next, const Slotter& slotter) {
   std::vector<TimedValue> strays = std::exchange(latest_, {});
   const double ahead_ns = slotter.AheadNs(next.time_ns);
+  // Readings that come newest first have the right stamps.
+  const auto breaks_descent = [&](const TimedValue& one, const TimedValue& after) {
+    const double back_ns = Between(after.time_ns, one.time_ns);
+    return back_ns <= 0 || back_ns > slotter.near_ns();
+  };
+  if (strays.size() > 1 && std::ranges::adjacent_find(strays, breaks_descent) == strays.end()) return {};
   // Behind the newest there is room for all, but repeats of its neighbours' times belong only if they lead
   // here.
   if (ahead_ns <= 0) {

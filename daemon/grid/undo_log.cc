@@ -41,6 +41,16 @@ double TrialNs(const Guess& guess, const Slotter& slotter, const GridSink& sink)
 
 }  // namespace
 
+size_t UndoLog::bytes() const {
+  size_t bytes = rows_.capacity() * sizeof(LoggedSample) + guesses_.capacity() * sizeof(Guess);
+  for (const Savepoint& savepoint : savepoints_) {
+    bytes += savepoint.stream.capacity();
+    for (const Savepoint::Backfill& backfill : savepoint.backfills)
+      bytes += backfill.values.size() * sizeof(TimedValue);
+  }
+  return bytes;
+}
+
 void UndoLog::NoteGuess(Guess guess, const StreamSettings& settings, const Slotter& slotter,
                         const GridSink& sink) {
   if (empty() || rows_.size() - savepoints_.back().row >= kSharedRows ||

@@ -12,6 +12,8 @@ namespace takens {
 class UndoLog {
  public:
   bool empty() const { return savepoints_.empty(); }
+  // What it holds in memory, roughly.
+  size_t bytes() const;
   std::span<const Savepoint> savepoints() const { return savepoints_; }
   // For the functions of rollback.h, which revise them before a Rebuild.
   std::vector<Guess>& guesses() { return guesses_; }

@@ -42,9 +42,19 @@ uint64_t Readings(const StreamParts& parts) {
 
 }  // namespace
 
+size_t Standbys::bytes() const {
+  size_t bytes = 0;
+  for (const Standby& standby : standbys_) {
+    bytes += sizeof(StreamParts) + standby.model_bytes + standby.parts->grid.undo_log().bytes() +
+             standby.parts->series.history().size() * (sizeof(double) + sizeof(Slot));
+  }
+  return bytes;
+}
+
 void Standbys::PrepareChange(std::unique_ptr<StreamParts>& parts, const StreamSettings& settings) {
   if (KeepsState(parts->settings, settings)) return;
-  Standby outgoing{Copy(*parts, Training::kByJobs), TrialSamples(*parts, settings)};
+  Standby outgoing{Copy(*parts, Training::kByJobs), TrialSamples(*parts, settings),
+                   Archive::Save(parts->forecaster).size()};
   std::vector<Event> unheard;
   outgoing.parts->monitor.SetLimits({}, unheard);
 
@@ -96,7 +106,7 @@ void Standbys::Transfer(Archive& archive, Catalogue catalogue) {
     archive(number, [&](Archive& own) {
       StreamSettings settings = own.loading() ? StreamSettings() : standby.parts->settings;
       std::string models = own.loading() ? "" : Archive::Save(standby.parts->forecaster);
-      own(1, settings)(2, standby.samples_left)(3, models);
+      own(1, settings)(2, standby.samples_left)(3, models)(5, standby.model_bytes);
       if (own.loading())
         standby.parts = std::make_unique<StreamParts>(settings, Training::kByJobs, catalogue);
       own(4, *standby.parts);

@@ -13,6 +13,9 @@ class Standbys {
  public:
   bool empty() const { return standbys_.empty(); }
 
+  // What they hold in memory, roughly.
+  size_t bytes() const;
+
   // Call before `parts` takes new settings. Sets a copy of it aside, and replaces it if a standby is the
   // better start for those settings. Its events and counters carry on.
   void PrepareChange(std::unique_ptr<StreamParts>& parts, const StreamSettings& settings);
@@ -27,6 +30,7 @@ class Standbys {
   struct Standby {
     std::unique_ptr<StreamParts> parts;
     uint64_t samples_left = 0;  // Of its trial.
+    uint64_t model_bytes = 0;
   };
 
   std::vector<Standby> standbys_;  // Oldest first.

@@ -75,6 +75,10 @@ BackfillReport Stream::Backfill(const Samples& samples) {
   return takens::Backfill(*parts_, samples);
 }
 
+size_t Stream::provisional_bytes() const {
+  return parts_->grid.undo_log().bytes() + (standbys_ ? standbys_->bytes() : 0);
+}
+
 bool Stream::MakeFinal() {
   const bool had_standbys = std::exchange(standbys_, nullptr) != nullptr;
   return !std::exchange(parts_->grid.undo_log(), {}).empty() || had_standbys;

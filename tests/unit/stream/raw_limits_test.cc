@@ -109,8 +109,9 @@ TEST(RawLimits, ALoneSpikeOnAConstantIsASuspect) {
 }
 
 TEST(RawLimits, ARunOfErrorCodesMakesTheAlarmUnknown) {
-  for (const StreamSettings& settings : WaysToKeepSlots(90)) {
+  for (StreamSettings& settings : WaysToKeepSlots(90)) {
     for (const double code : {9999.0, -9999.0, -127.0, 65535.0, 1e12, double{NAN}}) {
+      settings.alarm_below = 10;
       Rig rig(settings);
       rig.RunTimed(Quiet, 0, 1000);
       rig.Add(code, Second(1000));

@@ -138,6 +138,28 @@ TEST(TimeGrid, ABacklogFillsItsGapAndAResendChangesNothing) {
   ExpectReadingsInTheirSlots(rig);
 }
 
+TEST(TimeGrid, ABacklogThatLacksItsStartMovesNoReading) {
+  for (const int lacking : {50, 100}) {
+    Rig rig = Untrained();
+    for (auto [first, end] : {std::pair{0, 300}, {600, 650}, {300 + lacking, 600}, {650, 700}})
+      rig.RunTimed(StepNumber, first, end);
+    EXPECT_EQ(rig.Slots(Slot::kObserved), 700 - lacking);
+    ExpectReadingsInTheirSlots(rig);
+  }
+}
+
+TEST(TimeGrid, BatchesThatComeNewestFirstKeepTheirOrder) {
+  Rig rig = Untrained();
+  for (int i = 0; i < 600; ++i) {
+    const int step = i + 19 - 2 * (i % 20);
+    rig.Add(step, Second(step));
+  }
+  rig.RunTimed(StepNumber, 600, 601);
+  const std::span<const double> latest = rig.stream.history().values().last(500);
+  EXPECT_EQ(latest.front(), 101);
+  EXPECT_TRUE(std::ranges::is_sorted(latest));
+}
+
 // Under these, the history holds aggregates or increments instead of the samples.
 std::vector<StreamSettings> SettingsThatHideSamples() {
   return {{.step_ns = 10 * kSecondNs},
