@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "archive/archive.h"
@@ -137,13 +138,13 @@ bool GlitchScreen::Recurs(const Held& spike) const {
   size_t waits = 0;
   bool exact = false;
   uint64_t later = spike.index;
-  for (auto earlier = spikes_.rbegin(); earlier != spikes_.rend(); ++earlier) {
-    if (later - earlier->index <= kLongestRun || !Resembles(earlier->value, spike.value)) continue;
-    shortest = std::min(shortest, later - earlier->index);
-    longest = std::max(longest, later - earlier->index);
-    later = earlier->index;
+  for (const Held& earlier : std::views::reverse(spikes_)) {
+    if (later - earlier.index <= kLongestRun || !Resembles(earlier.value, spike.value)) continue;
+    shortest = std::min(shortest, later - earlier.index);
+    longest = std::max(longest, later - earlier.index);
+    later = earlier.index;
     exact = exact ||
-            std::ranges::count(spikes_, earlier->value, &Held::value) + (earlier->value == spike.value) > 1;
+            std::ranges::count(spikes_, earlier.value, &Held::value) + (earlier.value == spike.value) > 1;
     if (++waits < (exact ? kWaitsOfExactSpikes : kWaitsOfVariedSpikes)) continue;
     return longest - shortest <= longest / kEvenWaitParts ||
            (!exact && spike.index - later <= kFrequentSpikeSteps);

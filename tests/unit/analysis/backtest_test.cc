@@ -153,8 +153,8 @@ TEST(Backtest, CountsTheCrossingsThatFireTheAlarm) {
   std::vector<double> values = Tabulate([](int64_t step) { return 1000 + 50 * Noise(step); }, 1000);
   values[400] = 80e6;
   std::ranges::copy(std::array{139e6, 245e6, 63e6}, &values[600]);
-  std::vector<int64_t> times_ns;
-  for (size_t second = 0; second < values.size(); ++second) times_ns.push_back(Second(second));
+  std::vector<int64_t> times_ns(values.size());
+  for (size_t second = 0; second < values.size(); ++second) times_ns[second] = Second(second);
   for (const int64_t step_ns : {kSecondNs, 10 * kSecondNs}) {
     const StreamSettings settings = Ridge({.horizon = {4}, .step_ns = step_ns, .alarm_above = 50e6});
     const AlarmScore score = Backtest(settings, {values, times_ns}).alarms.at(0);
@@ -166,9 +166,9 @@ TEST(Backtest, CountsTheCrossingsThatFireTheAlarm) {
 
 TEST(Backtest, LeavesOutTheForecastsOfAFalseGap) {
   const std::vector<double> values = Tabulate(NoisyWave, 600);
-  std::vector<int64_t> times_ns;
+  std::vector<int64_t> times_ns(values.size());
   for (int second = 0; second < 600; ++second)
-    times_ns.push_back(Second(second + (second / 10 == 30 ? 5000 : 0)));
+    times_ns[second] = Second(second + (second / 10 == 30 ? 5000 : 0));
   const Written written(Ridge(), {values, times_ns}, 100, 1);
   EXPECT_EQ(written.report.length, 600);
   EXPECT_EQ(written.forecasts.rbegin()->first, 600);

@@ -85,7 +85,7 @@ class MistimedSensor {
         return;
       case kReboot:
         second_ += static_cast<int>(Draw(1, 100));
-        return Behave(length, -static_cast<double>(Second(second_) / kSecondNs));
+        return Behave(length, -static_cast<double>(Second(second_)) / kSecondNs);
       case kClockStops:
         for (const int64_t time_ns = sent.back().time_ns; const Sample& sample : Hold(length))
           Send({sample.value, time_ns});
