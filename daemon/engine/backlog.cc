@@ -36,8 +36,12 @@ void Backlog::Take(Command::Batch& batch) {
     (queue.first ? queue.last->next : queue.first) = &command;
     queue.last = &command;
     ++queue.length;
-    queue.sleeps += command.kind == Command::Kind::kSleep ? 1 : 0;
+    queue.sleep_commands += command.kind == Command::Kind::kSleep ? 1 : 0;
   }
+}
+
+void Backlog::Resume() {
+  for (StreamEntry* entry : std::exchange(postponed_, {})) busy_.Push(*entry);
 }
 
 size_t Backlog::RunTurn() {
@@ -59,7 +63,7 @@ size_t Backlog::Serve(StreamEntry& entry, bool light_only) {
   // A stream on its way to sleep keeps its turn. Otherwise all that wait would be loaded before any was
   // freed.
   const auto turn_lasts = [&] { return cost < kTurnCost && (!light_only || IsLight(*queue.first)); };
-  while (!halted_ && (turn_lasts() || queue.sleeps > 0)) {
+  while (!halted_ && (turn_lasts() || queue.sleep_commands > 0)) {
     assert(queue.catching_up <= queue.length && (queue.first == queue.last) == (queue.length == 1));
     Command& command = *queue.first;
     const bool replayed = command.kind == Command::Kind::kReplay;
@@ -69,14 +73,20 @@ size_t Backlog::Serve(StreamEntry& entry, bool light_only) {
     input.samples.followers = replayed ? command.followers : newer;
     const size_t cost_left =
         command.cost - command.samples_done - (newer > 0 || replayed ? kForecastCost - 1 : 0);
+    const size_t samples_done = command.samples_done;
     if (input.kind == InputKind::kSamples) CutSlice(command, input.samples);
     apply_(command, input, /*superseded=*/newer > 0);
+    if (std::exchange(postponing_, false)) {
+      command.samples_done = samples_done;
+      postponed_.push_back(&entry);
+      return cost + kTurnCost;
+    }
     cost += input.samples.partial ? slice_samples_ : cost_left;
-    if (input.samples.partial && queue.sleeps == 0) break;
+    if (input.samples.partial && queue.sleep_commands == 0) break;
     if (input.samples.partial) continue;
 
     queue.catching_up = newer;
-    queue.sleeps -= command.kind == Command::Kind::kSleep ? 1 : 0;
+    queue.sleep_commands -= command.kind == Command::Kind::kSleep ? 1 : 0;
     queue.first = command.next;
     const bool more = --queue.length > 0;
     Retire(command);  // With its last command, a dropped stream may be gone.

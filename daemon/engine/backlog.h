@@ -3,6 +3,7 @@
 #include <functional>
 #include <list>
 #include <utility>
+#include <vector>
 
 #include "engine/command.h"
 
@@ -31,6 +32,10 @@ class Backlog {
   bool empty() const { return halted_ || (sparse_.first == nullptr && busy_.first == nullptr); }
   // No further command is applied. `apply` may call this.
   void Halt() { halted_ = true; }
+  // For `apply` to call if it has left its command undone. That stream's commands then wait until Resume.
+  void Postpone() { postponing_ = true; }
+  bool has_postponed() const { return !postponed_.empty(); }
+  void Resume();
   // Leaves `batch` empty, with the buffers of an earlier one.
   void Take(Command::Batch& batch);
   // A stream whose oldest command was queued before this time catches up: all but its newest are superseded.
@@ -60,9 +65,11 @@ class Backlog {
   std::list<Command::Batch> spares_;
   RunQueue sparse_;
   RunQueue busy_;
+  std::vector<StreamEntry*> postponed_;
   size_t sparse_cost_ = 0;  // Done since a busy stream's turn.
   EngineClock::TimePoint late_before_;
   Done done_;
+  bool postponing_ = false;
   bool halted_ = false;
 };
 

@@ -23,6 +23,10 @@ size_t StreamsShare(size_t limit_bytes) {
   return limit_bytes - std::min(rest, limit_bytes);
 }
 
+size_t ReservedSteps(const Footprint& footprint) {
+  return std::min(footprint.full_steps, footprint.most_steps_ahead);
+}
+
 Usage UsageOf(const StreamEntry& entry) {
   const auto dormant = [](Usage usage, size_t bytes) {
     usage.held_bytes = usage.reserved_bytes = usage.dormant_bytes = bytes;
@@ -34,10 +38,12 @@ Usage UsageOf(const StreamEntry& entry) {
     return dormant({.asleep = 1, .shelved_bytes = entry.snapshot_bytes}, footprint.AsleepBytes());
   const size_t known_steps = entry.history_capacity.load(std::memory_order_relaxed);
   const size_t full_steps = known_steps > 0 ? known_steps : footprint.full_steps;
+  const size_t steps = entry.history_steps.load(std::memory_order_relaxed);
+  const size_t reserved_steps = std::min(full_steps, std::max(steps, footprint.most_steps_ahead));
   return {.awake = 1,
-          .held_bytes = footprint.AwakeBytes(entry.history_steps.load(std::memory_order_relaxed)),
-          .reserved_bytes = footprint.AwakeBytes(full_steps),
-          .training_bytes = footprint.TrainingBytes(full_steps)};
+          .held_bytes = footprint.AwakeBytes(steps),
+          .reserved_bytes = footprint.AwakeBytes(reserved_steps),
+          .training_bytes = footprint.TrainingBytes(reserved_steps)};
 }
 
 }  // namespace
@@ -57,30 +63,33 @@ void Capacity::Count(StreamEntry& entry) {
 
 void Capacity::Discount(StreamEntry& entry) { usage_.Replace(std::exchange(entry.usage, {}), {}); }
 
+size_t Capacity::share_bytes() const { return StreamsShare(memory_.stated_bytes); }
+
 size_t Capacity::Workspace(size_t next_job_bytes) const {
   return std::min(training_threads_ * std::max(largest_job_bytes_, next_job_bytes),
                   usage_.training_bytes + next_job_bytes);
 }
 
 Admission Capacity::RoomFor(const Footprint& footprint) const {
-  const size_t bytes = usage_.reserved_bytes + footprint.AwakeBytes(footprint.full_steps) +
-                       Workspace(footprint.TrainingBytes(footprint.full_steps));
-  if (near_memory_limit() || bytes > StreamsShare(memory_.stated_bytes)) return Admission::kNoMemory;
+  if (usage_.awake + usage_.asleep == 0) return Admission::kAccepted;
+  const size_t steps = ReservedSteps(footprint);
+  const size_t bytes =
+      usage_.reserved_bytes + footprint.AwakeBytes(steps) + Workspace(footprint.TrainingBytes(steps));
+  if (near_memory_limit() || bytes > share_bytes()) return Admission::kNoMemory;
   return usage_.awake < max_streams_ ? Admission::kAccepted : Admission::kTooManyStreams;
 }
 
 bool Capacity::CouldMakeRoomFor(const Footprint& footprint) const {
-  const size_t steps = footprint.full_steps;
+  const size_t steps = ReservedSteps(footprint);
   return !near_memory_limit() &&
-         usage_.dormant_bytes + footprint.AwakeBytes(steps) + footprint.TrainingBytes(steps) <=
-             StreamsShare(memory_.stated_bytes);
+         usage_.dormant_bytes + footprint.AwakeBytes(steps) + footprint.TrainingBytes(steps) <= share_bytes();
 }
 
-bool Capacity::memory_overbooked() const {
-  return usage_.reserved_bytes + Workspace() > StreamsShare(memory_.stated_bytes);
-}
+bool Capacity::memory_overbooked() const { return needed_bytes() > share_bytes(); }
 
-bool Capacity::overfull() const { return usage_.held_bytes > StreamsShare(memory_.limit_bytes); }
+bool Capacity::overfull() const {
+  return usage_.awake > 1 && usage_.held_bytes > StreamsShare(memory_.limit_bytes);
+}
 
 bool Capacity::near_memory_limit() const {
   return memory_.used_bytes > memory_.limit_bytes - memory_.limit_bytes / kPartsPerLastMargin;

@@ -6,8 +6,8 @@
 
 namespace takens {
 
-// Adds up what the streams take, and says what the limits leave room for. A stream is admitted only if there
-// is room for all that it will grow to. Not thread-safe.
+// Adds up what the streams take, and says what the limits leave room for. Any stream but the first is
+// admitted only if there is room for it to grow. Not thread-safe.
 class Capacity {
  public:
   Capacity(const EngineOptions& options, size_t shelf_bytes);
@@ -25,12 +25,14 @@ class Capacity {
   // Streams that were restored or woken, or have new settings, can take more than would be admitted.
   bool overbooked() const { return usage_.awake > max_streams_ || memory_overbooked(); }
   bool memory_overbooked() const;
-  // They take too much even as they are, so some must sleep though they are live.
+  // They take too much even as they are, so some must sleep though they are live. One may always stay.
   bool overfull() const;
   // By measure, whatever has taken it.
   bool near_memory_limit() const;
   bool too_many_dormant() const;
 
+  size_t needed_bytes() const { return usage_.reserved_bytes + Workspace(); }
+  size_t share_bytes() const;
   const Usage& usage() const { return usage_; }
   const MemoryState& memory() const { return memory_; }
 

@@ -20,7 +20,9 @@ struct EngineCounters {
   uint64_t sleeping_streams = 0;
   uint64_t memory_bytes = 0;
   uint64_t memory_limit_bytes = 0;
-  uint64_t memory_reserved_bytes = 0;  // What the streams will take once their histories are full.
+  uint64_t memory_reserved_bytes = 0;  // For the streams to grow into.
+  uint64_t memory_needed_bytes = 0;    // The same, with their training.
+  uint64_t memory_share_bytes = 0;     // What the limit leaves for that.
   bool short_of_memory = false;        // Now or lately.
   uint64_t queued_inputs = 0;
   uint64_t waiting_jobs = 0;

@@ -31,6 +31,7 @@ struct FirstInput {
   std::vector<double> values;
   std::vector<int64_t> times_ns;
   std::optional<int64_t> arrival_ns;
+  bool asleep = false;  // It is smaller than a Sleeper, so it sleeps as it is.
 };
 
 }  // namespace takens

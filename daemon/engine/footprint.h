@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "settings/settings.h"
 
@@ -18,6 +19,7 @@ struct Footprint {
   static size_t ForgottenBytes();
 
   size_t full_steps = 0;  // Of its history. It is a guess while that depends on a step not yet known.
+  size_t most_steps_ahead = SIZE_MAX;  // Memory is reserved for a history up to this long.
 
  private:
   size_t model_bytes_ = 0;

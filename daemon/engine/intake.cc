@@ -15,6 +15,7 @@ Admission Intake::Submit(const Input& input) {
   const Admission admission = Admit(Command::Kind::kInput, input);
   if (admission == Admission::kAccepted) {
     counters_.samples += input.samples.values.size();
+    residency_.KeepUpWithNames();
   } else {
     ++(IsOverLimit(admission) ? counters_.over_limit_inputs : counters_.malformed_inputs);
     counters_.refused_samples += input.samples.values.size();
@@ -61,9 +62,9 @@ void Intake::Import(Snapshot snapshot) {
   std::shared_ptr<StreamEntry> entry = directory_.Find(snapshot.stream);
   residency_.Admit(snapshot.stream, /*live=*/false, entry);
   entry->queued_position = snapshot.position;
-  const bool sleeps = residency_.NoteImport(*entry, notes, snapshot.series.size());
+  const bool to_sleep = residency_.NoteImport(*entry, notes, snapshot.series.size());
   Queue({Command::Kind::kImport, entry, std::make_unique<Snapshot>(std::move(snapshot))});
-  if (sleeps) Queue({Command::Kind::kSleep, entry});
+  if (to_sleep) Queue({Command::Kind::kSleep, entry});
 }
 
 void Intake::Configure(std::string_view stream) {

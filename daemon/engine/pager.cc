@@ -40,8 +40,9 @@ void Pager::PageOut(StreamEntry& entry, StreamReport report) {
 
 void Pager::PageIn(StreamEntry& entry) {
   const uint64_t sequence = entry.sleeper->report.status.sequence;
+  const std::optional<Shelf::Item> item = context_.shelf->Read(KeyOf(entry));
   entry.sleeper.reset();
-  if (const std::optional<Shelf::Item> item = context_.shelf->Read(KeyOf(entry))) {
+  if (item) {
     Load(entry, item->snapshot);
     if (item->models_damaged) NoteDamage(entry, std::string(kModelsLost) + kDamagedAsleep);
   } else {
@@ -56,10 +57,12 @@ void Pager::Release(StreamEntry& entry) {
   entry.saved = false;
 }
 
-std::optional<Snapshot> Pager::SnapshotOf(const StreamEntry& entry) const {
-  if (!entry.sleeper) return TakeSnapshot(entry);
+std::optional<Snapshot> Pager::SnapshotOf(const StreamEntry& entry) const try {
+  if (!entry.sleeper) return TakeSnapshot(entry, entry.first_input && entry.first_input->asleep);
   std::optional<Shelf::Item> item = context_.shelf->Read(KeyOf(entry));
   return item ? std::optional(std::move(item->snapshot)) : std::nullopt;
+} catch (const ShelfUnreadable&) {
+  return std::nullopt;
 }
 
 std::optional<Stream> Pager::Peek(const StreamEntry& entry) const try {

@@ -16,10 +16,10 @@ class Pager {
   void Load(StreamEntry& entry, const Snapshot& snapshot);
   // Leaves a Sleeper in the place of the stream, which must be there.
   void PageOut(StreamEntry& entry, StreamReport report);
-  // Loads a sleeper. The shelf keeps its copy until Release.
+  // Loads a sleeper. The shelf keeps its copy until Release. Throws ShelfUnreadable, with nothing changed.
   void PageIn(StreamEntry& entry);
   void Release(StreamEntry& entry);
-  // Of any stream, awake or not.
+  // Of any stream, awake or not. Empty if it cannot be read.
   std::optional<Snapshot> SnapshotOf(const StreamEntry& entry) const;
   // The stream of a sleeper, which sleeps on. Empty if it cannot be read, or is only a first input.
   std::optional<Stream> Peek(const StreamEntry& entry) const;

@@ -10,6 +10,11 @@ namespace {
 // A sweep holds input up, so a large fleet has fewer: together they take about a thousandth of the time.
 constexpr EngineClock::Duration kLeastSweepInterval = std::chrono::milliseconds(500);
 constexpr EngineClock::Duration kSweepIntervalPerStream = std::chrono::microseconds(100);
+// In a flood a sweep comes each time that so much of the list is new, which bounds its cost for each name.
+constexpr size_t kPartsPerFlood = 16;
+constexpr size_t kLeastFlood = 256;
+// A day and a half at 1 Hz. Streams that grow beyond it, and then do not fit, take turns from the disk.
+constexpr size_t kMostStepsReservedAhead = size_t{1} << 17;
 // Time for idle streams to fall asleep, for a flood to be read, and for the heap to give back what they held.
 constexpr std::chrono::seconds kWaitBeforeShedding{30};
 constexpr std::chrono::minutes kShortageShownFor{10};  // Outlasts an alert rule's wait.
@@ -28,10 +33,10 @@ Residency::Residency(const EngineOptions& options, ShardContext& context, Direct
 Admission Residency::Admit(std::string_view name, bool live, Entry& entry) {
   const StreamSettings settings = context_.SettingsFor(name);
   if (live) {
-    ++new_names_;
-    const Admission admission = MakeRoom(Footprint(settings));
+    const Admission admission = MakeRoom(FootprintOf(settings));
     if (admission == Admission::kNoMemory) NoteShortage();
     if (admission != Admission::kAccepted) return admission;
+    ++new_names_;
   }
   if (!entry) entry = directory_.Add(name);
   entry->restored = !live;
@@ -48,31 +53,32 @@ Admission Residency::MakeRoom(const Footprint& footprint) {
     if (room == Admission::kAccepted || !capacity_.CouldMakeRoomFor(footprint)) return room;
     const Entry idle = directory_.FindIdle(context_.clock.Now(), keep_saved);
     if (!idle) return room;
-    const bool one_shot = idle->one_shot.load(std::memory_order_relaxed);
-    if (idle->may_sleep && (idle->restored || !one_shot)) {
-      Sleep(idle);
-    } else {
+    if (!idle->may_sleep) {
       ++evicted_streams_;
-      one_shot ? Delete(idle, InputKind::kDrop, "")
-               : Delete(idle, InputKind::kForget,
-                        "it was idle and had not warmed up, so it gave way to a new one");
+      Delete(idle, idle->has_sequence ? InputKind::kForget : InputKind::kDrop,
+             "it was idle and had not warmed up, so it gave way to a new one");
+    } else if (!Sleep(idle)) {
+      return room;
     }
   }
 }
 
 void Residency::NoteInput(StreamEntry& entry, const Input& input, bool live, EngineClock::TimePoint now) {
   directory_.NoteHeard(entry, input.samples, now);
-  if (input.kind != InputKind::kTick) entry.heard_ns.store(silence_.now_ns(), std::memory_order_relaxed);
+  if (input.kind != InputKind::kTick) {
+    entry.heard_ns.store(silence_.now_ns(), std::memory_order_relaxed);
+    entry.heard_live |= live;
+  }
   if (input.kind == InputKind::kDrop) {
     capacity_.Discount(entry);
     directory_.Remove(entry);
   } else if (input.kind == InputKind::kForget) {
-    entry.sleeps = 0;
+    entry.times_slept = 0;
     Move(entry, Residence::kForgotten);
   } else if (entry.residence == Residence::kAsleep) {
     Move(entry, Residence::kAwake);
     // While the journal is replayed nothing can be written, so sleep would free nothing.
-    if (live) PageOut(&entry);
+    if (live) SleepUntilRestFit(&entry);
   }
 }
 
@@ -100,7 +106,15 @@ void Residency::Tend(const MemoryState& memory) {
   capacity_.SetMemory(memory);
   const EngineClock::TimePoint now = context_.clock.Now();
   if (!capacity_.near_memory_limit()) next_shedding_.reset();
-  if (now < next_sweep_) return;
+  if (now >= next_sweep_) RunSweep(now);
+}
+
+void Residency::KeepUpWithNames() {
+  if (new_names_ >= std::max(kLeastFlood, directory_.size() / kPartsPerFlood) && capacity_.too_many_dormant())
+    RunSweep(context_.clock.Now());
+}
+
+void Residency::RunSweep(EngineClock::TimePoint now) {
   next_sweep_ = now + std::max(kLeastSweepInterval, kSweepIntervalPerStream * std::ssize(directory_));
 
   const Sweep sweep = SweepStreams(directory_, capacity_, silence_, now, std::exchange(new_names_, 0));
@@ -114,7 +128,7 @@ void Residency::Tend(const MemoryState& memory) {
     evicted_streams_ += asleep ? 1 : 0;
     Delete(entry, InputKind::kDrop, asleep ? "too many streams sleep, so it gave way to a new one" : "");
   }
-  PageOut(nullptr);
+  SleepUntilRestFit(nullptr);
   if (capacity_.near_memory_limit()) ShedAsLastResort(now);
 }
 
@@ -128,12 +142,11 @@ void Residency::ShedAsLastResort(EngineClock::TimePoint now) {
   });
 }
 
-void Residency::PageOut(const StreamEntry* except) {
+void Residency::SleepUntilRestFit(const StreamEntry* except) {
   while (capacity_.overfull()) {
     NoteShortage();
     const Entry quietest = directory_.FindQuietest(except);
-    if (!quietest) return;
-    Sleep(quietest);
+    if (!quietest || !Sleep(quietest)) return;
   }
 }
 
@@ -143,15 +156,23 @@ void Residency::Move(StreamEntry& entry, Residence residence) {
 }
 
 void Residency::ReadSettings(StreamEntry& entry, const StreamSettings& settings) const {
-  entry.footprint = Footprint(settings);
-  // Under `hold`, silence is a reading.
-  entry.may_sleep = context_.shelf != nullptr && !settings.hold;
+  entry.footprint = FootprintOf(settings);
+  entry.held = settings.hold;
+  entry.may_sleep = MaySleep(settings);
 }
 
-void Residency::Sleep(const Entry& entry) {
-  ++entry->sleeps;
+Footprint Residency::FootprintOf(const StreamSettings& settings) const {
+  Footprint footprint(settings);
+  if (MaySleep(settings)) footprint.most_steps_ahead = kMostStepsReservedAhead;
+  return footprint;
+}
+
+bool Residency::Sleep(const Entry& entry) {
+  if (context_.shelf->full()) return false;
+  ++entry->times_slept;
   Move(*entry, Residence::kAsleep);
   actions_.order(entry, Command::Kind::kSleep);
+  return true;
 }
 
 void Residency::Delete(const Entry& entry, InputKind how, std::string_view why) {
@@ -171,6 +192,8 @@ void Residency::AddCounts(EngineCounters& counters) const {
   counters.memory_bytes = capacity_.memory().used_bytes;
   counters.memory_limit_bytes = capacity_.memory().limit_bytes;
   counters.memory_reserved_bytes = usage.reserved_bytes;
+  counters.memory_needed_bytes = capacity_.needed_bytes();
+  counters.memory_share_bytes = capacity_.share_bytes();
   counters.short_of_memory = capacity_.near_memory_limit() || capacity_.memory_overbooked() ||
                              context_.clock.Now() < short_of_memory_until_;
 }

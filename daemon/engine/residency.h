@@ -42,6 +42,8 @@ class Residency {
 
   // Call a few times a second.
   void Tend(const MemoryState& memory);
+  // Call after each live input, so that a flood of names cannot outrun the sweeps that displace them.
+  void KeepUpWithNames();
 
   std::vector<std::string> TakeDeleted() { return std::exchange(deleted_, {}); }
   SilenceClock& silence() { return silence_; }
@@ -49,12 +51,16 @@ class Residency {
 
  private:
   Admission MakeRoom(const Footprint& footprint);
+  void RunSweep(EngineClock::TimePoint now);
+  bool MaySleep(const StreamSettings& settings) const { return context_.shelf != nullptr && !settings.hold; }
+  Footprint FootprintOf(const StreamSettings& settings) const;
   void Move(StreamEntry& entry, Residence residence);
   void ReadSettings(StreamEntry& entry, const StreamSettings& settings) const;
-  void Sleep(const Entry& entry);
+  // Returns false if the shelf has no room.
+  bool Sleep(const Entry& entry);
   // Ends its open events. With `why`, the log tells.
   void Delete(const Entry& entry, InputKind how, std::string_view why);
-  void PageOut(const StreamEntry* except);
+  void SleepUntilRestFit(const StreamEntry* except);
   void ShedAsLastResort(EngineClock::TimePoint now);
   void NoteShortage();
 
@@ -64,7 +70,7 @@ class Residency {
   Capacity capacity_;
   SilenceClock silence_;
 
-  size_t new_names_ = 0;  // Since the last sweep, refused or not.
+  size_t new_names_ = 0;  // Admitted since the last sweep.
   EngineClock::TimePoint next_sweep_;
   std::optional<EngineClock::TimePoint> next_shedding_;  // While memory stays near its limit.
   EngineClock::TimePoint short_of_memory_until_;

@@ -43,7 +43,7 @@ HistoryTail TailOf(const Stream& stream, size_t steps) {
 
 }  // namespace
 
-void Shard::Apply(Command& command, const Input& input, bool superseded) {
+void Shard::Apply(Command& command, const Input& input, bool superseded) try {
   using Kind = Command::Kind;
   StreamEntry& entry = *command.entry;
   events_.clear();
@@ -61,6 +61,12 @@ void Shard::Apply(Command& command, const Input& input, bool superseded) {
   }
   entry.applied_commands.store(entry.applied_commands + 1, std::memory_order_release);
   if (!open_inputs_.empty()) CloseInput(entry);
+} catch (const ShelfUnreadable& error) {
+  if (!std::exchange(command.entry->sleeper->failed_to_wake, true)) {
+    context_.sink.OnLoss(command.entry->name,
+                         std::string("its input waits until its saved state can be read: ") + error.what());
+  }
+  strand_.Postpone();
 }
 
 bool Shard::ApplyAwake(Command& command, const Input& input, bool superseded) {
@@ -89,6 +95,8 @@ bool Shard::ApplyAwake(Command& command, const Input& input, bool superseded) {
     Configure(entry);
   } else if (command.kind == Kind::kShed) {
     Shed(entry);
+  } else if (command.kind == Kind::kWake && entry.first_input) {
+    entry.first_input->asleep = false;
   }
   if (live) PublishEvents(entry);
   if (samples.partial) return false;
@@ -100,7 +108,6 @@ bool Shard::ApplyAwake(Command& command, const Input& input, bool superseded) {
     SharePhase(entry);
   }
   if (entry.first_input) KeepSmallerForm(entry);
-  entry.one_shot.store(entry.first_input.has_value(), std::memory_order_relaxed);
   return true;
 }
 
@@ -144,6 +151,11 @@ void Shard::Shed(StreamEntry& entry) {
 }
 
 void Shard::Sleep(StreamEntry& entry) {
+  if (entry.first_input) {
+    entry.first_input->asleep = true;
+    if (!entry.saved) pager_.NoteUnrecordedChange(entry);
+    return;
+  }
   EnsureStream(entry);
   PublishForecast(entry, /*due=*/false, /*superseded=*/false, std::nullopt);
   SharePhase(entry);
@@ -328,6 +340,7 @@ void Shard::SharePhase(StreamEntry& entry) {
                     std::memory_order_relaxed);
   const History& history = entry.stream->history();
   entry.training.store(entry.jobs > 0, std::memory_order_relaxed);
+  entry.has_sequence.store(entry.stream->sequence() > 0, std::memory_order_relaxed);
   entry.history_steps.store(history.size(), std::memory_order_relaxed);
   entry.history_capacity.store(history.capacity(), std::memory_order_relaxed);
   const int64_t next_tick_ns = entry.stream->next_tick_ns().value_or(kNeverNs);
@@ -348,6 +361,7 @@ std::optional<StreamReport> Shard::Report(const StreamEntry& entry, bool with_fo
   std::optional<Stream> remade;
   const Stream& stream = entry.stream ? *entry.stream : remade.emplace(MakeStream(entry));
   StreamReport report{entry.name, stream.status(), entry.jobs > 0, entry.backfill};
+  report.asleep = entry.first_input && entry.first_input->asleep;
   report.receipt = entry.receipt;
   report.levels = stream.settings().levels;
   if (history_steps > 0) report.history = TailOf(stream, history_steps);

@@ -1,10 +1,17 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 
 #include "engine/snapshot.h"
 
 namespace takens {
+
+// The shelf cannot be read at present, though what it holds may be sound.
+class ShelfUnreadable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 // Where a store keeps the streams that sleep. Any thread may call it, and it must not call the engine.
 class Shelf {
@@ -18,7 +25,9 @@ class Shelf {
 
   // Blocks while much waits to be written.
   virtual void Put(Snapshot snapshot) = 0;
-  // What was put, or restored, under this key. Empty if it has been damaged since.
+  // Much waits that cannot be written, so no more streams should be sent to sleep.
+  virtual bool full() const = 0;
+  // What was put, or restored, under this key. Empty if it has been damaged since. Throws ShelfUnreadable.
   virtual std::optional<Item> Read(RecordKey key) = 0;
   // The stream has woken or gone, so what was put need not be written any more.
   virtual void Release(RecordKey key) = 0;

@@ -25,7 +25,8 @@ class SilenceClock {
 
   void Resume(const Record& saved) {
     record_.now_ns = saved.now_ns;
-    record_.since_ns = saved.forget_after_ns == record_.forget_after_ns ? saved.since_ns : saved.now_ns;
+    setting_is_new_ = saved.forget_after_ns != record_.forget_after_ns;
+    record_.since_ns = setting_is_new_ ? saved.now_ns : saved.since_ns;
   }
 
   // All input up to `wall_ns` has been read.
@@ -42,12 +43,15 @@ class SilenceClock {
     return record_.forget_after_ns > 0 &&
            now_ns() - std::max(heard_ns, record_.since_ns) >= record_.forget_after_ns;
   }
+  // The saved state is not known to have been under this `forget_after_ns`.
+  bool setting_is_new() const { return setting_is_new_; }
   const Record& record() const { return record_; }
 
  private:
   static constexpr std::chrono::seconds kMostAtOnce{5};  // After a longer pause, input has not been read.
 
   Record record_;
+  bool setting_is_new_ = true;
   std::optional<EngineClock::TimePoint> advanced_at_;
   std::optional<int64_t> wall_ns_;
 };

@@ -13,6 +13,7 @@ struct Sleeper {
   StreamReport report;
   StreamSettings settings;     // Those of the report. The saved stream may have earlier ones.
   std::vector<Event> endings;  // What a reset would raise.
+  bool failed_to_wake = false;
 };
 
 }  // namespace takens

@@ -13,6 +13,8 @@ constexpr size_t kWholeHistoryCost = 4096;  // Of a command that may rework a st
 constexpr size_t kCommandSize = 2;          // So that empty inputs fill the queue too.
 constexpr size_t kSampleBytes = sizeof(double) + sizeof(int64_t);
 constexpr std::chrono::milliseconds kBehindAfter{100};  // The first step of overload, well before lateness.
+// Soon enough that a passing fault goes unnoticed, and seldom enough that a lasting one costs little.
+constexpr std::chrono::milliseconds kRetryInterval{200};
 
 void Measure(Command& command, const Input& input) {
   const bool is_input = command.kind == Command::Kind::kInput || command.kind == Command::Kind::kReplay;
@@ -75,10 +77,12 @@ void Strand::RunThread() {
   pthread_setname_np(pthread_self(), "takens-shard");
   Lock lock(mutex_);
   while (true) {
-    work_.wait(lock, [this] { return state_ == State::kIdle && (stop_requested_ || HasWork()); });
+    while (state_ != State::kIdle || !(stop_requested_ || HasWork() || RetryIsDue())) {
+      retry_at_ ? void(work_.wait_for(lock, kRetryInterval)) : work_.wait(lock);
+    }
     if (stop_requested_) break;
     state_ = State::kOwned;
-    while (!stop_requested_ && (HasWork() || !backlog_.empty())) {
+    while (!stop_requested_ && (HasWork() || RetryIsDue() || !backlog_.empty())) {
       // One task a round, so that a run of checkpoints does not hold up the streams.
       RunTasks(tasks_, 1, lock);
       RunTasks(queries_, queries_.size(), lock);
@@ -96,6 +100,10 @@ void Strand::RunThread() {
 }
 
 void Strand::TakeInbox() {
+  if (RetryIsDue()) {
+    retry_at_.reset();
+    backlog_.Resume();
+  }
   backlog_.Take(inbox_);
   const EngineClock::TimePoint now = context_.clock.Now();
   backlog_.NoteLateBefore(now - context_.policy.late_after);
@@ -122,6 +130,10 @@ void Strand::RunRound(Lock& lock) {
   queued_.store(queued() - done.commands, std::memory_order_relaxed);
   size_ -= done.size;
   assert((queued() == 0) == (size_ == 0));
+  if (backlog_.has_postponed() && !retry_at_) {
+    retry_at_ = std::chrono::steady_clock::now() + kRetryInterval;
+    work_.notify_one();
+  }
   const size_t capacity = context_.policy.queue_capacity;
   if (size_ < capacity / 2) full_since_.reset();
   if (size_ < capacity && full_.exchange(false, std::memory_order_relaxed)) changed_.notify_all();

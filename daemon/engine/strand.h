@@ -42,6 +42,8 @@ class Strand {
   void Query(const Task& query);
   // For a command that cannot be sliced, to call often. Returns false if the command should be abandoned.
   bool AnswerQueries();
+  // For a command that cannot be done at present. It is tried again shortly, and other streams go on.
+  void Postpone() { backlog_.Postpone(); }
 
   uint64_t queued() const { return queued_.load(std::memory_order_relaxed); }
   // Whether commands are waiting long enough that training should yield.
@@ -62,6 +64,7 @@ class Strand {
   // These need the lock.
   bool HasWork() const { return !inbox_.commands.empty() || !tasks_.empty() || !queries_.empty(); }
   void RunTasks(std::deque<Task>& list, size_t most, Lock& lock);
+  bool RetryIsDue() const { return retry_at_ && std::chrono::steady_clock::now() >= *retry_at_; }
   void TakeInbox();
 
   const ShardContext& context_;
@@ -73,6 +76,7 @@ class Strand {
   Command::Batch inbox_;
   size_t size_ = 0;  // Of the inbox and the backlog.
   std::optional<EngineClock::TimePoint> full_since_;
+  std::optional<std::chrono::steady_clock::time_point> retry_at_;  // While commands are postponed.
   std::deque<Task> tasks_;
   std::deque<Task> queries_;
   State state_ = State::kIdle;

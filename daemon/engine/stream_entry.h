@@ -38,7 +38,7 @@ struct StreamEntry {
     Command* last = nullptr;
     size_t length = 0;
     size_t catching_up = 0;  // The first so many, of which only the last is not superseded.
-    size_t sleeps = 0;       // Of all of them.
+    size_t sleep_commands = 0;
     StreamEntry* next_to_run = nullptr;
   };
 
@@ -58,9 +58,11 @@ struct StreamEntry {
   EngineClock::TimePoint last_heard;  // Or restored.
   std::atomic<int64_t> heard_ns = 0;  // The same on the SilenceClock. The shard saves it.
   Residence residence = Residence::kAwake;
+  bool held = false;  // Under `hold`, silence is a reading.
   bool may_sleep = false;
-  bool restored = false;  // It began before this run.
-  uint32_t sleeps = 0;
+  bool restored = false;    // It began before this run.
+  bool heard_live = false;  // In this run.
+  uint32_t times_slept = 0;
   std::optional<size_t> candidate_index;
   std::optional<size_t> may_sleep_index;
   Footprint footprint;
@@ -85,7 +87,7 @@ struct StreamEntry {
   std::atomic<uint64_t> applied_commands = 0;
   std::atomic<Phase> phase = Phase::kCold;
   std::atomic<bool> training = false;
-  std::atomic<bool> one_shot = false;  // It is only a first input.
+  std::atomic<bool> has_sequence = false;  // Its name has had a forecast.
   std::atomic<size_t> history_steps = 0;
   std::atomic<size_t> history_capacity = 0;  // 0 until it is known.
   std::atomic<size_t> snapshot_bytes = 0;

@@ -1,6 +1,7 @@
 #include "engine/sweep.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace takens {
 namespace {
@@ -9,31 +10,39 @@ namespace {
 // goes then does not wear the disk.
 constexpr EngineClock::Duration kSilenceBeforeSleep = std::chrono::minutes(1);
 constexpr uint32_t kMostDoublings = 10;
-// Time for a saved stream's sensor to be heard, and for an operator to see that a limit is too low.
+// Time for a saved stream's sensor to be heard, and for an operator to see that a setting is wrong.
 constexpr std::chrono::hours kGraceAfterRestore{1};
 
 // One that still waits to go stale, or to be trained, has something left to do.
 bool HasFallenSilent(const StreamEntry& entry, int64_t now_ns) {
   return entry.next_tick_ns == kNeverNs && !entry.training.load(std::memory_order_relaxed) &&
-         now_ns - entry.heard_ns >= kSilenceBeforeSleep.count() << std::min(entry.sleeps, kMostDoublings);
+         now_ns - entry.heard_ns >= kSilenceBeforeSleep.count()
+                                        << std::min(entry.times_slept, kMostDoublings);
 }
 
 bool IsInGrace(const StreamEntry& entry, EngineClock::TimePoint now) {
-  return entry.restored && entry.residence == Residence::kAsleep &&
+  return entry.restored && entry.residence != Residence::kForgotten &&
          now - entry.last_heard < kGraceAfterRestore;
 }
 
-// The forgotten go first, and then the sleepers that have been silent longest for the readings that they
-// hold.
+bool IsToBeForgotten(const StreamEntry& entry, const SilenceClock& silence, EngineClock::TimePoint now) {
+  if (entry.residence == Residence::kForgotten || entry.held) return false;
+  // Only a store with a shelf saves the setting, and so can tell that it is new.
+  if (entry.may_sleep && silence.setting_is_new() && !entry.heard_live && IsInGrace(entry, now)) return false;
+  return silence.IsTimeToForget(entry.heard_ns);
+}
+
+// The forgotten go first, and then sleepers with only a few readings, so that a flood of names displaces its
+// own. Among equals, those go that have been silent longest for the readings that they hold.
 void KeepLeastMissed(Sweep::Entries& dormant, size_t count, int64_t now_ns) {
   const auto rank = [now_ns](const std::shared_ptr<StreamEntry>& entry) {
     const auto silence = static_cast<double>(now_ns - entry->heard_ns + 1);
     const bool forgotten = entry->residence == Residence::kForgotten;
-    return std::pair(forgotten,
-                     forgotten ? silence : silence / static_cast<double>(entry->history_steps + 1));
+    const size_t steps = forgotten ? 0 : entry->history_steps.load();
+    return std::tuple(forgotten, steps <= FirstInput::kMaxSteps, silence / static_cast<double>(steps + 1));
   };
   // The ranks are taken once, since a shard may change them meanwhile.
-  std::vector<std::pair<std::pair<bool, double>, std::shared_ptr<StreamEntry>>> ranked;
+  std::vector<std::pair<std::tuple<bool, bool, double>, std::shared_ptr<StreamEntry>>> ranked;
   ranked.reserve(dormant.size());
   for (auto& entry : dormant) ranked.emplace_back(rank(entry), std::move(entry));
   dormant.resize(std::min(count, dormant.size()));
@@ -50,7 +59,7 @@ Sweep SweepStreams(Directory& directory, Capacity& capacity, const SilenceClock&
   capacity.BeginRecount();
   directory.ForEach([&](const std::shared_ptr<StreamEntry>& entry) {
     capacity.Count(*entry);
-    if (entry->residence != Residence::kForgotten && silence.IsTimeToForget(entry->heard_ns)) {
+    if (IsToBeForgotten(*entry, silence, now)) {
       sweep.to_forget.push_back(entry);
     } else if (entry->residence != Residence::kAwake) {
       if (displace && !IsInGrace(*entry, now)) sweep.to_displace.push_back(entry);

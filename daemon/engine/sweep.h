@@ -20,7 +20,7 @@ struct Sweep {
 };
 
 // Counts each stream again, and offers the idle ones to the directory. Only a new name displaces a dormant
-// stream, so that no outage or lowered limit can by itself: `new_names` have come since the last sweep.
+// stream, so that no outage or lowered limit can by itself: `new_names` were admitted since the last sweep.
 Sweep SweepStreams(Directory& directory, Capacity& capacity, const SilenceClock& silence,
                    EngineClock::TimePoint now, size_t new_names);
 

@@ -11,7 +11,7 @@ struct Usage {
   size_t asleep = 0;
   size_t forgotten = 0;
   size_t held_bytes = 0;      // With histories as long as they are now,
-  size_t reserved_bytes = 0;  // and once they are full.
+  size_t reserved_bytes = 0;  // and as long as room is kept for.
   size_t training_bytes = 0;
   size_t dormant_bytes = 0;  // The part of either that is for the asleep and the forgotten.
   size_t shelved_bytes = 0;  // On disk.

@@ -112,7 +112,7 @@ constexpr Setting<DaemonSettings> kDaemonSettings[] = {
     {"max_memory", Arity::kOne, "SIZE",
      "Such as 512M or 4G; refuse new streams near it [85% of what there is]",
      [](auto& s, auto& w) { s.startup.max_memory_bytes = ToOptional(w[0], ToMemoryBytes); }},
-    {"forget_after", Arity::kOne, "DURATION", "Delete a stream that has been silent for so long [off]",
+    {"forget_after", Arity::kOne, "DURATION", "Delete a stream silent for so long, unless held [off]",
      [](auto& s, auto& w) { s.startup.forget_after_ns = UnlessOff(w[0], ToDurationNs); }},
     {"max_message_mib", Arity::kOne, "N", "Refuse messages over this many MiB [64]",
      [](auto& s, auto& w) { s.startup.max_message_mib = ToCount(w[0], 1, 1024); }},

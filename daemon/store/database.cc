@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
+
 #include "store/error.h"
 
 namespace takens {
@@ -22,11 +24,13 @@ Database::Database(const std::filesystem::path& path) : connection_(nullptr, sql
 }
 
 void Database::Execute(const char* sql) {
+  errno = 0;
   Check(connection_.get(), sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr));
 }
 
 Statement Database::Prepare(const char* sql) {
   sqlite3_stmt* statement = nullptr;
+  errno = 0;
   Check(connection_.get(), sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr));
   return Statement(statement);
 }
@@ -45,7 +49,7 @@ void Database::Transact(const std::function<void()>& work) {
   } catch (const StoreError& error) {
     // After some errors SQLite has rolled back already, and this fails harmlessly.
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-    if (dynamic_cast<const DamagedDatabase*>(&error)) {
+    if (dynamic_cast<const DamagedDatabase*>(&error) && !dynamic_cast<const FailedRead*>(&error)) {
       sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
       sqlite3_exec(connection_.get(), "PRAGMA query_only = ON", nullptr, nullptr, nullptr);
     }

@@ -16,4 +16,10 @@ class DamagedDatabase : public StoreError {
   using StoreError::StoreError;
 };
 
+// The device failed a read. SQLite calls that damage too, though the next read may work.
+class FailedRead : public DamagedDatabase {
+ public:
+  using DamagedDatabase::DamagedDatabase;
+};
+
 }  // namespace takens

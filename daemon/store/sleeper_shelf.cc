@@ -1,5 +1,7 @@
 #include "store/sleeper_shelf.h"
 
+#include "store/error.h"
+
 namespace takens {
 namespace {
 
@@ -8,6 +10,17 @@ constexpr size_t kMostPendingBytes = 2 * kCommitBytes;  // The next commit fills
 constexpr size_t kPartsOfDisk = 2;                      // The rest is for live streams, and for others.
 
 }  // namespace
+
+void SleeperShelf::OpenReader() {
+  const std::lock_guard lock(reader_mutex_);
+  if (!reader_) reader_.emplace(database_);
+  reader_->OpenLog();
+}
+
+bool SleeperShelf::full() const {
+  const std::lock_guard lock(mutex_);
+  return !writing_ && pending_bytes_ >= kMostPendingBytes;
+}
 
 void SleeperShelf::Put(Snapshot snapshot) {
   std::unique_lock lock(mutex_);
@@ -34,7 +47,6 @@ std::optional<Shelf::Item> SleeperShelf::Read(RecordKey key) {
 
 std::optional<Shelf::Item> SleeperShelf::ReadSaved(RecordKey key) try {
   const std::lock_guard lock(reader_mutex_);
-  if (!reader_) reader_.emplace(database_);
   std::optional<Item> item;
   reader_->ReadCheckpoint(key, [&](const CheckpointRow& row) {
     const std::optional<std::string_view> series = Unseal(row.series, key);
@@ -44,8 +56,12 @@ std::optional<Shelf::Item> SleeperShelf::ReadSaved(RecordKey key) try {
             !models};
   });
   return item;
-} catch (const std::runtime_error&) {
+} catch (const FailedRead& error) {
+  throw ShelfUnreadable(error.what());
+} catch (const DamagedDatabase&) {
   return std::nullopt;
+} catch (const StoreError& error) {
+  throw ShelfUnreadable(error.what());
 }
 
 void SleeperShelf::Release(RecordKey key) {

@@ -24,7 +24,12 @@ class SleeperShelf final : public Shelf {
   SleeperShelf(std::filesystem::path database, std::function<void(bool urgent)> on_put)
       : database_(std::move(database)), on_put_(std::move(on_put)) {}
 
+  // Opens the files that reading needs, so that waking takes no descriptor and looks up no path. Call it
+  // again once the log exists. Throws StoreError.
+  void OpenReader();
+
   void Put(Snapshot snapshot) override;
+  bool full() const override;
   std::optional<Item> Read(RecordKey key) override;
   void Release(RecordKey key) override;
   size_t capacity_bytes() const override;

@@ -80,6 +80,8 @@ std::string StateFile::ReadSealedFact(std::string_view name) {
 
 void StateFile::EndReading() { database_.Execute("PRAGMA mmap_size = 0"); }
 
+void StateFile::OpenLog() { database_.QueryInteger("PRAGMA schema_version"); }
+
 void StateFile::Write(const std::function<void()>& work) {
   if (!writing_) database_.Execute(kWritingPragmas);
   writing_ = true;

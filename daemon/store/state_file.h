@@ -52,6 +52,8 @@ class StateFile {
   }
   std::string ReadSealedFact(std::string_view name);
   void EndReading();
+  // Opens the write-ahead log now, if another connection has turned it on, and not at the next read.
+  void OpenLog();
 
   // Runs `work`, which may call the methods below, as one transaction.
   void Write(const std::function<void()>& work);

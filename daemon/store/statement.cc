@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
 #include <string>
 #include <system_error>
 
@@ -11,6 +12,8 @@ namespace takens {
 
 void Check(sqlite3* connection, int code) {
   if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return;
+  if (code == SQLITE_CORRUPT && (errno == EIO || errno == ENXIO))
+    throw FailedRead(std::generic_category().message(errno));
   std::string message = sqlite3_errmsg(connection);
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) throw DamagedDatabase(message);
   const int cause = sqlite3_system_errno(connection);
@@ -25,6 +28,7 @@ static void Check(sqlite3_stmt* statement, int code) { Check(sqlite3_db_handle(s
 Statement::Statement(sqlite3_stmt* statement) : statement_(statement, sqlite3_finalize) {}
 
 bool Statement::Step() {
+  errno = 0;
   const int code = sqlite3_step(statement_.get());
   Check(statement_.get(), code);
   return code == SQLITE_ROW;

@@ -9,7 +9,7 @@ struct sqlite3_stmt;
 
 namespace takens {
 
-// Throws StoreError unless the code is one of success.
+// Throws StoreError unless the code is one of success. `errno` must have been cleared before the call.
 void Check(sqlite3* connection, int code);
 
 struct Blob {

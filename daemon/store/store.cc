@@ -51,6 +51,7 @@ bool Store::Restore(Engine& engine, const std::function<bool()>& proceed) {
   try {
     file_ = OpenStateFile(path(), proceed, warn_, MappedBytes(options_.memory_bytes), &damage);
     if (!file_) return false;
+    shelf_.OpenReader();
     finished = QueueSavedState(*file_, engine, ledger_, proceed, warn_, damage);
     file_->EndReading();
     if (finished) HandOverSensors(damage);
@@ -154,6 +155,7 @@ void Store::RunThread() {
     const bool saved = SaveRound(flush);
     if (saved) writer_->ClearError();
     ShareStatus();
+    ShowLogToShelf();
     shelf_.SetWriting(saved);
     const bool sleepers_wait = !shelf_.empty();
     const bool many_wait = shelf_.urgent();
@@ -164,6 +166,15 @@ void Store::RunThread() {
     if (!saved || ledger_.deferred() || !exports_.empty() || sleepers_wait || flushes_asked_ > flushes)
       MarkDirty();
   }
+}
+
+// A new or copied database has no log until its first commit.
+void Store::ShowLogToShelf() try {
+  if (shelf_has_log_ || writer_->status().commits == 0) return;
+  shelf_.OpenReader();
+  shelf_has_log_ = true;
+} catch (const StoreError&) {
+  shelf_has_log_ = false;  // The next round tries again.
 }
 
 bool Store::SaveRound(bool flush) {

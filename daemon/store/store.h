@@ -67,6 +67,7 @@ class Store : public Recorder {
   bool SaveSilence();
   bool SaveCheckpoints(const std::vector<std::string>& streams);
   void ShareStatus();
+  void ShowLogToShelf();
   void NoteShelved(bool urgent);
   std::filesystem::path path() const { return options_.directory / "state.db"; }
   void MarkDirty();  // Needs the lock.
@@ -81,6 +82,7 @@ class Store : public Recorder {
   Ledger ledger_;
   std::optional<Writer> writer_;
   InputBuffer taken_;
+  bool shelf_has_log_ = false;
   std::optional<Clock::time_point> silence_due_;  // Only if streams are to be forgotten.
 
   // After the file, since the last connection to close must be the one that folds the log away.

@@ -52,6 +52,11 @@ def test_memory_stays_within_its_limit_while_the_admitted_streams_grow(start_dae
     assert peak_resident_bytes(daemon) < daemon.counter("memory_limit_bytes") <= 400 * MIB
 
 
+def test_the_soft_limit_on_open_files_is_raised_to_the_hard_one(start_daemon):
+    daemon = start_daemon(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (128, 1000)))
+    assert resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE) == (1000, 1000)
+
+
 def test_threads_follow_affinity(start_daemon):
     core = min(os.sched_getaffinity(0))
     daemon = start_daemon(preexec_fn=lambda: os.sched_setaffinity(0, {core}))
@@ -78,7 +83,7 @@ def test_a_silent_stream_makes_room_by_sleeping_and_keeps_its_metrics(start_daem
     assert woken.forecast.values == pytest.approx(sine(32, start=601), abs=0.05)
 
 
-@pytest.mark.parametrize("flags", [[], ["--no-state"], ["--hold", "--step", "100ms"]])
+@pytest.mark.parametrize("flags", [[], ["--no-state"]])
 def test_forget_after_deletes_a_silent_stream_and_says_so(start_daemon, flags):
     daemon = start_daemon(*RIDGE, "--forget-after", "1s", *flags)
     daemon.send("a", sine(100))

@@ -74,7 +74,8 @@ def test_streams_forgotten_by_pattern_or_for_silence_leave_no_names_behind(start
 
 
 def test_streams_that_gave_way_leave_no_names_behind(start_daemon):
-    daemon = start_daemon("--format", "text", "--max-streams", 1, *RIDGE)
+    # With hold they cannot sleep.
+    daemon = start_daemon("--format", "text", "--max-streams", 1, "--hold", "--step", "1h", *RIDGE)
     for topic in "abc":
         daemon.send_frames(topic, "temp 1")
         daemon.wait_for(topic)

@@ -257,6 +257,9 @@ TEST(EngineLimit, OneShotNamesGiveWayAndWarmStreamsNever) {
   SendValues(engine, "a", sine);
   for (int i = 0; i < 100; ++i) EXPECT_EQ(SendValues(engine, std::to_string(i), kOne), Admission::kAccepted);
   EXPECT_EQ(engine.counters().evicted_streams, 98);
+  size_t logged = 0;
+  for (int i = 0; i < 100; ++i) logged += sink.Of(std::to_string(i)).losses.size();
+  EXPECT_EQ(logged, 98);
 
   SendValues(engine, "b", sine);
   SendValues(engine, "c", sine);

@@ -1,4 +1,6 @@
 #include <gmock/gmock.h>
+#include <sqlite3.h>
+#include <unistd.h>
 
 #include "unit/store/rig.h"
 
@@ -9,6 +11,37 @@ using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+
+// While it exists, SQLite's reads or writes fail with the error that is set.
+class FaultyDisk {
+ public:
+  FaultyDisk() {
+    for (const char* call : {"pread", "pread64"}) Replace(call, Read);
+    for (const char* call : {"pwrite", "pwrite64"}) Replace(call, Write);
+  }
+  FaultyDisk(const FaultyDisk&) = delete;
+  FaultyDisk& operator=(const FaultyDisk&) = delete;
+  ~FaultyDisk() { vfs_->xSetSystemCall(vfs_, nullptr, nullptr); }
+
+  static inline std::atomic<int> read_error = 0;
+  static inline std::atomic<int> write_error = 0;
+
+ private:
+  static ssize_t Read(int file, void* data, size_t size, off_t offset) {
+    errno = read_error;
+    return errno != 0 ? -1 : pread(file, data, size, offset);
+  }
+  static ssize_t Write(int file, const void* data, size_t size, off_t offset) {
+    errno = write_error;
+    return errno != 0 ? -1 : pwrite(file, data, size, offset);
+  }
+  template <class Function>
+  void Replace(const char* call, Function* function) {
+    vfs_->xSetSystemCall(vfs_, call, reinterpret_cast<sqlite3_syscall_ptr>(function));
+  }
+
+  sqlite3_vfs* vfs_ = sqlite3_vfs_find("unix-excl");
+};
 
 class SleepTest : public testing::Test {
  protected:
@@ -58,6 +91,7 @@ class SleepTest : public testing::Test {
   }
 
   const std::vector<double> sine = NoisySine(400);
+  FaultyDisk disk;
   ScratchDirectory directory;
   ManualClock clock;
   MemoryState memory;
@@ -352,6 +386,165 @@ TEST_F(SleepTest, DamageToASleeperIsCountedAndItsSequenceGoesOn) {
   EXPECT_EQ(engine().counters().damaged_streams, 1);
   EXPECT_EQ(rig->StatusOf("a").origin, 400);
   EXPECT_EQ(rig->StatusOf("a").sequence, 2);
+}
+
+TEST_F(SleepTest, InputWaitsForASleeperThatCannotBeReadAndOthersGoOn) {
+  const std::vector<double> long_input = NoisySine(3000);
+  for (const int error : {EIO, ENOMEM}) {
+    const std::string stream = std::to_string(error);
+    Start();
+    Hear(stream);
+    Pass(2min);
+    Start({});
+    ASSERT_TRUE(Sleeps(stream));
+
+    FaultyDisk::read_error = error;
+    engine().Submit({.stream = stream, .samples = {long_input}});
+    engine().Submit({.stream = stream, .samples = {sine}});
+    engine().Submit({.stream = "beside" + stream, .samples = {sine}});
+    engine().Flush();
+    EXPECT_TRUE(Eventually([&] { return rig->StatusOf("beside" + stream).origin == 400; }));
+    EXPECT_TRUE(Eventually([&] { return !rig->sink.Of(stream).losses.empty(); }));
+    EXPECT_TRUE(Sleeps(stream));
+    FaultyDisk::read_error = 0;
+
+    ASSERT_TRUE(engine().Drain(kPatience));
+    EXPECT_EQ(rig->StatusOf(stream).origin, 3800);
+    EXPECT_EQ(engine().counters().damaged_streams, 0);
+    EXPECT_THAT(rig->sink.Of(stream).losses, ElementsAre(HasSubstr("waits")));
+  }
+}
+
+TEST_F(SleepTest, AStopWhileASleeperCannotBeReadKeepsItAndItsInput) {
+  Start();
+  Hear("a");
+  Pass(2min);
+  Start();
+  FaultyDisk::read_error = EIO;
+  engine().Submit({.stream = "a", .samples = {sine}});
+  engine().Flush();
+  EXPECT_TRUE(Eventually([&] { return !rig->sink.Of("a").losses.empty(); }));
+  engine().Stop();
+  FaultyDisk::read_error = 0;
+  Start();
+  EXPECT_EQ(rig->StatusOf("a").origin, 800);
+}
+
+TEST_F(SleepTest, WakingLooksUpNoPath) {
+  const ScratchDirectory elsewhere;
+  Start();
+  Hear("a");
+  Pass(2min);
+  rig->store.BeginBackup();  // Has it written.
+  std::filesystem::rename(directory.path(), elsewhere.path());
+  Hear("a");
+  EXPECT_EQ(rig->StatusOf("a").origin, 800);
+  std::filesystem::rename(elsewhere.path(), directory.path());
+}
+
+TEST_F(SleepTest, NoMoreStreamsSleepOnceManyWaitForAFullDisk) {
+  Start({.lockstep = true, .max_streams = 1}, [](auto /*stream*/) {
+    StreamSettings settings = RidgeSettings();
+    settings.history = {.steps = 50'000};
+    return settings;
+  });
+  const std::vector<double> values = NoisySine(50'000);
+  const auto admit = [&](int name) {
+    Pass(6s);
+    return SendValues(engine(), std::to_string(name), values) == Admission::kAccepted;
+  };
+  ASSERT_TRUE(admit(0));
+  rig->store.BeginBackup();
+  FaultyDisk::write_error = ENOSPC;
+  int admitted = 1;
+  while (admitted < 50 && admit(admitted)) ++admitted;
+  FaultyDisk::write_error = 0;
+  EXPECT_LT(admitted, 50);
+  EXPECT_TRUE(Eventually([&] { return admit(admitted); }));
+  Start();
+  for (int i = 0; i <= admitted; ++i) EXPECT_EQ(rig->StatusOf(std::to_string(i)).origin, values.size());
+}
+
+TEST_F(SleepTest, MoreSensorsThanRoomKeepEveryReading) {
+  Start({.lockstep = true, .max_streams = 20});
+  for (int i = 0; i < 30; ++i) ASSERT_EQ(Hear(std::to_string(i), 1), Admission::kAccepted);
+  for (const bool restart : {false, true}) {
+    if (restart) Start();
+    EXPECT_EQ(std::ranges::count(engine().ReportAll(), true, &StreamReport::asleep), 10);
+  }
+  for (int i = 0; i < 30; ++i) {
+    Hear(std::to_string(i), 1);
+    EXPECT_EQ(rig->StatusOf(std::to_string(i)).origin, 2);
+    EXPECT_FALSE(Sleeps(std::to_string(i)));
+  }
+}
+
+TEST_F(SleepTest, AFloodOfNamesStaysBoundedAndDisplacesOnlyItsOwn) {
+  Start({.lockstep = true, .max_streams = 10, .max_dormant = 100});
+  Hear("valued", 20);
+  Pass(1h);
+  for (int i = 0; i < 2000; ++i) ASSERT_EQ(Hear(std::to_string(i), 1), Admission::kAccepted);
+  const EngineCounters counters = engine().counters();
+  EXPECT_LT(counters.streams, 400);
+  EXPECT_EQ(counters.streams + counters.evicted_streams, 2001);
+  EXPECT_EQ(rig->StatusOf("valued").origin, 20);
+}
+
+TEST_F(SleepTest, RefusedNamesDisplaceNoSleeper) {
+  Start();
+  for (int i = 0; i < 5; ++i) Hear(std::to_string(i));
+  Pass(2min);
+  memory = {.limit_bytes = 1 << 20, .stated_bytes = 1 << 20};
+  Start();
+  Pass(61min);
+  for (int i = 0; i < 5; ++i) {
+    EXPECT_EQ(Hear("new"), Admission::kNoMemory);
+    Pass(1s);
+  }
+  EXPECT_EQ(engine().counters().streams, 5);
+}
+
+TEST_F(SleepTest, ANewForgetAfterSparesSavedStreamsForAnHourAndHeldOnesAlways) {
+  const auto settings = [](std::string_view stream) {
+    StreamSettings result = RidgeSettings();
+    result.hold = stream == "held";
+    return result;
+  };
+  Start({.lockstep = true}, settings);
+  for (const char* stream : {"saved", "heard again", "held"}) Hear(stream);
+  Start({.lockstep = true, .forget_after_ns = std::chrono::nanoseconds(3s).count()}, settings);
+  for (const char* stream : {"heard again", "new", "held"}) Hear(stream);
+  Pass(5s);
+  EXPECT_FALSE(engine().Has("heard again") || engine().Has("new"));
+  Pass(59min);
+  EXPECT_TRUE(engine().Has("saved"));
+  Pass(2min);
+  EXPECT_FALSE(engine().Has("saved"));
+  EXPECT_TRUE(engine().Has("held"));
+}
+
+TEST_F(SleepTest, TheFirstStreamIsAdmittedAndStaysAwakeUnderAnyLimit) {
+  memory = {.limit_bytes = 1 << 20, .stated_bytes = 1 << 20};
+  Start();
+  EXPECT_EQ(Hear("first"), Admission::kAccepted);
+  Pass(2s);
+  EXPECT_FALSE(Sleeps("first"));
+  EXPECT_EQ(Hear("second"), Admission::kNoMemory);
+  EXPECT_GT(engine().counters().memory_needed_bytes, engine().counters().memory_share_bytes);
+}
+
+TEST_F(SleepTest, AVeryLongHistoryIsReservedAtOnceOnlyIfItsStreamCannotSleep) {
+  memory = {.limit_bytes = 1 << 30, .stated_bytes = 1 << 30};
+  Start({.lockstep = true}, [](std::string_view stream) {
+    StreamSettings settings = RidgeSettings();
+    settings.history = {.steps = 10'000'000};
+    settings.hold = stream == "held";
+    return settings;
+  });
+  for (int i = 0; i < 10; ++i) EXPECT_EQ(Hear(std::to_string(i)), Admission::kAccepted);
+  Pass(1s);
+  EXPECT_FALSE(engine().counters().short_of_memory);
+  EXPECT_EQ(Hear("held"), Admission::kNoMemory);
 }
 
 // Every wake sends another stream to the disk, while the store writes and the trainer trains.

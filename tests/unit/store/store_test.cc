@@ -65,22 +65,23 @@ TEST_F(StoreTest, AKillKeepsTheModelsAndTheSamplesSinceThem) {
   }));
 }
 
-TEST_F(StoreTest, ResetsDropsAndEvictionsSurviveAKill) {
+TEST_F(StoreTest, ResetsDropsAndSleepersSurviveAKill) {
   const EngineOptions options{.lockstep = true, .max_streams = 3};
   {
     Rig rig(directory, options);
     for (const char* stream : {"reset", "dropped"}) SendValues(rig.engine, stream, sine);
   }
   Rig rig(directory, options);
-  SendValues(rig.engine, "evicted", std::span(sine).first(1));
+  SendValues(rig.engine, "asleep", std::span(sine).first(1));
   rig.store.BeginBackup();  // Has it written.
   SendValues(rig.engine, "new", sine);
   rig.engine.Drop("dropped");
   Send(rig.engine, "reset", {.values = std::span(sine).first(20), .reset = true});
 
   EXPECT_TRUE(SurvivesAKill([](Rig& restarted) {
-    return restarted.engine.counters().streams == 2 && restarted.StatusOf("new").origin == 400 &&
-           restarted.StatusOf("reset").origin == 20 && restarted.StatusOf("reset").sequence == 2;
+    return restarted.engine.counters().streams == 3 && restarted.StatusOf("asleep").origin == 1 &&
+           restarted.StatusOf("new").origin == 400 && restarted.StatusOf("reset").origin == 20 &&
+           restarted.StatusOf("reset").sequence == 2;
   }));
 }
 
@@ -183,7 +184,10 @@ TEST(StoreProperty, UnderLockstepARestoredStreamContinuesExactly) {
           copy = std::make_unique<ScratchDirectory>();
           CopyAsIfKilled(*directory, *copy);
           restarted = std::make_unique<Rig>(*copy);
-          return restarted->StatusOf(streams[which]).counters == rig->StatusOf(streams[which]).counters;
+          // One stream's checkpoint can be ahead of the other's journal.
+          return std::ranges::all_of(streams, [&](const std::string& stream) {
+            return restarted->StatusOf(stream).counters == rig->StatusOf(stream).counters;
+          });
         }));
         rig = std::move(restarted);
         directory = std::move(copy);
