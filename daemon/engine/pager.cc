@@ -1,5 +1,7 @@
 #include "engine/pager.h"
 
+#include <utility>
+
 namespace takens {
 namespace {
 

@@ -55,7 +55,8 @@ Admission Residency::MakeRoom(const Footprint& footprint) {
     if (!idle) return room;
     if (!idle->may_sleep) {
       ++evicted_streams_;
-      Delete(idle, idle->has_sequence ? InputKind::kForget : InputKind::kDrop,
+      // A name that was used once leaves nothing behind.
+      Delete(idle, idle->sequence > 1 ? InputKind::kForget : InputKind::kDrop,
              "it was idle and had not warmed up, so it gave way to a new one");
     } else if (!Sleep(idle)) {
       return room;

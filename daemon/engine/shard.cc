@@ -151,7 +151,7 @@ void Shard::Shed(StreamEntry& entry) {
 }
 
 void Shard::Sleep(StreamEntry& entry) {
-  if (entry.first_input) {
+  if (entry.first_input && !entry.forecast_owed) {
     entry.first_input->asleep = true;
     if (!entry.saved) pager_.NoteUnrecordedChange(entry);
     return;
@@ -340,7 +340,7 @@ void Shard::SharePhase(StreamEntry& entry) {
                     std::memory_order_relaxed);
   const History& history = entry.stream->history();
   entry.training.store(entry.jobs > 0, std::memory_order_relaxed);
-  entry.has_sequence.store(entry.stream->sequence() > 0, std::memory_order_relaxed);
+  entry.sequence.store(entry.stream->sequence(), std::memory_order_relaxed);
   entry.history_steps.store(history.size(), std::memory_order_relaxed);
   entry.history_capacity.store(history.capacity(), std::memory_order_relaxed);
   const int64_t next_tick_ns = entry.stream->next_tick_ns().value_or(kNeverNs);

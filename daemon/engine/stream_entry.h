@@ -87,7 +87,7 @@ struct StreamEntry {
   std::atomic<uint64_t> applied_commands = 0;
   std::atomic<Phase> phase = Phase::kCold;
   std::atomic<bool> training = false;
-  std::atomic<bool> has_sequence = false;  // Its name has had a forecast.
+  std::atomic<uint64_t> sequence = 0;
   std::atomic<size_t> history_steps = 0;
   std::atomic<size_t> history_capacity = 0;  // 0 until it is known.
   std::atomic<size_t> snapshot_bytes = 0;

@@ -69,6 +69,7 @@ def test_streams_forgotten_by_pattern_or_for_silence_leave_no_names_behind(start
     assert saved_names(daemon) == ["tank", "tank/b"]
 
     daemon = start_daemon("--format", "text", "--forget-after", "1s", *RIDGE)
+    daemon.send_frames("tank", "a 1\nb 2")  # Or a new value would spare them for an hour.
     wait_until(lambda: not daemon.streams())
     assert saved_names(daemon) == []
 
