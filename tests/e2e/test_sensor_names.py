@@ -69,12 +69,14 @@ def test_streams_forgotten_by_pattern_or_for_silence_leave_no_names_behind(start
     assert saved_names(daemon) == ["tank", "tank/b"]
 
     daemon = start_daemon("--format", "text", "--forget-after", "1s", *RIDGE)
+    daemon.send_frames("tank", "a 1\nb 2")  # Or a new value would spare them for an hour.
     wait_until(lambda: not daemon.streams())
     assert saved_names(daemon) == []
 
 
 def test_streams_that_gave_way_leave_no_names_behind(start_daemon):
-    daemon = start_daemon("--format", "text", "--max-streams", 1, *RIDGE)
+    # With hold they cannot sleep.
+    daemon = start_daemon("--format", "text", "--max-streams", 1, "--hold", "--step", "1h", *RIDGE)
     for topic in "abc":
         daemon.send_frames(topic, "temp 1")
         daemon.wait_for(topic)

@@ -186,7 +186,7 @@ def test_no_state_writes_nothing(start_daemon):
 
 
 def test_memory_levels_off_under_one_shot_names_and_the_steady_stream_keeps_its_models(start_daemon):
-    daemon = start_daemon("--max-memory", "32G")  # So that the stream limit comes first, on any machine.
+    daemon = start_daemon("--max-memory", "1G")  # Room for about 40,000 sleepers.
     train_on_sine(daemon, "steady")
     resident = [daemon.resident_bytes()]
     for thousand in range(100):
@@ -200,7 +200,7 @@ def test_memory_levels_off_under_one_shot_names_and_the_steady_stream_keeps_its_
     assert resident[100] < 128 * 2**20
     assert forecasts_the_sine(daemon.status("steady"))
     train_on_sine(daemon, "newcomer")
-    assert 0 < sum(daemon.status(f"request-0-{i}") is None for i in range(100)) < 100, "some made room"
+    assert 0 < daemon.counter("evicted_streams") < 100_000, "some made room"
     assert daemon.stop() == 0
     assert forecasts_the_sine(start_daemon().status("steady"))
 
