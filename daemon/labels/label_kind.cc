@@ -9,9 +9,10 @@ bool IsIdentifierWord(std::string_view word) {
   return IsOneOf(word, {"id", "name", "no", "nr", "num", "number", "code", "uid", "uuid", "eui"});
 }
 
+// Not "host", "node" or "channel", which as often say how a message came.
 bool IsSensorWord(std::string_view word) {
-  return IsOneOf(word, {"sensor", "device", "entity", "topic", "station", "channel", "meter", "metric",
-                        "variable", "host", "node", "name", "probe", "sensorid", "deviceid"});
+  return IsOneOf(word, {"sensor", "device", "entity", "topic", "station", "meter", "metric", "variable",
+                        "name", "probe", "sensorid", "deviceid"});
 }
 
 bool IsRemarkWord(std::string_view word) {
@@ -38,9 +39,9 @@ LabelKind KindOfLabelName(std::string_view name, bool holds_numbers) {
   if (identifies && words.size() > 1) words.pop_back();
   if (words.size() == 1 && IsSensorWord(words[0]) && (identifies || !holds_numbers))
     return LabelKind::kSensor;
-  if (std::ranges::any_of(words, IsCountingWord)) return LabelKind::kNone;
+  if (std::ranges::any_of(words, IsCountingWord)) return LabelKind::kCounter;
   if (!words.empty() && IsCalendarWord(words.back()))
-    return holds_numbers ? LabelKind::kNone : LabelKind::kRemark;
+    return holds_numbers ? LabelKind::kNone : LabelKind::kCalendar;
   if (!words.empty() && IsRemarkWord(words.back())) return LabelKind::kRemark;
   return holds_numbers && !identifies ? LabelKind::kNumber : LabelKind::kText;
 }
@@ -51,7 +52,7 @@ LabelKind KindOfLabel(std::string_view label) {
   // The zones on either side of the hour that repeats in autumn.
   if (IsOneOf(words[0], {"gmt", "bst", "cet", "cest", "eet", "eest", "mez",  "mesz", "est",  "edt",
                          "cst", "cdt", "mst", "mdt",  "pst", "pdt",  "aest", "aedt", "nzst", "nzdt"}))
-    return LabelKind::kNone;
+    return LabelKind::kCounter;
   const bool state =
       IsOneOf(words[0], {"ok",   "good", "bad",  "normal", "warn",    "warning", "alarm",  "error", "fault",
                          "on",   "off",  "open", "closed", "true",    "false",   "yes",    "no",    "up",
@@ -59,7 +60,8 @@ LabelKind KindOfLabel(std::string_view label) {
   const bool calendar =
       IsOneOf(words[0], {"am", "pm", "day", "night", "mon", "tue", "wed", "thu", "fri", "sat", "sun",
                          "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
-  return state || calendar ? LabelKind::kRemark : LabelKind::kText;
+  if (calendar) return LabelKind::kCalendar;
+  return state ? LabelKind::kRemark : LabelKind::kText;
 }
 
 }  // namespace takens

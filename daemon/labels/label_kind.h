@@ -8,9 +8,11 @@ namespace takens {
 // How readily a column or a JSON key is believed to say which sensor a reading is from. The least comes
 // first.
 enum class LabelKind : uint8_t {
-  kNone,    // It counts rows, restarts or the calendar, or states the time zone.
-  kRemark,  // A status, a quality or a comment.
-  kNumber,  // More often another measurement than a sensor's number.
+  kNone,      // A number of the calendar or the clock, which is a part of the time.
+  kCounter,   // It counts rows or restarts, or states the time zone, so the time may start again with it.
+  kCalendar,  // A word for a part of the day or the week, which may well have a level of its own.
+  kRemark,    // A status, a quality or a comment.
+  kNumber,    // More often another measurement than a sensor's number.
   kText,
   kSensor,  // Its name says so, as "device" and "meter_no" do.
 };

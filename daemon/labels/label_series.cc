@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <numeric>
 
 #include "labels/turns.h"
 #include "text/number.h"
@@ -20,6 +18,16 @@ constexpr size_t kLeastReturns = 12;
 constexpr size_t kLeastStrictReturns = 6;
 // A number that goes round more values than this is a place in some cycle, such as the hour.
 constexpr size_t kMostNumbersInTurn = 8;
+// Ties or returns on a topic. A small measurement differs at so many coarse stamps once in 10^8 tries.
+constexpr size_t kLeastProofByTimes = 48;
+// Labels that only name bands of the value have means three of their own steps apart.
+constexpr double kClearGap = 6;
+// A status lasts. A sensor's turn is seldom longer than this many rows.
+constexpr size_t kLongestTurn = 4;
+// Within one series, the jumps between labels are at most about as large as each label's own steps.
+constexpr double kLeastSeparation = 2;
+// A topic may be judged a million times a year, and chance must not split it.
+constexpr double kOddsAgainstChance = 1e9;
 
 bool NearlyAll(size_t part, size_t whole) { return 10 * part >= 9 * whole; }
 
@@ -35,23 +43,48 @@ bool SharesTimes(const Turns& turns, LabelKind kind) {
   return throughout && explains && complete;
 }
 
-bool Alternates(const Turns& turns, LabelKind kind) {
+// In one series, n returns show a separation of s about once in s^n tries.
+bool ValuesKeepApart(const Turns& turns) {
+  if (!(turns.jumps > kLeastSeparation * turns.own_steps)) return false;
+  return std::pow(turns.jumps / turns.own_steps, turns.returns) > kOddsAgainstChance;
+}
+
+bool TurnsAreShort(const Turns& turns) { return kLongestTurn * turns.changes >= 2 * turns.second_label_rows; }
+
+// Each label is a series that moves, at a level clearly its own. An error code or a switch's state is not.
+bool HasOwnLevels(const Turns& turns) {
+  return turns.returns >= kLeastReturns && NearlyAll(turns.smooth_returns, turns.returns) &&
+         4 * turns.moving_returns >= 3 * turns.returns && ValuesKeepApart(turns) &&
+         turns.level_gap * static_cast<double>(turns.returns) > kClearGap * turns.own_steps;
+}
+
+bool Alternates(const Turns& turns, LabelKind kind, LabelPlace place) {
   const bool strict = turns.changes + 1 == turns.rows;
   if (turns.returns < (strict ? kLeastStrictReturns : kLeastReturns)) return false;
-  const bool steady = NearlyAll(turns.steady_returns, turns.returns);
-  // A machine's modes have levels of their own too, but they last; and a label that spells the value has no
-  // series of its own.
-  const bool smooth = NearlyAll(turns.smooth_returns, turns.returns) && 4 * turns.changes >= turns.rows &&
-                      4 * turns.moving_returns >= turns.returns;
+  const bool on_topic = place == LabelPlace::kTopic;
+  const bool apart = !on_topic || ValuesKeepApart(turns);
+  // Gateways that relay one sensor in turn are steady too, but together they make one even series.
+  const bool steady = NearlyAll(turns.steady_returns, turns.returns) &&
+                      (apart || (2 * turns.even_rows < turns.rows && turns.returns >= kLeastProofByTimes));
+  // A label that spells the value has no series of its own.
+  const bool smooth = NearlyAll(turns.smooth_returns, turns.returns) && TurnsAreShort(turns) &&
+                      4 * turns.moving_returns >= turns.returns && apart;
   if (kind == LabelKind::kText) return steady || smooth;
   return kind == LabelKind::kNumber && steady && smooth && turns.labels <= kMostNumbersInTurn;
 }
 
-bool TakesTurns(const Turns& turns, LabelKind kind) {
+bool TakesTurns(const Turns& turns, LabelKind kind, LabelPlace place) {
   // A meter's last reading and its successor's first may share a time.
   if (kind == LabelKind::kSensor)
     return turns.returns > 0 || 3 * turns.ties >= std::max<size_t>(turns.rows, 1);
-  return SharesTimes(turns, kind) || Alternates(turns, kind);
+  const bool on_topic = place == LabelPlace::kTopic;
+  const bool likely = kind == LabelKind::kText;
+  if (SharesTimes(turns, kind) &&
+      (!on_topic || likely || turns.ties >= kLeastProofByTimes || ValuesKeepApart(turns)))
+    return true;
+  if (kind != LabelKind::kCalendar && HasOwnLevels(turns) && (TurnsAreShort(turns) || (on_topic && likely)))
+    return true;
+  return Alternates(turns, kind, place);
 }
 
 // One label's rows follow another's, and the time starts again where the label changes.
@@ -59,7 +92,7 @@ bool ComesInBlocks(const Turns& written, const Turns& sorted, LabelKind kind) {
   const bool blocks = 2 * written.rewinding_changes >= written.rewinds &&
                       written.changes <= 2 * written.rewinds && 2 * written.changes < written.rows;
   // The blocks overlap for more than the odd hour, and for a remark they do so throughout.
-  const bool overlap = kind == LabelKind::kRemark ? 2 * sorted.returns >= sorted.rows
+  const bool overlap = kind <= LabelKind::kRemark ? 2 * sorted.returns >= sorted.rows
                                                   : 10 * sorted.returns >= sorted.second_label_rows;
   return blocks && overlap && sorted.returns >= 2 && sorted.changes >= 2 * written.changes;
 }
@@ -81,7 +114,8 @@ void LabelSeries::Change(std::string_view label) {
   if (found == numbers_.end()) {
     if (MeansMissing(label)) return;
     if (numbers_.empty()) first_label_ = label;
-    if (numbers_.size() == (name_kind_ == LabelKind::kNumber ? kMostNumberLabels : kMostTextLabels)) {
+    if (numbers_.size() ==
+        (holds_numbers_ && name_kind_ < LabelKind::kText ? kMostNumberLabels : kMostTextLabels)) {
       Clear();
       name_kind_ = LabelKind::kNone;
       return;
@@ -102,14 +136,6 @@ void LabelSeries::Clear() {
 
 bool LabelSeries::TellsSensorsApart(std::span<const double> times, std::span<const double> values) const {
   if (!varies() || kind() == LabelKind::kNone) return false;
-  // Most long files run forwards, and there a remark, or a number that seldom changes, can show nothing.
-  const size_t changes = std::transform_reduce(rows_.begin() + 1, rows_.end(), rows_.begin(), size_t{1},
-                                               std::plus(), std::not_equal_to());
-  const bool needs_ties = kind() == LabelKind::kRemark ||
-                          (kind() == LabelKind::kNumber &&
-                           4 * changes < static_cast<size_t>(std::ranges::count_if(
-                                             values, [](double value) { return !std::isnan(value); })));
-  if (needs_ties && std::ranges::adjacent_find(times, std::greater_equal()) == times.end()) return false;
 
   std::vector<LabelledReading> readings;
   readings.reserve(values.size());
@@ -123,15 +149,16 @@ bool LabelSeries::TellsSensorsApart(std::span<const double> times, std::span<con
   if (rises < 0) std::ranges::reverse(readings);
 
   const Turns written = CountTurns(readings, numbers_.size());
-  if (TakesTurns(written, kind())) return true;
-  if (written.rewinds == 0) return false;
+  if (TakesTurns(written, kind(), place_)) return true;
+  if (written.rewinds == 0 || kind() == LabelKind::kCounter) return false;
   std::ranges::stable_sort(readings, {}, &LabelledReading::time);
   const Turns sorted = CountTurns(readings, numbers_.size());
   // Unless the rows are in no order, or a sensor's name says so, sorting may only have mixed the rows from
   // before and after a clock's restart.
   const bool shuffled = 8 * written.rewinds >= written.rows;
   const bool named = kind() == LabelKind::kSensor && written.rewinding_changes > 0;
-  return ((shuffled || named) && TakesTurns(sorted, kind())) || ComesInBlocks(written, sorted, kind());
+  return ((shuffled || named) && TakesTurns(sorted, kind(), place_)) ||
+         ComesInBlocks(written, sorted, kind());
 }
 
 }  // namespace takens

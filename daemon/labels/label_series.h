@@ -11,12 +11,19 @@
 
 namespace takens {
 
+// A file is judged once, and a wrong refusal costs a flag. A topic is judged again and again, and a wrong
+// split lasts; but its sensors may also speak in runs, which in a file would be a machine's modes.
+enum class LabelPlace : uint8_t { kFile, kTopic };
+
 // The labels that one column or JSON key gives to a run of readings, and whether they are those of several
 // sensors over the same time. A sensor that replaces another is not several.
 class LabelSeries {
  public:
-  LabelSeries(std::string name, bool holds_numbers)
-      : name_(std::move(name)), name_kind_(KindOfLabelName(name_, holds_numbers)) {}
+  LabelSeries(std::string name, bool holds_numbers, LabelPlace place = LabelPlace::kFile)
+      : name_(std::move(name)),
+        name_kind_(KindOfLabelName(name_, holds_numbers)),
+        holds_numbers_(holds_numbers),
+        place_(place) {}
 
   // For each reading in turn. A missing label is the one above it, as in a spreadsheet's merged cells.
   void Add(std::string_view label);
@@ -30,6 +37,7 @@ class LabelSeries {
   const std::string& first_label() const { return first_label_; }
   LabelKind kind() const { return std::min(name_kind_, labels_kind_); }
   bool is_followed() const { return name_kind_ != LabelKind::kNone; }
+  bool Has(std::string_view label) const { return numbers_.contains(label); }
   bool varies() const { return !rows_.empty(); }
 
  private:
@@ -37,6 +45,8 @@ class LabelSeries {
 
   std::string name_;
   LabelKind name_kind_;
+  bool holds_numbers_;
+  LabelPlace place_;
   LabelKind labels_kind_ = LabelKind::kNone;  // The most that any label allows.
   std::string first_label_;
   std::string label_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
+#include <utility>
 #include <vector>
 
 namespace takens {
@@ -12,8 +14,11 @@ namespace {
 constexpr double kIntervalTolerance = 0.25;
 // Within one noisy series, about a fifth of the steps are this many times the step beside them.
 constexpr double kJumpRatio = 3;
+// A value that repeats may hide a step of up to this part of itself, for want of digits.
+constexpr double kResolution = 0.01;
 
 struct LabelHistory {
+  double sum = 0;
   const LabelledReading* latest = nullptr;
   std::vector<double> intervals;
   std::vector<double> return_intervals;
@@ -28,15 +33,27 @@ size_t CountSteadyReturns(LabelHistory& label) {
   });
 }
 
+double MedianGap(std::vector<double> levels) {
+  if (levels.size() < 2) return 0;
+  std::ranges::sort(levels);
+  std::adjacent_difference(levels.begin(), levels.end(), levels.begin());
+  std::sort(levels.begin() + 1, levels.end());
+  return levels[(levels.size() + 1) / 2];
+}
+
 }  // namespace
 
 Turns CountTurns(std::span<const LabelledReading> readings, size_t label_count) {
   Turns turns{.rows = readings.size()};
   std::vector<LabelHistory> labels(label_count);
   const LabelledReading* before = readings.data();
+  double interval = 0;
   for (const LabelledReading& row : readings) {
     LabelHistory& own = labels[row.label];
     const bool change = row.label != before->label;
+    const double last_interval = std::exchange(interval, row.time - before->time);
+    turns.even_rows += std::abs(interval - last_interval) < kIntervalTolerance * interval;
+    if (std::isfinite(row.value)) own.sum += row.value;
     turns.changes += change;
     turns.ties += change && row.time == before->time && row.value != before->value;
     turns.rewinds += row.time < before->time;
@@ -47,8 +64,12 @@ Turns CountTurns(std::span<const LabelledReading> readings, size_t label_count) 
     }
     if (own.latest != nullptr && change) {
       const double own_step = std::abs(row.value - own.latest->value);
+      const double jump = std::abs(row.value - before->value);
       ++turns.returns;
-      turns.smooth_returns += std::abs(row.value - before->value) > kJumpRatio * own_step;
+      turns.jumps += jump;
+      turns.own_steps +=
+          own_step > 0 ? own_step : std::min(kResolution * std::abs(row.value), jump / kJumpRatio);
+      turns.smooth_returns += jump > kJumpRatio * own_step;
       turns.moving_returns += own_step > 0;
       own.return_intervals.push_back(own.intervals.back());
     }
@@ -56,11 +77,15 @@ Turns CountTurns(std::span<const LabelledReading> readings, size_t label_count) 
   }
 
   std::vector<size_t> sizes;
+  std::vector<double> means;
   for (LabelHistory& label : labels) {
-    if (label.latest != nullptr) sizes.push_back(label.intervals.size() + 1);
+    if (label.latest == nullptr) continue;
+    sizes.push_back(label.intervals.size() + 1);
+    means.push_back(label.sum / static_cast<double>(sizes.back()));
     turns.steady_returns += CountSteadyReturns(label);
   }
   std::ranges::sort(sizes, std::greater());
+  turns.level_gap = MedianGap(std::move(means));
   turns.labels = sizes.size();
   turns.second_label_rows = sizes.size() > 1 ? sizes[1] : 0;
   return turns;

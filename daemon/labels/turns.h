@@ -27,6 +27,10 @@ struct Turns {
   size_t steady_returns = 0;  // Those at the label's usual interval.
   size_t smooth_returns = 0;  // Those far nearer the label's latest value than the row before.
   size_t moving_returns = 0;  // Those with a new value for the label.
+  size_t even_rows = 0;       // Rows that come after about the same interval as the row before did.
+  double jumps = 0;           // At the returns, the sum of the steps from the row before,
+  double own_steps = 0;       // and of those from the label's latest value.
+  double level_gap = 0;       // The median distance between neighbours among the labels' means.
 };
 
 // The labels are numbers below `label_count`.

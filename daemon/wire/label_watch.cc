@@ -1,11 +1,13 @@
 #include "wire/label_watch.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace takens {
 namespace {
 
-constexpr size_t kWindowMessages = 128;  // Room for the returns of some dozens of sensors.
+constexpr size_t kWindowMessages = 256;  // Room for the returns of dozens of sensors, or of a rare one.
+constexpr size_t kMostKeys = 32;         // Keys may be data.
 // A key that changes with every message, such as a checksum, would keep a window open for good.
 constexpr size_t kRestMessages = 7 * kWindowMessages;
 
@@ -24,18 +26,49 @@ void LabelWatch::Window::Add(std::span<const Label> labels, std::optional<double
   values.push_back(value);
 }
 
+LabelWatch::Key* LabelWatch::Rest::Find(std::string_view pointer) {
+  const auto found = std::ranges::find_if(keys, [&](const Key& key) { return key.label.pointer == pointer; });
+  return found == keys.end() ? nullptr : &*found;
+}
+
+bool LabelWatch::Rest::SeesChange(std::span<const Label> labels) {
+  const bool resting = messages_to_skip > 0;
+  if (resting) --messages_to_skip;
+  bool changed = false;
+  for (const Label& label : labels) {
+    if (const Key* key = Find(label.pointer)) {
+      changed = changed || (!(resting && key->varied) && key->label.text != label.text);
+    } else if (keys.size() < kMostKeys) {
+      keys.push_back({label});
+    }
+  }
+  return changed;
+}
+
+std::optional<Label> LabelWatch::Judge(const Window& window, Rest& rest) {
+  for (const LabelSeries& series : window.keys) {
+    if (!series.TellsSensorsApart(window.times, window.values)) continue;
+    const Key* key = rest.Find(series.name());
+    const bool goes_on = key != nullptr && series.Has(key->label.text);
+    return goes_on ? key->label : Label{series.name(), series.first_label()};
+  }
+  return std::nullopt;
+}
+
 std::optional<Label> LabelWatch::Note(const Input& input, std::span<const Label> labels) {
   Rest& rest = rests_[input.stream];
-  if (rest.messages_to_skip > 0) {
-    --rest.messages_to_skip;
-    return std::nullopt;
+  Window* window = rest.has_window ? windows_.Find(input.stream) : nullptr;
+  if (window == nullptr && std::exchange(rest.has_window, false)) {
+    // Other streams' windows have displaced it, and must get the time to fill.
+    for (Key& key : rest.keys) key.varied = true;
+    rest.messages_to_skip = kRestMessages;
   }
-  if (rest.labels.empty()) rest.labels.assign(labels.begin(), labels.end());
-  Window* window = windows_.empty() ? nullptr : windows_.Find(input.stream);
-  if (window == nullptr && std::ranges::equal(rest.labels, labels)) return std::nullopt;
   if (window == nullptr) {
-    window = &windows_[input.stream];
-    for (const Label& label : labels) window->keys.emplace_back(label.pointer, label.is_number);
+    if (!rest.SeesChange(labels)) return std::nullopt;
+    rest.has_window = true;
+    window = &(windows_[input.stream] = {});
+    for (const Label& label : labels)
+      window->keys.emplace_back(label.pointer, label.is_number, LabelPlace::kTopic);
   }
 
   const Samples& samples = input.samples;
@@ -43,21 +76,20 @@ std::optional<Label> LabelWatch::Note(const Input& input, std::span<const Label>
               samples.times_ns.empty() ? std::nullopt : std::optional<double>(samples.times_ns.back()),
               samples.values.back());
   const size_t size = window->values.size();
-  std::optional<Label> found;
   // At each of the first messages, so that few are mixed, and then ever more seldom.
-  if (size % (1 + size / 16) == 0 || size == kWindowMessages) {
-    const auto key = std::ranges::find_if(window->keys, [&](const LabelSeries& one) {
-      return one.TellsSensorsApart(window->times, window->values);
-    });
-    if (key != window->keys.end()) {
-      const auto first = std::ranges::find(rest.labels, key->name(), &Label::pointer);
-      found = first == rest.labels.end() ? Label{key->name(), key->first_label()} : *first;
-    }
+  const bool due = size % (1 + size / 16) == 0 || size == kWindowMessages;
+  std::optional<Label> found = due ? Judge(*window, rest) : std::nullopt;
+  if (!found && size < kWindowMessages) return std::nullopt;
+
+  for (const LabelSeries& series : window->keys) {
+    Key* key = rest.Find(series.name());
+    if (key == nullptr) continue;
+    key->varied = series.varies() || !series.is_followed();
+    if (!series.Has(key->label.text)) key->label.text = series.first_label();
   }
-  if (found || size == kWindowMessages) {
-    windows_.Erase(input.stream);
-    rest.messages_to_skip = found ? 0 : kRestMessages;
-  }
+  windows_.Erase(input.stream);
+  rest.has_window = false;
+  rest.messages_to_skip = found ? 0 : kRestMessages;
   return found;
 }
 

@@ -19,10 +19,20 @@ class LabelWatch {
   std::optional<Label> Note(const Input& input, std::span<const Label> labels);
 
  private:
+  struct Key {
+    Label label;
+    bool varied = false;  // In the latest window, so that a change is no news during the rest.
+  };
+
   // Labels seldom change, so most streams cost only this.
   struct Rest {
-    std::vector<Label> labels;
+    std::vector<Key> keys;
     size_t messages_to_skip = 0;
+    bool has_window = false;
+
+    Key* Find(std::string_view pointer);
+    // Takes in any new keys.
+    bool SeesChange(std::span<const Label> labels);
   };
 
   // The messages since they did.
@@ -33,6 +43,8 @@ class LabelWatch {
 
     void Add(std::span<const Label> labels, std::optional<double> time, double value);
   };
+
+  static std::optional<Label> Judge(const Window& window, Rest& rest);
 
   static constexpr size_t kWindowsKept = 1024;  // Each may hold some tens of kilobytes.
 

@@ -121,16 +121,6 @@ class PointerTracker {
     return text_;
   }
 
-  // Most whole numbers are other readings, which must cost no lookup.
-  bool PathEndsAsIdentifier() const {
-    constexpr std::string_view kEndings[] = {"id",      "no",     "nr",     "number",
-                                             "channel", "sensor", "device", "node"};
-    return std::ranges::any_of(kEndings, [path = std::string_view(path_)](std::string_view ending) {
-      return path.size() > ending.size() && ToLower(path.back()) == ending.back() &&
-             EqualIgnoringCase(path.substr(path.size() - ending.size()), ending);
-    });
-  }
-
   bool Scalar(Text rest, Type type = Type::kOther) {
     const std::string_view text = Whole(rest);
     EnterValue();
@@ -138,8 +128,7 @@ class PointerTracker {
     for (const size_t place : places) take_(place, text);
     if (InArray()) {
       for (const size_t place : levels_.back().places) take_(place, text);
-    } else if (places.empty() && take_other_ &&
-               (type == Type::kString || (type == Type::kInteger && PathEndsAsIdentifier()))) {
+    } else if (places.empty() && take_other_ && type != Type::kOther) {
       take_other_(path_, text, type == Type::kInteger);
     }
     text_.clear();

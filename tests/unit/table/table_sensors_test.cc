@@ -104,6 +104,28 @@ TEST(TableSensors, EvenAStatusMayNotTellApartAllTheRowsOfEachTime) {
     EXPECT_THAT(ReadTable(Written("status", rows)), Refusal("status"));
 }
 
+TEST(TableSensors, StrongEvidenceOverrulesAColumnsName) {
+  std::mt19937 random(1);
+  const auto mixed = [](const std::vector<std::string>& labels, const std::function<size_t(size_t)>& pick) {
+    Rows rows = Sensor("", 20, 0, 60, 600);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const size_t sensor = pick(i) % labels.size();
+      rows[i].label = labels[sensor];
+      rows[i].value += 50.0 * static_cast<double>(sensor);
+    }
+    return rows;
+  };
+  const std::pair<const char*, Rows> cases[] = {
+      {"idx", Sorted(Joined(Sensor("7", 20), Sensor("8", 21)))},
+      {"state", mixed({"NY", "TX"}, std::identity())},
+      {"pos", mixed({"up", "down"}, std::identity())},
+      {"tank", mixed({"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"}, std::identity())},
+      {"tank", mixed({"1", "2"}, [&](size_t) { return random(); })},
+      {"room", mixed({"hall", "attic"}, [&](size_t) { return random() % 12 == 0; })}};
+  for (const auto& [name, rows] : cases)
+    EXPECT_THAT(ReadTable(Written(name, rows), {.column = "v"}), Refusal(name, "--where")) << name;
+}
+
 TEST(TableSensors, AreToldApartWithoutTimes) {
   const std::string text = Written("place", Sorted(Joined(Sensor("a", 20), Sensor("b", 20))));
   EXPECT_THAT(ReadTable(text, {.time_columns = {"none"}}), Refusal("place"));
