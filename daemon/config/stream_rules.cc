@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <algorithm>
 
 #include "text/printable.h"
 
@@ -46,11 +46,21 @@ StreamRules::StreamRules(StreamSettings common, std::vector<StreamSection> secti
   }
 }
 
-StreamRules::Resolution StreamRules::For(std::string_view stream) const {
+std::set<size_t> StreamRules::Matching(std::string_view stream) const {
   std::set<size_t> matching;
   sections_by_prefix_.ForEach(stream, [&](size_t i) {
     if (sections_[i].match.Matches(stream)) matching.insert(i);
   });
+  return matching;
+}
+
+StreamRules::Resolution StreamRules::For(std::string_view stream, std::span<const std::string> trunks) const {
+  std::set<size_t> matching = Matching(stream);
+  for (const std::string& trunk : trunks) {
+    std::set<size_t> inherited = Matching(trunk);
+    if (!std::ranges::includes(inherited, matching)) break;
+    matching = std::move(inherited);
+  }
 
   Resolution resolution{common_};
   for (const size_t i : matching) ApplyAll(sections_[i].assignments, resolution.settings);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,12 +33,16 @@ class StreamRules {
   // sections that cover it. Patterns that only overlap can still conflict, for the names that they share.
   StreamRules(StreamSettings common, std::vector<StreamSection> sections);
 
-  Resolution For(std::string_view stream) const;
+  // `trunks` are the streams that it was split from, the nearest first. It has its trunk's settings, unless a
+  // section matches it and not the trunk.
+  Resolution For(std::string_view stream, std::span<const std::string> trunks = {}) const;
   // The most numbers that a forecast holds, under the common settings or any section's.
   size_t largest_forecast() const { return largest_forecast_; }
   size_t section_count() const { return sections_.size(); }
 
  private:
+  std::set<size_t> Matching(std::string_view stream) const;
+
   StreamSettings common_;
   size_t largest_forecast_ = 0;
   std::vector<StreamSection> sections_;

@@ -14,6 +14,11 @@ namespace {
 // Outlasts a holiday, and yet frees the broker of a daemon that never comes back.
 constexpr std::chrono::seconds kSessionExpiry = std::chrono::weeks(2);
 
+// A subscription that shows the senders' retain flags cannot tell their messages from those that subscribing
+// brings. So it is made twice, and only the first brings any. These are its identifiers.
+constexpr uint32_t kOpeningId = 1;
+constexpr uint32_t kLiveId = 2;
+
 MqttClient& ClientOf(void* self) { return *static_cast<MqttClient*>(self); }
 
 auto ExpiryProperty(std::chrono::seconds expiry) {
@@ -69,9 +74,12 @@ void MqttClient::SetCallbacks() const {
     if (level == MOSQ_LOG_ERR && ClientOf(self).logged_error.empty()) ClientOf(self).logged_error = line;
   });
   mosquitto_connect_v5_callback_set(
-      mqtt, [](mosquitto*, void* self, int result, int, const mosquitto_property* all) {
+      mqtt, [](mosquitto*, void* self, int result, int flags, const mosquitto_property* all) {
         MqttClient& client = ClientOf(self);
         client.login_result = result;
+        client.resumed = (flags & 1) != 0;
+        mosquitto_property_read_byte(all, MQTT_PROP_SUBSCRIPTION_ID_AVAILABLE, &client.has_subscription_ids,
+                                     false);
         mosquitto_property_read_byte(all, MQTT_PROP_MAXIMUM_QOS, &client.max_qos, false);
         mosquitto_property_read_int16(all, MQTT_PROP_RECEIVE_MAXIMUM, &client.receive_maximum, false);
         mosquitto_property_read_int32(all, MQTT_PROP_MAXIMUM_PACKET_SIZE, &client.max_packet_bytes, false);
@@ -81,6 +89,7 @@ void MqttClient::SetCallbacks() const {
   });
   mosquitto_subscribe_callback_set(mqtt, [](mosquitto*, void* self, int, int, const int* granted) {
     ClientOf(self).granted_qos = *granted;
+    ++ClientOf(self).grants;
   });
   mosquitto_unsubscribe_callback_set(mqtt, [](mosquitto*, void* self, int id) {
     if (ClientOf(self).on_confirmed) ClientOf(self).on_confirmed(id, "");
@@ -90,19 +99,43 @@ void MqttClient::SetCallbacks() const {
     if (ClientOf(self).on_confirmed)
       ClientOf(self).on_confirmed(id, reason < MQTT_RC_UNSPECIFIED ? "" : mosquitto_reason_string(reason));
   });
-  mosquitto_message_callback_set(mqtt, [](mosquitto*, void* self, const mosquitto_message* message) {
-    MqttClient& client = ClientOf(self);
-    ++client.messages;
-    client.latest_qos = message->qos;
-    const std::string_view payload(static_cast<const char*>(message->payload), message->payloadlen);
-    if (client.on_message)
-      client.on_message({message->topic, payload, WallTimeNs(), message->retain}, message->qos > 0);
-  });
+  mosquitto_message_v5_callback_set(
+      mqtt, [](mosquitto*, void* self, const mosquitto_message* message, const mosquitto_property* all) {
+        MqttClient& client = ClientOf(self);
+        ++client.messages;
+        client.latest_qos = message->qos;
+        const std::string_view payload(static_cast<const char*>(message->payload), message->payloadlen);
+        Delivery delivery{message->topic, payload, WallTimeNs(), message->retain};
+        if (client.ShowsRetainFlags()) {
+          uint32_t id = 0;
+          mosquitto_property_read_varint(all, MQTT_PROP_SUBSCRIPTION_IDENTIFIER, &id, false);
+          // A broker that restarts may lose the identifiers of a backlog, which comes before the grant.
+          delivery.retained = message->retain && id != kLiveId && (id == kOpeningId || client.granted_qos);
+          delivery.now_retained = message->retain;
+        }
+        if (client.on_message) client.on_message(delivery, message->qos > 0);
+      });
 }
 
 int MqttClient::Connect(const HostPort& address, int keepalive_s) const {
   return mosquitto_connect_bind_v5(handle.get(), address.host.c_str(), address.port, keepalive_s, nullptr,
                                    is_v5 && is_lasting ? ExpiryProperty(kSessionExpiry).get() : nullptr);
+}
+
+int MqttClient::Subscribe(const std::string& filter) const {
+  // With a clean session, QoS 1 would only make the broker wait for each message's receipt.
+  const int qos = is_lasting ? 1 : 0;
+  if (!ShowsRetainFlags()) return mosquitto_subscribe(handle.get(), nullptr, filter.c_str(), qos);
+  const auto subscribe = [&](uint32_t id, int options) {
+    mosquitto_property* list = nullptr;
+    mosquitto_property_add_varint(&list, MQTT_PROP_SUBSCRIPTION_IDENTIFIER, id);
+    const int result = mosquitto_subscribe_v5(handle.get(), nullptr, filter.c_str(), qos,
+                                              options | MQTT_SUB_OPT_RETAIN_AS_PUBLISHED, list);
+    mosquitto_property_free_all(&list);
+    return result;
+  };
+  const int result = subscribe(kOpeningId, MQTT_SUB_OPT_SEND_RETAIN_ALWAYS);
+  return result == MOSQ_ERR_SUCCESS ? subscribe(kLiveId, MQTT_SUB_OPT_SEND_RETAIN_NEVER) : result;
 }
 
 int MqttClient::Disconnect(bool expire_session) const {

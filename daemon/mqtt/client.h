@@ -21,6 +21,9 @@ struct MqttClient {
   // These return the library's result. Connect blocks, and cannot be interrupted.
   int Connect(const HostPort& address, int keepalive_s) const;
   int Disconnect(bool expire_session) const;
+  int Subscribe(const std::string& filter) const;
+
+  bool IsSubscribed() const { return grants == (ShowsRetainFlags() ? 2 : 1); }
 
   // Call it straight after the library, whose results may refer to errno.
   std::string Explain(int result) const;
@@ -38,6 +41,8 @@ struct MqttClient {
   int failure = MOSQ_ERR_SUCCESS;
   std::optional<int> login_result;
   std::optional<int> granted_qos;
+  int grants = 0;
+  bool resumed = false;  // The broker had the session.
   int disconnect_reason = 0;
   std::string logged_error;  // The first. Only the log says what was wrong with TLS.
   uint64_t messages = 0;
@@ -47,6 +52,7 @@ struct MqttClient {
 
   // The broker's limits, which only MQTT 5 states.
   uint8_t max_qos = 1;
+  uint8_t has_subscription_ids = 1;
   uint16_t receive_maximum = UINT16_MAX;
   uint32_t max_packet_bytes = UINT32_MAX;
 
@@ -55,6 +61,7 @@ struct MqttClient {
   std::optional<std::string> dial_error;  // Empty text for success.
 
  private:
+  bool ShowsRetainFlags() const { return is_v5 && has_subscription_ids != 0; }
   void SetLogin(const MqttBroker& broker);
   void SetCallbacks() const;
 };

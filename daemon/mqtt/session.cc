@@ -108,13 +108,13 @@ void MqttSession::Await(const std::function<bool()>& answered) {
 
 // A lasting session has it already, but only subscribing brings the retained messages.
 void MqttSession::Subscribe(const std::string& filter) {
-  // With a clean session, QoS 1 would only make the broker wait for each message's receipt.
-  client_->Check(
-      mosquitto_subscribe(client_->handle.get(), nullptr, filter.c_str(), client_->is_lasting ? 1 : 0));
-  Await([this] { return client_->granted_qos.has_value(); });
+  client_->Check(client_->Subscribe(filter));
+  Await([this] { return client_->IsSubscribed() || client_->granted_qos >= MQTT_RC_UNSPECIFIED; });
   if (client_->granted_qos >= MQTT_RC_UNSPECIFIED)
     throw std::runtime_error("the broker refused the subscription");
 }
+
+bool MqttSession::IsNewLasting() const { return client_->is_lasting && !client_->resumed; }
 
 bool MqttSession::Fits(const std::string& topic, std::string_view payload) const {
   constexpr size_t kMostHeaderBytes =

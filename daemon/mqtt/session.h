@@ -34,6 +34,8 @@ class MqttSession {
 
   // Returns once the broker has granted it.
   void Subscribe(const std::string& filter);
+  // Whether it is a lasting session that the broker did not have.
+  bool IsNewLasting() const;
   // Has the broker drop a lasting session when this connection closes. Only MQTT 5 can.
   void ExpireOnClose() { expires_ = true; }
 

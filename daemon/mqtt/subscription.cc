@@ -35,6 +35,7 @@ void MqttSubscription::Run(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "mqtt-in");
   const auto listen = [&](MqttSession& session) {
     session.Subscribe(broker_.url.topic);
+    if (session.IsNewLasting()) Push({Item::Kind::kNewSession});
     Push({Item::Kind::kUp});
     while (!stop.stop_requested()) session.Serve();
     if (closed_for_good_) session.ExpireOnClose();
@@ -53,7 +54,8 @@ void MqttSubscription::Receive(const Delivery& message, bool acknowledged, const
         .text = refusal.empty() ? std::string(message.payload) : refusal,
         .topic = std::string(message.topic),
         .arrival_ns = message.arrival_ns,
-        .retained = message.retained},
+        .retained = message.retained,
+        .now_retained = message.now_retained},
        /*may_drop=*/!acknowledged);
   if (!acknowledged) return;
   std::unique_lock lock(mutex_);
@@ -95,6 +97,8 @@ Inlet::Burst MqttSubscription::Read(InletListener& listener) {
     if (!item) break;
     if (item->kind == Item::Kind::kUp) {
       listener.OnConnected();
+    } else if (item->kind == Item::Kind::kNewSession) {
+      listener.OnNewSession();
     } else if (item->kind == Item::Kind::kDown) {
       listener.OnDisconnected(item->text);
     } else {
@@ -103,7 +107,8 @@ Inlet::Burst MqttSubscription::Read(InletListener& listener) {
       const std::string_view cause =
           item->kind == Item::Kind::kRefused
               ? item->text
-              : listener.OnMessage({item->topic, item->text, item->arrival_ns, item->retained});
+              : listener.OnMessage({item->topic, item->text, item->arrival_ns, item->retained, std::nullopt,
+                                    item->now_retained});
       if (!cause.empty()) listener.OnMalformed(cause, item->topic);
     }
   }

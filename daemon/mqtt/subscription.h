@@ -35,13 +35,14 @@ class MqttSubscription final : public Inlet {
 
  private:
   struct Item {
-    enum class Kind : uint8_t { kMessage, kRefused, kUp, kDown };
+    enum class Kind : uint8_t { kMessage, kRefused, kNewSession, kUp, kDown };
 
     Kind kind = Kind::kMessage;
     std::string text;  // The payload, or the cause.
     std::string topic;
     int64_t arrival_ns = 0;
     bool retained = false;
+    std::optional<bool> now_retained;
 
     size_t bytes() const { return sizeof(Item) + text.size() + topic.size(); }
   };

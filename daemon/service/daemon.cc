@@ -72,6 +72,8 @@ void Daemon::FinishReading() {
 
 bool Daemon::Start(const std::function<bool()>& interrupted) {
   engine().Tend(memory_.Read());
+  // The branches' settings depend on it.
+  if (!config_.daemon.startup.kafka.enabled()) sources_.OpenRegister(config_.daemon.startup, &branches_);
   if (!saved_.Restore(interrupted)) return false;
   if (config_.daemon.startup.kafka.enabled() && !ConnectToKafka(interrupted)) return false;
   output_.Configure(config_);
@@ -96,6 +98,7 @@ bool Daemon::ConnectToKafka(const std::function<bool()>& interrupted) {
   }
   output_.WriteTo(kafka_->results());
   PartitionInlet* inlet = kafka_->inlet().get();
+  inlet->sensors().ShareWith(branches_);
   sources_.ReplaceIngest(
       kafka_->inlet(), "kafka:" + settings.input_topic,
       {std::bind_front(&PartitionInlet::Submit, inlet), std::bind_front(&PartitionInlet::Validate, inlet)},
@@ -179,7 +182,7 @@ void Daemon::DescribeDaemon(v1::DaemonStatus& status) {
 
 SettingsForName Daemon::MakeSettingsForName(const Config& config) {
   return [this, rules = std::make_shared<const StreamRules>(config.streams)](std::string_view stream) {
-    StreamRules::Resolution resolution = rules->For(stream);
+    StreamRules::Resolution resolution = rules->For(stream, branches_.TrunksOf(stream));
     if (const auto more = resolution.conflict.empty() ? std::nullopt : conflict_log_.Admit()) {
       spdlog::error("{}; that section is left out for this stream{}", resolution.conflict, *more);
     }

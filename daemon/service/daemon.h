@@ -59,6 +59,7 @@ class Daemon final : public Service, private ApiBackend {
   ResourceProblems resource_problems_;
   std::weak_ptr<BackupReader> backup_;  // The one under way.
   LogThrottle conflict_log_;
+  Branches branches_;
   std::once_flag failed_;
   std::string failure_;
   std::atomic<bool> receiver_ticked_ = true;

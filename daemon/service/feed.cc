@@ -12,12 +12,13 @@ Feed::Feed(SourceSettings settings, Overlap overlap, bool connected, Destination
     : settings_(std::move(settings)),
       overlap_(std::move(overlap)),
       label_(Printable(settings_.endpoint)),
+      is_mqtt_(settings_.is_mqtt()),
       destination_(std::move(destination)),
       totals_(context.totals),
       sensors_(context.sensors),
-      holds_(std::move(context.holds)),
+      failures_(context.failures),
       decoder_(settings_.payload, sensors_),
-      retained_(settings_.payload),
+      retained_(settings_.payload, sensors_, std::move(context.holds)),
       connected_(connected) {}
 
 std::string_view Feed::OnMessage(const Delivery& message) {
@@ -32,11 +33,12 @@ std::string_view Feed::OnMessage(const Delivery& message) {
     }
     wanted = true;
     input.samples.arrival_ns = message.arrival_ns;
-    if (!overlap_.Takes(input.stream, message.topic, sensors_)) {
+    if (!overlap_.Takes(input.stream, message.topic, sensors_, failures_)) {
       totals_.filtered_samples += input.samples.values.size();
-    } else if (message.retained && !retained_.Fit(input, message, holds_(input.stream))) {
+    } else if (message.retained && !retained_.Fit(input, message)) {
       totals_.retained_skipped_samples += input.samples.values.size();
     } else {
+      if (!message.retained && is_mqtt_) retained_.NoteLive(input.stream, message);
       if (input.samples.reset) sensors_.Forget(input.stream);
       Submit(input);
     }
@@ -92,12 +94,22 @@ void Feed::OnOverflow(uint64_t messages) {
 
 void Feed::OnConnected() {
   connected_ = true;
+  overlap_.NoteConnection(true, failures_);
   disconnection_.clear();
   if (const auto more = connection_log_.Admit()) spdlog::info("{}: connected{}", label_, *more);
 }
 
+void Feed::OnNewSession() {
+  if (const auto more = session_log_.Admit())
+    spdlog::info(
+        "{}: the broker has no session for this URL and user, so earlier messages were not kept for it{}",
+        label_, *more);
+}
+
 void Feed::OnDisconnected(std::string_view cause) {
   connected_ = false;
+  overlap_.NoteConnection(false, failures_);
+  retained_.EndConnection();
   if (std::exchange(disconnection_, cause) == cause) return;
   if (const auto more = connection_log_.Admit())
     spdlog::warn("{}: reconnecting, since {}{}", label_, cause, *more);

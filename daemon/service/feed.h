@@ -40,6 +40,7 @@ struct Destination {
 struct FeedContext {
   FeedTotals& totals;
   SensorRegister& sensors;
+  Overlap::Failures& failures;
   std::function<bool(std::string_view stream)> holds;  // Whether the stream has the setting `hold`.
 };
 
@@ -53,6 +54,7 @@ class Feed final : public InletListener {
   void OnMalformed(std::string_view cause, std::string_view peer) override;
   void OnOverflow(uint64_t messages) override;
   void OnConnected() override;
+  void OnNewSession() override;
   void OnDisconnected(std::string_view cause) override;
 
   // Any thread may call these.
@@ -69,10 +71,11 @@ class Feed final : public InletListener {
   const SourceSettings settings_;
   const Overlap overlap_;
   const std::string label_;
+  const bool is_mqtt_;
   const Destination destination_;
   FeedTotals& totals_;
   SensorRegister& sensors_;
-  const std::function<bool(std::string_view)> holds_;
+  Overlap::Failures& failures_;
   Decoder decoder_;
   RetainedMessages retained_;
   std::string error_;  // With the message in hand.
@@ -82,6 +85,7 @@ class Feed final : public InletListener {
   LogThrottle notice_log_;
   LogThrottle limit_log_;
   LogThrottle connection_log_;
+  LogThrottle session_log_;
   std::atomic<bool> connected_;
   std::atomic<uint64_t> messages_ = 0;
   std::atomic<uint64_t> malformed_messages_ = 0;

@@ -10,6 +10,9 @@
 namespace takens {
 namespace {
 
+// The first may be a broken connection, after which the source has its backlog.
+constexpr int kFailuresWhenDown = 2;
+
 // It changes with whatever decides which streams a source feeds, so none is kept by a source that has ceased
 // to.
 uint64_t IdOf(const SourceSettings& source) {
@@ -37,12 +40,27 @@ Overlap::Overlap(const SourceSettings& source, const std::vector<SourceSettings>
   if (!rivals_.empty()) id_ = IdOf(source);
 }
 
-bool Overlap::Contest(std::string_view stream, const std::string& topic, SensorRegister& sensors) const {
+void Overlap::NoteConnection(bool connected, Failures& failures) const {
+  if (rivals_.empty()) return;
+  if (!connected) {
+    failures[id_] = std::min(failures[id_] + 1, kFailuresWhenDown);
+    return;
+  }
+  // When the broker returns, each source must get its chance to fetch its own backlog.
+  failures.erase(id_);
+  for (const Rival& rival : rivals_) failures.erase(rival.id);
+}
+
+bool Overlap::Contest(std::string_view stream, const std::string& topic, SensorRegister& sensors,
+                      const Failures& failures) const {
   const SensorRecord* record = sensors.Find(stream);
   const uint64_t keeper = record != nullptr ? record->source : 0;
   if (keeper == id_) return true;
   const auto rival = std::ranges::find(rivals_, keeper, &Rival::id);
-  if (rival != rivals_.end()) return !FilterMatches(rival->filter, topic);
+  const auto down = [&](uint64_t id) {
+    return failures.contains(id) && failures.at(id) == kFailuresWhenDown;
+  };
+  if (rival != rivals_.end() && (!down(keeper) || down(id_))) return !FilterMatches(rival->filter, topic);
   if (std::ranges::any_of(rivals_, [&](const Rival& other) { return FilterMatches(other.filter, topic); }))
     sensors.Update(stream, [this](SensorRecord& own) { own.source = id_; });
   return true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,16 +13,22 @@ namespace takens {
 
 // Keeps one source from doubling the samples of others that get the same messages from the same broker. The
 // first to feed a stream keeps it. So neither a login that sees fewer topics nor a backlog that comes sooner
-// to one of them loses or repeats anything.
+// to one of them loses or repeats anything. But one that cannot connect, while a rival can, loses its
+// streams.
 class Overlap {
  public:
+  // Of each source to connect, since it or a rival last did. All sources share it, on one thread.
+  using Failures = std::map<uint64_t, int>;
+
   Overlap() = default;
   Overlap(const SourceSettings& source, const std::vector<SourceSettings>& all);
 
   // Whether this source is the one to give the stream a message on this topic.
-  bool Takes(std::string_view stream, std::string_view topic, SensorRegister& sensors) const {
-    return rivals_.empty() || Contest(stream, std::string(topic), sensors);
+  bool Takes(std::string_view stream, std::string_view topic, SensorRegister& sensors,
+             const Failures& failures) const {
+    return rivals_.empty() || Contest(stream, std::string(topic), sensors, failures);
   }
+  void NoteConnection(bool connected, Failures& failures) const;
 
   bool operator==(const Overlap&) const = default;
 
@@ -33,7 +40,8 @@ class Overlap {
     bool operator==(const Rival&) const = default;
   };
 
-  bool Contest(std::string_view stream, const std::string& topic, SensorRegister& sensors) const;
+  bool Contest(std::string_view stream, const std::string& topic, SensorRegister& sensors,
+               const Failures& failures) const;
 
   uint64_t id_ = 0;
   std::vector<Rival> rivals_;

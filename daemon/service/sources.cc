@@ -59,8 +59,9 @@ std::vector<Receiver::Route> Sources::Configure(const Config& config) {
   return routes;
 }
 
-void Sources::OpenRegister(const StartupSettings& startup) {
+void Sources::OpenRegister(const StartupSettings& startup, Branches* branches) {
   sensors_ = &own_sensors_.emplace(startup.max_streams);
+  if (branches != nullptr) sensors_->ShareWith(*branches);
   if (!startup.no_state) file_.emplace(startup.state_dir / SourceFileName(startup), *sensors_);
 }
 
@@ -75,10 +76,10 @@ MqttBroker Sources::BrokerOf(const SourceSettings& settings) {
 std::shared_ptr<Feed> Sources::MakeFeed(SourceSettings settings, Overlap overlap, bool connected) {
   const auto holds = [this](std::string_view stream) {
     const std::scoped_lock lock(mutex_);
-    return rules_.For(stream).settings.hold;
+    return rules_.For(stream, sensors_->TrunksOf(stream)).settings.hold;
   };
   return std::make_shared<Feed>(std::move(settings), std::move(overlap), connected, destination_,
-                                FeedContext{totals_, *sensors_, holds});
+                                FeedContext{totals_, *sensors_, failures_, holds});
 }
 
 void Sources::Tick() {

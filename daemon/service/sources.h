@@ -29,6 +29,9 @@ class Sources {
   void ReplaceIngest(std::shared_ptr<Inlet> inlet, std::string name, Destination destination,
                      SensorRegister& sensors);
 
+  // Reads what was saved of the sensors. Configure does so, if neither this nor the above came first.
+  void OpenRegister(const StartupSettings& startup, Branches* branches = nullptr);
+
   // Opens what is new and keeps what is not, and returns the routes for the receiver. If it throws
   // std::runtime_error, nothing has changed.
   std::vector<Receiver::Route> Configure(const Config& config);
@@ -56,7 +59,6 @@ class Sources {
     MqttSubscription* mqtt = nullptr;  // The inlet, if it is one.
   };
 
-  void OpenRegister(const StartupSettings& startup);
   MqttBroker BrokerOf(const SourceSettings& settings);
   std::shared_ptr<Feed> MakeFeed(SourceSettings settings, Overlap overlap, bool connected);
   Source Ingest(SourceSettings settings);
@@ -66,6 +68,7 @@ class Sources {
   ZeromqContext& context_;
   Destination destination_;
   FeedTotals totals_;
+  Overlap::Failures failures_;
   std::optional<SensorRegister> own_sensors_;
   SensorRegister* sensors_ = nullptr;
   std::optional<SourceFile> file_;

@@ -13,6 +13,8 @@ struct Delivery {
   int64_t arrival_ns = 0;
   bool retained = false;           // A broker had kept it, for who knows how long.
   std::optional<int64_t> sent_ns;  // If a broker has dated it.
+  std::optional<bool>
+      now_retained;  // Whether it has replaced the one that the broker keeps, if that is known.
 
   // For samples that have no time.
   std::optional<int64_t> stamp_ns() const {
@@ -32,6 +34,8 @@ class InletListener {
   // This many messages came faster than they were read, and are lost.
   virtual void OnOverflow(uint64_t messages) = 0;
   virtual void OnConnected() = 0;
+  // A broker that was asked for a lasting session had none to resume.
+  virtual void OnNewSession() {}
   virtual void OnDisconnected(std::string_view cause) = 0;
 };
 

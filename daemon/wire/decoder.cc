@@ -25,7 +25,7 @@ std::unique_ptr<PayloadReader> MakeReader(const PayloadOptions& options) {
 Decoder::Decoder(const PayloadOptions& options, SensorRegister& sensors)
     : names_sensors_(options.format == Format::kText || options.format == Format::kJson),
       reader_(MakeReader(options)),
-      router_(sensors),
+      router_(sensors, options.format == Format::kJson),
       count_units_(sensors),
       local_times_(TimeZone::Load(options.timezone).value(), sensors) {
   if (options.also_protobuf && options.format != Format::kProtobuf) protobuf_reader_ = MakeProtobufReader();

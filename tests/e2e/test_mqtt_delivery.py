@@ -179,6 +179,39 @@ def test_with_hold_a_retained_message_is_the_present_value(start_daemon, broker,
     assert daemon.wait_for_samples("other", 1 + timed).counters["samples"] == 1 + timed
 
 
+@pytest.mark.parametrize("retained_live", [False, True])
+@pytest.mark.parametrize("queued", [False, True])
+def test_an_old_retained_message_overrides_no_later_reading(start_daemon, broker, retained_live, queued):
+    flags = ["--subscribe", broker.url, "--hold", "--step", "1s", *RIDGE]
+    sensor = broker.peer()
+    if not retained_live:
+        sensor.publish("level", 60, retain=True)
+    daemon = wait_for_sources(start_daemon(*flags))
+    if retained_live:
+        sensor.publish("level", 60, retain=True)
+    daemon.wait_for_samples("level", 1)
+    if not queued:
+        sensor.publish("level", 99)
+        daemon.wait_for_samples("level", 2)
+    assert daemon.stop() == 0
+    if queued:
+        sensor.publish("level", 99)
+
+    for _ in range(2):
+        daemon = start_daemon(*flags)
+        wait_until(lambda daemon=daemon: daemon.counter("retained_skipped_samples") == 1)
+        assert daemon.wait_for_samples("level", 2).counters["samples"] == 2
+        assert daemon.stop() == 0
+
+
+def test_the_log_says_when_a_session_is_new(start_daemon, broker):
+    for topics, is_new in [("a/+", True), ("a/+", False), ("a/#", True)]:
+        daemon = start_daemon("--subscribe", f"{broker.url}/{topics}")
+        daemon.wait_for_log(": connected")
+        assert ("has no session" in daemon.log) == is_new
+        assert daemon.stop() == 0
+
+
 def test_an_old_retained_time_is_read_once_however_often_it_comes(start_daemon, start_broker, tmp_path):
     broker = start_broker(f"persistence true\npersistence_location {tmp_path}/")
     broker.peer().publish("a", {"value": 9, "ts": T0}, retain=True)

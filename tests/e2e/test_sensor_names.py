@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from harness import run_takens
+from harness import pb, run_takens
 
 RIDGE = ("--model", "ridge")
 PAYLOADS = {
@@ -48,6 +48,25 @@ def test_a_stream_saved_with_no_name_goes_to_the_first_and_forget_frees_it(start
     assert run_takens("forget", "boiler", "--to", daemon.ingest, "--http", daemon.http).returncode == 0
     daemon.send_frames("boiler", "pressure 999\nnew 21")
     wait_for_values(daemon, boiler=21, boiler_pressure=999)
+
+
+def test_a_branch_has_its_topics_rules_unless_it_has_its_own(start_daemon, tmp_path):
+    config = tmp_path / "takensd.toml"
+    config.write_text("""
+        stream = [
+            { match = "*", horizon = 8 },
+            { match = "tank", alarm_above = 95 },
+            { match = "tank/own", horizon = 4 },
+        ]""")
+    flags = ["--config", config, "--format", "json", *RIDGE]
+    for run in (1, 2):
+        daemon = start_daemon(*flags)
+        daemon.send("tank/other", [99] * 30)
+        for device, value in [("a", 60), ("b", 99), ("own", 99)] * 30:
+            daemon.send_frames("tank", json.dumps({"device": device, "value": value}))
+        assert daemon.wait_for_samples("tank/b", 30 * run).alarms[0].state == pb.Alarm.STATE_FIRING
+        assert not any(daemon.wait_for_samples(name, 30 * run).alarms for name in ("tank/own", "tank/other"))
+        assert daemon.stop() == 0
 
 
 def test_a_damaged_file_of_names_is_set_aside(start_daemon, tmp_path):

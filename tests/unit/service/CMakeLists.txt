@@ -1,1 +1,1 @@
-takens_unit_test(service SOURCES log_throttle_test.cc machine_test.cc LIBRARIES takens_service takens_proto)
+takens_unit_test(service SOURCES log_throttle_test.cc machine_test.cc overlap_test.cc LIBRARIES takens_service takens_proto)

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+#include <functional>
 #include <random>
 
 #include "unit/wire/lone_decoder.h"
@@ -83,9 +85,9 @@ TEST(SensorRouter, JsonNamesItsSensorBeforeTheDocumentOrUnderAUsualKey) {
     EXPECT_EQ(Show(decoder.Decode("t", second)), "t/7: 2");
   }
   LoneDecoder decoder({.format = Format::kJson});
-  EXPECT_EQ(Show(decoder.Decode("", R"({"node": "n", "name": "a", "value": 1})")), "sensor: 1");
-  EXPECT_EQ(Show(decoder.Decode("", R"({"name": "a", "node": "n", "value": 2})")), "sensor: 2");
-  EXPECT_EQ(Show(decoder.Decode("", R"({"name": "a", "node": "m", "value": 3})")), "sensor/a/m: 3");
+  EXPECT_EQ(Show(decoder.Decode("", R"({"probe": "n", "name": "a", "value": 1})")), "sensor: 1");
+  EXPECT_EQ(Show(decoder.Decode("", R"({"name": "a", "probe": "n", "value": 2})")), "sensor: 2");
+  EXPECT_EQ(Show(decoder.Decode("", R"({"name": "a", "probe": "m", "value": 3})")), "sensor/a/m: 3");
 }
 
 TEST(SensorRouter, AnyJsonKeyWhoseValuesTakeTurnsNamesTheSensor) {
@@ -100,6 +102,77 @@ TEST(SensorRouter, AnyJsonKeyWhoseValuesTakeTurnsNamesTheSensor) {
     decoder.Restart();
     EXPECT_EQ(Show(decoder.Decode("t", Keyed(key, b, 1000))), "t/7: 1000");
   }
+}
+
+TEST(SensorRouter, ClearLevelsOverruleAKeysName) {
+  std::mt19937 random(1);
+  using Pick = std::function<bool(int)>;
+  const Pick in_turn = [](int i) { return i % 2 == 1; };
+  const std::tuple<const char*, const char*, const char*, Pick> cases[] = {
+      {"tank", "1", "2", in_turn},
+      {"idx", "7", "8", in_turn},
+      {"index", R"("a")", R"("b")", in_turn},
+      {"room", R"("up")", R"("down")", in_turn},
+      {"host", R"("a")", R"("b")", in_turn},
+      {"ch", "1", "2", [&](int) { return random() % 2 == 0; }},
+      {"room", R"("a")", R"("b")", [](int i) { return i / 10 % 2 == 1; }},
+      {"room", R"("a")", R"("b")", [&](int) { return random() % 12 == 0; }}};
+  for (const auto& [key, a, b, pick] : cases) {
+    LoneDecoder decoder({.format = Format::kJson});
+    decoder.Decode("t", Keyed(key, a, 20));
+    for (int i = 0; i < 300; ++i) {
+      const bool second = pick(i);
+      decoder.Decode("t",
+                     Keyed(key, second ? b : a, (second ? 1000 : 20) + std::normal_distribution()(random)));
+    }
+    EXPECT_EQ(Show(decoder.Decode("t", Keyed(key, a, 20))), "t: 20") << key;
+    EXPECT_NE(decoder.Decode("t", Keyed(key, b, 1000))[0].stream, "t") << key;
+  }
+}
+
+TEST(SensorRouter, ABusyKeyHidesNoSensorThatComesLater) {
+  LoneDecoder decoder({.format = Format::kJson});
+  std::string stream;
+  for (int i = 0; i < 400; ++i) {
+    const bool second = i > 380 && i % 2 == 1;
+    const std::string labels = (second ? R"("b", "rssi": )" : R"("a", "rssi": )") + std::to_string(i % 7);
+    stream = decoder.Decode("t", Keyed("room", labels, second ? 1000 : 20))[0].stream;
+  }
+  EXPECT_EQ(stream, "t/b");
+}
+
+TEST(SensorRouter, HowAMessageCameSplitsNothing) {
+  std::mt19937 random(1);
+  LoneDecoder decoder({.format = Format::kJson});
+  for (int i = 0; i < 20'000; ++i) {
+    const double value = std::normal_distribution(50.0, 5.0)(random);
+    for (const auto& [topic, payload] :
+         {std::pair("a", Keyed("gateway", i % 2 == 0 ? R"("x")" : R"("y")", value)),
+          {"b", Keyed("node", random() % 2 == 0 ? R"("x")" : R"("y")", value)},
+          {"c", Keyed("host", i < 200 ? R"("x")" : R"("y")", i < 250 ? value : 2 * value)},
+          {"d", Keyed("rounded", std::to_string(std::lround(value)), value)},
+          {"e", i % 9 == 0 ? Keyed("status", R"("x")", -999) : Keyed("status", R"("y")", value)}}) {
+      ASSERT_EQ(decoder.Decode(topic, payload)[0].stream, topic) << i;
+    }
+  }
+}
+
+TEST(SensorRouter, ASensorMayGainANameUnlessItsNamelessReadingsGoOn) {
+  LoneDecoder decoder({.format = Format::kJson});
+  decoder.Decode("t", "20");
+  EXPECT_EQ(Show(decoder.Decode("t", Keyed("device", R"("far")", 1000))), "t/far: 1000");
+  EXPECT_EQ(Show(decoder.Decode("t", Keyed("device", R"("x")", 20.5))), "t: 20.5");
+  decoder.Restart();
+  EXPECT_EQ(Show(decoder.Decode("t", Keyed("device", R"("x")", 30))), "t: 30");
+  EXPECT_THAT(decoder.Decode("t", "20").notice(), HasSubstr("t/x"));
+  EXPECT_EQ(Show(decoder.Decode("t", Keyed("device", R"("x")", 20))), "t/x: 20");
+}
+
+TEST(SensorRouter, ANamelessSensorKeepsItsStreamThroughARestart) {
+  LoneDecoder decoder({.format = Format::kText});
+  decoder.Decode("t", "20");
+  decoder.Restart();
+  EXPECT_EQ(Show(decoder.Decode("t", "pressure 1000\n20")), "t/pressure: 1000; t: 20");
 }
 
 TEST(SensorRouter, AStatusOrAMessageNumberSplitsNothing) {
