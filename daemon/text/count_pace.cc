@@ -8,6 +8,8 @@ namespace {
 
 constexpr double kMinuteSeconds = 60;
 constexpr double kHourSeconds = 3600;
+// Whole hours that are also multiples of this are 25, 50, 75 and so on, which nobody chooses.
+constexpr double kHalfMinuteMilliseconds = 30'000;
 // People set intervals in milliseconds to multiples of these, and intervals in seconds hardly ever.
 constexpr double kRoundMilliseconds = 500;
 constexpr double kFastMilliseconds = 50;
@@ -23,7 +25,9 @@ bool IsNearMultiple(double step, double grain, double jitter) {
 }  // namespace
 
 CountPace JudgeCountPace(double first, double step) {
-  if (step <= 1 || IsNearMultiple(step, kHourSeconds, 0)) return CountPace::kSeconds;
+  const bool hours =
+      IsNearMultiple(step, kHourSeconds, 0) && !IsNearMultiple(step, kHalfMinuteMilliseconds, 0);
+  if (step <= 1 || hours) return CountPace::kSeconds;
   const bool minutes = IsNearMultiple(step, kMinuteSeconds, 1);
   const bool unix_time = first >= kLeastUnixSeconds;
   // Irregular Unix times would come near some multiple by chance, so there it must be all but exact.

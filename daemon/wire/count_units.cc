@@ -19,6 +19,11 @@ constexpr double kLongTolerance = 0.03;
 constexpr int64_t kLongMeasurementNs = 2 * kSecondNs;
 // Later, some step of an irregular replay would fit by chance.
 constexpr uint64_t kOpeningSteps = 8;
+// 1990, and an uptime of a week in milliseconds. From here on, it takes a measured pace to rule out Unix
+// time.
+constexpr int64_t kLeastRecordedUnixSeconds = 631'152'000;
+// The saved size of a count is within a factor of two, so only a clock that is set gets beyond this.
+constexpr int64_t kLeapFactor = 4;
 
 // A clock in the wrong time zone is still a Unix clock.
 bool IsPresentTime(int64_t time_ns, std::optional<int64_t> arrival_ns) {
@@ -46,12 +51,33 @@ void CountUnits::Correct(DecodedBatch& batch, std::optional<int64_t> arrival_ns)
   if (finer) Rescale(batch);
 }
 
+bool CountUnits::ClockWasSet(std::string_view stream, int64_t count) {
+  const SensorRecord* record = sensors_.Find(stream);
+  if (record == nullptr || record->count_unit_ns == 0) return false;
+  // Small counts are all alike, so that few writes are needed.
+  const auto size_of = [](int64_t any) { return std::max(any, kLeastRecordedUnixSeconds / kLeapFactor); };
+  const int64_t saved = size_of(record->count_size);
+  const int64_t size = size_of(count);
+  const bool leapt = size / kLeapFactor >= saved;
+  if (size / 2 >= saved || size <= saved / 2) {
+    sensors_.Update(stream, [&](SensorRecord& own) {
+      own.count_size = count;
+      if (leapt) own.count_unit_ns = 0;
+    });
+  }
+  return leapt;
+}
+
 bool CountUnits::Observe(DecodedBatch& batch, size_t run, size_t sample, std::optional<int64_t> arrival_ns) {
   const std::string_view stream = batch.NameOf(run).stream;
   const int64_t time_ns = batch.TimeAt(run, sample);
   const int64_t count = time_ns / kSecondNs;
   const Mark now{static_cast<double>(count), arrival_ns};
   Track* track = tracks_.empty() ? nullptr : tracks_.Find(stream);
+  if (ClockWasSet(stream, count)) {
+    tracks_.Erase(stream);
+    track = nullptr;
+  }
   if (IsPresentTime(time_ns, arrival_ns)) {
     // An uptime passes through the present. A device whose clock has been set jumps to it.
     if (track == nullptr) return false;
@@ -81,8 +107,10 @@ bool CountUnits::Observe(DecodedBatch& batch, size_t run, size_t sample, std::op
   const int64_t unit_ns = Judge(*track, now).value_or(track->unit_ns);
   if (std::exchange(track->unit_ns, unit_ns) != unit_ns) {
     track->first_is_owed = track->steps == 1 && track->first_message != messages_ && track->first_count != 0;
-    sensors_.Update(stream,
-                    [&](SensorRecord& record) { record.count_unit_ns = unit_ns == kSecondNs ? 0 : unit_ns; });
+    sensors_.Update(stream, [&](SensorRecord& record) {
+      record.count_unit_ns = unit_ns == kSecondNs ? 0 : unit_ns;
+      record.count_size = count;
+    });
     batch.Notify(fmt::format("the times of {} go up in units of {}, and are read so; see --time-unit",
                              Quoted(stream), FormatDuration(unit_ns)));
   } else if (unclear && !track->settled) {
@@ -105,7 +133,8 @@ std::optional<int64_t> CountUnits::Judge(Track& track, const Mark& now) {
     std::optional<int64_t> unit_ns = UnitAtPace(step, before.arrival_ns, now.arrival_ns, kStepTolerance);
     if (unit_ns != kSecondNs && !may_be_finer) unit_ns.reset();
     // A queue that arrives at once shows no pace but its own.
-    if (!unit_ns && track.steps == 1 && !unix_sized && pace == CountPace::kFinerThanSeconds)
+    if (!unit_ns && track.steps == 1 && before.count < kLeastRecordedUnixSeconds &&
+        pace == CountPace::kFinerThanSeconds)
       unit_ns = kMillisecondNs;
     track.settled = unit_ns.has_value();
     if (unit_ns) return unit_ns;
@@ -115,8 +144,9 @@ std::optional<int64_t> CountUnits::Judge(Track& track, const Mark& now) {
   const Mark anchor = std::exchange(track.anchor, now);
   const std::optional<int64_t> unit_ns =
       UnitAtPace(now.count - anchor.count, anchor.arrival_ns, now.arrival_ns, kLongTolerance);
-  // A step of a few counts is as usual in either unit, so there the pace alone decides.
-  const bool short_step = !unix_sized && step * kSecondNs < kMinuteNs;
+  // A step of a few counts is as usual in either unit, so there the pace alone decides. Steps of one only
+  // number the samples, at whatever pace.
+  const bool short_step = !unix_sized && step > 1 && step * kSecondNs < kMinuteNs;
   return unit_ns == kSecondNs || may_be_finer || short_step ? unit_ns : std::nullopt;
 }
 

@@ -37,6 +37,8 @@ class CountUnits {
     bool first_is_owed = false;
   };
 
+  // Whether the count has leapt to the size of a Unix time, which ends its stream's finer unit.
+  bool ClockWasSet(std::string_view stream, int64_t count);
   // Returns whether the count is in a finer unit than seconds.
   bool Observe(DecodedBatch& batch, size_t run, size_t sample, std::optional<int64_t> arrival_ns);
   static std::optional<int64_t> Judge(Track& track, const Mark& now);

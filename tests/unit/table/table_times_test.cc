@@ -84,7 +84,8 @@ TEST(TableTimes, AnUptimeInMillisecondsDoesNotPassForSeconds) {
        {Counted("time", 0, 1000), Counted("t", 1234, 100), Counted("timestamp", 2017, 1003, 2),
         Counted("time", 0, 20), Counted("time", 5210, 10), Counted("time", 0, 60'000),
         Counted("time", 81'234'567, 250), Counted("timestamp", 1'500'000'123, 2000), Counted("uptime", 0, 5),
-        Counted("time", 90'000, -1000)}) {
+        Counted("time", 90'000, -1000), Counted("time", 5000, 90'000), Counted("time", 5000, 180'000),
+        Counted("time", 5000, 900'000), Counted("time", 5000, 3'600'000)}) {
     EXPECT_THAT(ReadTable(text), Refusal("--time-format s, ms")) << text;
   }
   for (const Recording& series : {ParseTable(Counted("time", 0, 1000), {.time_format = "ms"}),

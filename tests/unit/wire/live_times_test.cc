@@ -38,6 +38,9 @@ TEST(CountUnits, AnUptimeIsKnownFromItsSecondCount) {
   for (const Counter counter : {Counter{5000, 1000, kSecondNs},
                                 {5000, 1003, kRushNs},
                                 {777, 100, kRushNs},
+                                {5000, 90'000, kRushNs},
+                                {5000, 900'000, 15 * kMinuteNs},
+                                {5000, 3'600'000, kHourNs},
                                 {3000, 10, 10 * kMillisecondNs},
                                 {12'345, 37'012, 37 * kSecondNs},
                                 {5000, 60'000, kMinuteNs},
@@ -55,6 +58,7 @@ TEST(CountUnits, SecondsStaySecondsLiveOrReplayed) {
   for (const Counter counter : {Counter{5000, 1, kSecondNs},
                                 {5000, 1000, 1000 * kSecondNs},
                                 {0, 1, kRushNs},
+                                {915'148'800, 100, kRushNs},
                                 {0, 60, 60 * kMillisecondNs},
                                 {5000, 47, kRushNs},
                                 {1'706'745'600, 1, kMillisecondNs},
@@ -75,6 +79,26 @@ TEST(CountUnits, TheFirstReadingIsNotLostAndTheUnitOutlastsARestart) {
   EXPECT_EQ(Show(decoder.Decode("s", R"({"value": 9, "ts": 7000})", kNowNs)), "s: 9 @ 7000000000");
   EXPECT_EQ(Show(decoder.Decode("s", R"({"value": 9, "ts": 1798761600})", kNowNs)),
             "s: 9 @ 1798761600000000000");
+}
+
+TEST(CountUnits, NumberedSamplesKeepTheirUnitAtAnyPace) {
+  LoneDecoder decoder({.format = Format::kText});
+  for (int64_t i = 0; i < 5000; ++i)
+    ASSERT_EQ(TimeOf(decoder, std::to_string(i), kNowNs + i * kMillisecondNs), i * kSecondNs);
+}
+
+TEST(CountUnits, AUnitEndsWhenTheCountLeapsButNotAsItGrows) {
+  for (const bool restarts : {false, true}) {
+    LoneDecoder decoder({.format = Format::kText});
+    for (const char* topic : {"set", "grown"}) {
+      for (const char* count : {"0", "100", "200"}) TimeOf(decoder, count, kNowNs, topic);
+    }
+    for (int64_t count = 100'000'000; count < 1'700'000'000; count += 100'000'000)
+      TimeOf(decoder, std::to_string(count), kNowNs, "grown");
+    if (restarts) decoder.Restart();
+    EXPECT_EQ(TimeOf(decoder, "1700000000", kNowNs, "set"), 1'700'000'000 * kSecondNs);
+    EXPECT_EQ(TimeOf(decoder, "1700000000", kNowNs, "grown"), 1'700'000'000 * kMillisecondNs);
+  }
 }
 
 TEST(CountUnits, OneMessageMayShowTheUnitAndAStatedUnitStands) {
