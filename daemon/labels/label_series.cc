@@ -66,8 +66,9 @@ bool Alternates(const Turns& turns, LabelKind kind, LabelPlace place) {
   // Gateways that relay one sensor in turn are steady too, but together they make one even series.
   const bool steady = NearlyAll(turns.steady_returns, turns.returns) &&
                       (apart || (2 * turns.even_rows < turns.rows && turns.returns >= kLeastProofByTimes));
-  // A label that spells the value has no series of its own.
-  const bool smooth = NearlyAll(turns.smooth_returns, turns.returns) && TurnsAreShort(turns) &&
+  // Modes and faults have levels of their own too, but they last or are rare; and a label that spells the
+  // value has no series of its own.
+  const bool smooth = NearlyAll(turns.smooth_returns, turns.returns) && 4 * turns.changes >= turns.rows &&
                       4 * turns.moving_returns >= turns.returns && apart;
   if (kind == LabelKind::kText) return steady || smooth;
   return kind == LabelKind::kNumber && steady && smooth && turns.labels <= kMostNumbersInTurn;

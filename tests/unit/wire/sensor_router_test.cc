@@ -151,7 +151,8 @@ TEST(SensorRouter, HowAMessageCameSplitsNothing) {
           {"b", Keyed("node", random() % 2 == 0 ? R"("x")" : R"("y")", value)},
           {"c", Keyed("host", i < 200 ? R"("x")" : R"("y")", i < 250 ? value : 2 * value)},
           {"d", Keyed("rounded", std::to_string(std::lround(value)), value)},
-          {"e", i % 9 == 0 ? Keyed("status", R"("x")", -999) : Keyed("status", R"("y")", value)}}) {
+          {"e", i % 9 == 0 ? Keyed("status", R"("x")", -999) : Keyed("status", R"("y")", value)},
+          {"f", i % 12 == 0 ? Keyed("result", R"("x")", -999) : Keyed("result", R"("y")", value)}}) {
       ASSERT_EQ(decoder.Decode(topic, payload)[0].stream, topic) << i;
     }
   }
