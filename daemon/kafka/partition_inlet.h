@@ -11,6 +11,7 @@
 #include "kafka/producer.h"
 #include "kafka/reader.h"
 #include "transport/inlet.h"
+#include "wire/payload_options.h"
 #include "wire/sensor_register.h"
 
 namespace takens {
