@@ -7,7 +7,7 @@ import sqlite3
 import time
 
 import pytest
-from harness import run_takens, wait_until
+from harness import pb, run_takens, wait_until
 
 RIDGE = ("--model", "ridge")
 PAYLOADS = {
@@ -127,6 +127,25 @@ def test_a_restored_backup_routes_sensors_as_before(start_daemon, tmp_path, plac
     daemon = start_daemon(*flags)
     daemon.send_frames("boiler", "temp 22\nlevel 6")
     wait_for_values(daemon, boiler=6, boiler_temp=22)
+
+
+def test_a_branch_has_its_topics_rules_unless_it_has_its_own(start_daemon, tmp_path):
+    config = tmp_path / "takensd.toml"
+    config.write_text("""
+        stream = [
+            { match = "*", horizon = 8 },
+            { match = "tank", alarm_above = 95 },
+            { match = "tank/own", horizon = 4 },
+        ]""")
+    flags = ["--config", config, "--format", "json", *RIDGE]
+    for run in (1, 2):
+        daemon = start_daemon(*flags)
+        daemon.send("tank/other", [99] * 30)
+        for device, value in [("a", 60), ("b", 99), ("own", 99)] * 30:
+            daemon.send_frames("tank", json.dumps({"device": device, "value": value}))
+        assert daemon.wait_for_samples("tank/b", 30 * run).alarms[0].state == pb.Alarm.STATE_FIRING
+        assert not any(daemon.wait_for_samples(name, 30 * run).alarms for name in ("tank/own", "tank/other"))
+        assert daemon.stop() == 0
 
 
 def test_a_damaged_file_of_names_is_set_aside(start_daemon, tmp_path):
