@@ -158,7 +158,6 @@ void Residency::Move(StreamEntry& entry, Residence residence) {
 
 void Residency::ReadSettings(StreamEntry& entry, const StreamSettings& settings) const {
   entry.footprint = FootprintOf(settings);
-  entry.held = settings.hold;
   entry.may_sleep = MaySleep(settings);
 }
 

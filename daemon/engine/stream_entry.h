@@ -58,7 +58,6 @@ struct StreamEntry {
   EngineClock::TimePoint last_heard;  // Or restored.
   std::atomic<int64_t> heard_ns = 0;  // The same on the SilenceClock. The shard saves it.
   Residence residence = Residence::kAwake;
-  bool held = false;  // Under `hold`, silence is a reading.
   bool may_sleep = false;
   bool restored = false;    // It began before this run.
   bool heard_live = false;  // In this run.
@@ -89,6 +88,7 @@ struct StreamEntry {
   std::atomic<bool> training = false;
   std::atomic<uint64_t> sequence = 0;
   std::atomic<size_t> history_steps = 0;
+  std::atomic<size_t> provisional_bytes = 0;
   std::atomic<size_t> history_capacity = 0;  // 0 until it is known.
   std::atomic<size_t> snapshot_bytes = 0;
   std::atomic<int64_t> next_tick_ns = kNeverNs;

@@ -26,7 +26,7 @@ bool IsInGrace(const StreamEntry& entry, EngineClock::TimePoint now) {
 }
 
 bool IsToBeForgotten(const StreamEntry& entry, const SilenceClock& silence, EngineClock::TimePoint now) {
-  if (entry.residence == Residence::kForgotten || entry.held) return false;
+  if (entry.residence == Residence::kForgotten) return false;
   // Only a store with a shelf saves the setting, and so can tell that it is new.
   if (entry.may_sleep && silence.setting_is_new() && !entry.heard_live && IsInGrace(entry, now)) return false;
   return silence.IsTimeToForget(entry.heard_ns);

@@ -30,11 +30,17 @@ Spacing SpacingOf(std::span<const TimedValue> samples) {
     if (interval == 0 && !sorted[i].Repeats(sorted[i - 1])) ++spacing.ties;
     spacing.span_ns += interval;
   }
+  // One stray stamp, or one outage, says nothing of the step.
+  std::vector<double>& intervals_ns = spacing.intervals_ns;
+  std::ranges::sort(intervals_ns);
+  if (intervals_ns.size() > 2 && intervals_ns.back() > kSparsest * intervals_ns.end()[-2]) {
+    spacing.span_ns -= intervals_ns.back();
+    intervals_ns.pop_back();
+  }
   return spacing;
 }
 
 Cadence Estimate(Spacing& spacing, const GridRules& rules) {
-  std::ranges::sort(spacing.intervals_ns);
   const double short_ns = spacing.intervals_ns[spacing.intervals_ns.size() / 4];
   const int64_t likely_ns = rules.step_ns.value_or(RoundStepAtMost(1.45 * short_ns));
   return EstimateCadence(spacing.intervals_ns, spacing.ties, static_cast<double>(likely_ns));

@@ -12,7 +12,8 @@ class ReplaySink : public SlotSink {
   // Brings them into line with those settings.
   virtual void FollowSettings() = 0;
   virtual void Backfill(const Savepoint::Backfill& backfill) = 0;
-  virtual void ExpectSamples(uint64_t count) = 0;
+  // So many more will follow the next sample's.
+  virtual void ExpectSlots(uint64_t count) = 0;
 };
 
 }  // namespace takens

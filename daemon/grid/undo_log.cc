@@ -219,7 +219,10 @@ void UndoLog::Replay(const Course& course, Slotter& slotter, ReplaySink& sink) c
     for (; guess != guesses_.end() && guess->row == row; ++guess) {
       if (guess->kind != Guess::Kind::kLeap) slotter.FollowRate(guess->cadence, sample.time_ns, sink);
     }
-    sink.ExpectSamples(rows_.size() - row - 1);
+    // A longer leap is a jump of the clock, which makes no slots.
+    const double slots_left =
+        Between(sample.time_ns, course.TimeOf(rows_.size() - 1)) / static_cast<double>(StepNs(slotter));
+    sink.ExpectSlots(slots_left > kLongestGap ? rows_.size() - row - 1 : Rounded(std::max(slots_left, 0.0)));
     slotter.Put(sample, sink);
   }
 }

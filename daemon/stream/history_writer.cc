@@ -18,14 +18,15 @@ void HistoryWriter::Append(double value, uint64_t slots_left) {
 
 void HistoryWriter::Close(double value) {
   parts_.FollowClock(/*ahead=*/1);
-  std::isnan(value) ? parts_.series.AppendEmpty(1) : Append(value, samples_left_);
+  std::isnan(value) ? parts_.series.AppendEmpty(1) : Append(value, slots_left_);
 }
 
 void HistoryWriter::Pass(uint64_t count, double held) {
   parts_.FollowClock();
-  const uint64_t made = HeldSlotsToMake(count, held, parts_.series.history());
+  const History& history = parts_.series.history();
+  const uint64_t made = slots_left_ < history.capacity() ? HeldSlotsToMake(count, held, history) : 0;
   if (made < count) parts_.series.AppendEmpty(count - made);
-  for (uint64_t left = made; left > 0; --left) Append(held, left + samples_left_);
+  for (uint64_t left = made; left > 0; --left) Append(held, left + slots_left_);
 }
 
 void HistoryWriter::Rewrite(std::span<const PastReading> readings) {

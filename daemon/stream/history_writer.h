@@ -21,14 +21,14 @@ class HistoryWriter final : public ReplaySink {
   void Restore(const Savepoint& savepoint) override { parts_.Restore(savepoint); }
   void FollowSettings() override { parts_.FollowSettings(); }
   void Backfill(const Savepoint::Backfill& backfill) override;
-  void ExpectSamples(uint64_t count) override { samples_left_ = count; }
+  void ExpectSlots(uint64_t count) override { slots_left_ = count; }
 
  private:
   void Append(double value, uint64_t slots_left);
 
   StreamParts& parts_;
   StreamCounters uncounted_;
-  uint64_t samples_left_ = 0;
+  uint64_t slots_left_ = 0;
 };
 
 // Held slots that would only roll out of the history again are not worth making.

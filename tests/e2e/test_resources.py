@@ -83,7 +83,7 @@ def test_a_silent_stream_makes_room_by_sleeping_and_keeps_its_metrics(start_daem
     assert woken.forecast.values == pytest.approx(sine(32, start=601), abs=0.05)
 
 
-@pytest.mark.parametrize("flags", [[], ["--no-state"]])
+@pytest.mark.parametrize("flags", [[], ["--no-state"], ["--hold", "--step", "100ms"]])
 def test_forget_after_deletes_a_silent_stream_and_says_so(start_daemon, flags):
     daemon = start_daemon(*RIDGE, "--forget-after", "1s", *flags)
     daemon.send("a", sine(100))

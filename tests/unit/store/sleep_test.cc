@@ -504,7 +504,7 @@ TEST_F(SleepTest, RefusedNamesDisplaceNoSleeper) {
   EXPECT_EQ(engine().counters().streams, 5);
 }
 
-TEST_F(SleepTest, ANewForgetAfterSparesSavedStreamsForAnHourAndHeldOnesAlways) {
+TEST_F(SleepTest, ANewForgetAfterSparesSavedStreamsForAnHour) {
   const auto settings = [](std::string_view stream) {
     StreamSettings result = RidgeSettings();
     result.hold = stream == "held";
@@ -515,12 +515,27 @@ TEST_F(SleepTest, ANewForgetAfterSparesSavedStreamsForAnHourAndHeldOnesAlways) {
   Start({.lockstep = true, .forget_after_ns = std::chrono::nanoseconds(3s).count()}, settings);
   for (const char* stream : {"heard again", "new", "held"}) Hear(stream);
   Pass(5s);
-  EXPECT_FALSE(engine().Has("heard again") || engine().Has("new"));
+  EXPECT_FALSE(engine().Has("heard again") || engine().Has("new") || engine().Has("held"));
   Pass(59min);
   EXPECT_TRUE(engine().Has("saved"));
   Pass(2min);
   EXPECT_FALSE(engine().Has("saved"));
-  EXPECT_TRUE(engine().Has("held"));
+}
+
+TEST_F(SleepTest, AStandbyCountsTowardsTheMemory) {
+  const auto reserved_at = [&](int64_t horizon) {
+    Start({.lockstep = true}, [horizon](std::string_view) {
+      StreamSettings settings = RidgeSettings();
+      settings.horizon = {horizon};
+      return settings;
+    });
+    Hear("a");
+    Pass(2s);
+    return engine().counters().memory_reserved_bytes;
+  };
+  const auto alone = reserved_at(8);
+  reserved_at(9);
+  EXPECT_GT(reserved_at(8), alone);
 }
 
 TEST_F(SleepTest, TheFirstStreamIsAdmittedAndStaysAwakeUnderAnyLimit) {

@@ -106,7 +106,7 @@ TEST(TimeGrid, RepeatsSwapsLossesAndStraysLeaveEveryReadingInItsSlot) {
 
 TEST(TimeGrid, AStrayStampAmongTheFirstBlocksNothing) {
   for (int position = 0; position < 6; ++position) {
-    for (int64_t stray_ns : {Second(3e7 + 0.3), int64_t{0}}) {
+    for (int64_t stray_ns : {Second(3e7 + 0.3), Second(1000.25), int64_t{0}}) {
       Rig rig = Untrained();
       rig.RunTimed(StepNumber, 0, position);
       rig.Add(-1, stray_ns);
