@@ -25,10 +25,11 @@ EngineOptions MakeEngineOptions(const StartupSettings& startup, const MemoryStat
           .forget_after_ns = startup.forget_after_ns.value_or(0)};
 }
 
-std::optional<StoreOptions> MakeStoreOptions(const StartupSettings& startup, const MemoryState& memory) {
+std::optional<StoreOptions> MakeStoreOptions(const StartupSettings& startup, const MemoryState& memory,
+                                             std::function<void(std::string_view)> restore_sensors) {
   if (startup.no_state || startup.kafka.enabled()) return std::nullopt;
   return StoreOptions{startup.state_dir, startup.save_interval, memory.limit_bytes,
-                      std::bind_front(&Sources::RestoreSensors, startup)};
+                      std::move(restore_sensors)};
 }
 
 ApiAccess MakeApiAccess(const Config& config) {
@@ -46,7 +47,10 @@ Daemon::Daemon(Config config)
       memory_(config_.daemon.startup.max_memory_bytes),
       kafka_ledger_(config_.daemon.startup.kafka.checkpoint_interval),
       saved_(MakeEngineOptions(config_.daemon.startup, memory_.Read()), MakeSettingsForName(config_), output_,
-             MakeStoreOptions(config_.daemon.startup, memory_.Read()),
+             MakeStoreOptions(config_.daemon.startup, memory_.Read(),
+                              [this](std::string_view backup) {
+                                sources_.RestoreSensors(config_.daemon.startup, backup, &branches_);
+                              }),
              config_.daemon.startup.kafka.enabled() ? &kafka_ledger_ : nullptr),
       sources_(zeromq_, {.submit = std::bind_front(&Engine::Submit, &engine()),
                          .has = std::bind_front(&Engine::Has, &engine())}),

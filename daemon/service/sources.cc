@@ -89,8 +89,10 @@ void Sources::Save() {
 
 std::optional<std::string> Sources::BackUpSensors() { return file_ ? file_->Export() : std::nullopt; }
 
-void Sources::RestoreSensors(const StartupSettings& startup, std::string_view backup) {
+void Sources::RestoreSensors(const StartupSettings& startup, std::string_view backup, Branches* branches) {
+  file_.reset();
   SourceFile::Import(startup.state_dir / SourceFileName(startup), backup);
+  OpenRegister(startup, branches);
 }
 
 void Sources::LeaveBrokers() {

@@ -40,9 +40,9 @@ class Sources {
   void Forget(std::string_view stream) { sensors_->Forget(stream); }
   // Call it a few times a second, and at a stop. Any thread may.
   void Save();
-  // As SourceFile's Export and Import. Any thread may back up. Restore before Configure.
+  // As SourceFile's Export and Import. Any thread may back up. Restoring opens the register anew.
   std::optional<std::string> BackUpSensors();
-  static void RestoreSensors(const StartupSettings& startup, std::string_view backup);
+  void RestoreSensors(const StartupSettings& startup, std::string_view backup, Branches* branches);
   // Leaves further messages with the brokers, so that all that they have handed over can be read before a
   // stop.
   void LeaveBrokers();
