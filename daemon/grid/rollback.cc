@@ -66,17 +66,14 @@ void Rollback::SetAside(uint64_t first_row, int64_t next_ns) {
 }
 
 bool Rollback::OnRate(int64_t next_ns, const Cadence& cadence) {
-  const auto first = std::ranges::find_if(log_.guesses(), IsOpenRateGuess);
-  return first != log_.guesses().end() && ReviseRate(first - log_.guesses().begin(), next_ns, cadence);
-}
-
-// The history is resampled once, from before that guess, and not at all if the old cadence is back.
-bool Rollback::ReviseRate(size_t guess, int64_t next_ns, const Cadence& cadence) {
   std::vector<Guess>& guesses = log_.guesses();
-  const Guess refuted = guesses[guess];
+  const auto first = std::ranges::find_if(guesses, IsOpenRateGuess);
+  if (first == guesses.end()) return false;
+  // The history is resampled once, from before that guess, and not at all if the old cadence is back.
+  const Guess refuted = *first;
   const bool restored = IsAbout(cadence.interval_ns, refuted.interval_ns, kSameRate);
-  guesses[guess].cadence = cadence;
-  guesses.erase(std::remove_if(guesses.begin() + guess + (restored ? 0 : 1), guesses.end(),
+  first->cadence = cadence;
+  guesses.erase(std::remove_if(first + (restored ? 0 : 1), guesses.end(),
                                [](const Guess& later) { return later.kind == kRate; }),
                 guesses.end());
   const Course course = log_.CourseTo(next_ns, PaceOf(cadence));
@@ -99,7 +96,7 @@ bool Rollback::OnPause(int64_t next_ns) {
       Between(rows[0].sample.time_ns, time_of(2)) > longest_ns) {
     const auto first = std::ranges::find_if(guesses, IsOpenRateGuess);
     return first != guesses.end() && IsAbout(interval_ns, first->interval_ns, kPaceTolerance) &&
-           ReviseRate(first - guesses.begin(), next_ns, RegularCadence(first->interval_ns));
+           OnRate(next_ns, RegularCadence(first->interval_ns));
   }
 
   // The stream opened with a queue.

@@ -25,7 +25,6 @@ class Rollback {
 
  private:
   Course::Pace PaceOf(const Cadence& cadence) const;
-  bool ReviseRate(size_t guess, int64_t next_ns, const Cadence& cadence);
   void SetAside(uint64_t first_row, int64_t next_ns);
   void Rebuild(Guess::Kind kind, uint64_t first_row, const Course& course);
 

@@ -29,10 +29,10 @@ uint64_t TrialSamples(const StreamParts& parts, const StreamSettings& settings) 
   return Rounded(std::max(span_ns, kLeastTrialNs) / *parts.grid.interval_ns());
 }
 
-std::unique_ptr<StreamParts> Copy(const StreamParts& parts, Training training) {
+std::unique_ptr<StreamParts> Copy(const StreamParts& parts, std::string_view models, Training training) {
   auto copy = std::make_unique<StreamParts>(parts.settings, training, parts.catalogue);
   Archive::Load(Archive::Save(parts), *copy);
-  copy->LoadModels(Archive::Save(parts.forecaster));
+  copy->LoadModels(models);
   return copy;
 }
 
@@ -53,8 +53,8 @@ size_t Standbys::bytes() const {
 
 void Standbys::PrepareChange(std::unique_ptr<StreamParts>& parts, const StreamSettings& settings) {
   if (KeepsState(parts->settings, settings)) return;
-  Standby outgoing{Copy(*parts, Training::kByJobs), TrialSamples(*parts, settings),
-                   Archive::Save(parts->forecaster).size()};
+  const std::string models = Archive::Save(parts->forecaster);
+  Standby outgoing{Copy(*parts, models, Training::kByJobs), TrialSamples(*parts, settings), models.size()};
   std::vector<Event> unheard;
   outgoing.parts->monitor.SetLimits({}, unheard);
 
@@ -65,7 +65,8 @@ void Standbys::PrepareChange(std::unique_ptr<StreamParts>& parts, const StreamSe
   const auto best =
       std::ranges::max_element(standbys_, {}, [&](const Standby& each) { return merit(*each.parts); });
   if (best != standbys_.end() && merit(*best->parts) > merit(*parts)) {
-    const std::unique_ptr<StreamParts> replaced = std::exchange(parts, Copy(*best->parts, parts->training));
+    const std::unique_ptr<StreamParts> replaced =
+        std::exchange(parts, Copy(*best->parts, Archive::Save(best->parts->forecaster), parts->training));
     parts->monitor = replaced->monitor;
     parts->monitor.ForgetErrors();
     parts->monitor.ForgetOvershoots();
