@@ -163,20 +163,27 @@ void SlotSeries::Release() {
   readings_ += screen_.released().size();
 }
 
-LateFit SlotSeries::PlaceLate(uint64_t back, double reading) {
+// The slot's value once the late readings are in, or NaN if it has not been observed.
+double SlotSeries::ObservedAt(uint64_t back) const {
+  if (back >= history_.size()) return NAN;
+  const auto waiting =
+      std::ranges::find(late_.rbegin(), late_.rend(), history_.end() - 1 - back, &GlitchScreen::Held::index);
+  if (waiting != late_.rend()) return waiting->value;
+  return history_.slots().rbegin()[back] == Slot::kObserved ? history_.values().rbegin()[back] : NAN;
+}
+
+double SlotSeries::ReadingAt(uint64_t back) const { return counter_ ? NAN : ObservedAt(back); }
+
+LateFit SlotSeries::PlaceLate(uint64_t back, double reading, bool completes) {
   if (std::isnan(reading)) return LateFit::kSame;
   if (back >= history_.size()) return LateFit::kGone;
-  const uint64_t index = history_.end() - 1 - back;
-  const auto waiting = std::ranges::find(late_, index, &GlitchScreen::Held::index);
-  if (waiting != late_.end() || history_.slots().rbegin()[back] == Slot::kObserved) {
-    const double known = waiting != late_.end() ? waiting->value : history_.values().rbegin()[back];
+  if (const double known = ObservedAt(back); !std::isnan(known) && !completes)
     return known == reading ? LateFit::kSame : LateFit::kConflict;
-  }
   // The readings on either side have already told what a counter did in this slot.
   if (counter_) return LateFit::kPlaced;
   if (screen_.IsFarOut(reading)) return LateFit::kConflict;
   if (late_.size() >= kMostLateWaiting) ApplyLate();
-  late_.push_back({index, reading});
+  late_.push_back({history_.end() - 1 - back, reading});
   return LateFit::kPlaced;
 }
 
@@ -238,7 +245,7 @@ void SlotSeries::Replace(const SlotList& list, size_t capacity, uint64_t end) {
   late_.clear();
   screen_ = GlitchScreen(history_);
   const std::span<const Slot> slots = history_.slots();
-  readings_ = std::ranges::count(slots, Slot::kObserved);
+  readings_ = history_.CountObserved();
   gap_ = std::find(slots.rbegin(), slots.rend(), Slot::kObserved) - slots.rbegin();
 }
 

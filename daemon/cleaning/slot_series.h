@@ -36,11 +36,13 @@ class SlotSeries {
   // One missing slot, which no delay vector spans.
   void AppendBreak();
   // These take effect with the next slot, so that a forecast depends on its origin and not on batching.
-  LateFit PlaceLate(uint64_t back, double reading);
+  LateFit PlaceLate(uint64_t back, double reading, bool completes);
   void HoldSince(uint64_t back, double reading);
 
   void ApplyLate();
   void Rewrite(std::span<const PastReading> readings, StreamCounters& counters);
+  // As in SlotSink.
+  double ReadingAt(uint64_t back) const;
   // What would become of the reading if it came next, and alone.
   Observation Peek(double reading) const;
 
@@ -73,6 +75,7 @@ class SlotSeries {
   void PushMissing(uint64_t count);
   void Revise(uint64_t index, double value, Slot slot);
   void Release();
+  double ObservedAt(uint64_t back) const;
   double StandIn() const;
   void AppendStandIn();
   void MendGap(double value, double expected);

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "archive/archive.h"
 #include "grid/opening.h"
 
 namespace takens {

@@ -24,12 +24,9 @@ Course::Pace Rollback::PaceOf(const Cadence& cadence) const {
   const GridPlan plan = ChoosePlan(cadence, slotter_.rules());
   const SlotClock& clock = *slotter_.clock();
   const auto step_ns = static_cast<double>(plan == clock.plan() ? clock.step_ns() : plan.step_ns);
-  const double interval_ns = plan.placement == Placement::kLocked
-                                 ? std::max(std::round(cadence.interval_ns / step_ns), 1.0) * step_ns
-                                 : cadence.interval_ns;
-  // The log may hold one row for each gathered slot.
-  const double slot_ns = plan.placement == Placement::kGathered ? 2 * step_ns : 0;
-  return {interval_ns, std::max(kNearIntervals * interval_ns, slot_ns), plan.placement == Placement::kLocked};
+  const bool locked = plan.placement == Placement::kLocked;
+  const double interval_ns = locked ? InWholeSteps(cadence.interval_ns, step_ns) : cadence.interval_ns;
+  return {interval_ns, LongestIntervalNs(plan, interval_ns), locked};
 }
 
 void Rollback::OnLeap(int64_t next_ns, std::optional<int64_t> arrival_ns) {

@@ -7,6 +7,11 @@
 
 namespace takens {
 
+// The nearest multiple of the step, and at least one.
+inline double InWholeSteps(double interval_ns, double step_ns) {
+  return std::max(static_cast<double>(std::max<int64_t>(Rounded(interval_ns / step_ns), 1)) * step_ns, 1.0);
+}
+
 // The times of a grid's slots. Slots are counted from the latest closed one, which is 0.
 //
 // A locked clock follows the sensor's with an alpha-beta filter, whose gains are those of a straight-line
@@ -28,9 +33,7 @@ class SlotClock {
   int64_t step_ns() const;
   // If it is locked, the nearest whole number of steps.
   double Refined(double interval_ns) const {
-    if (plan_.placement != Placement::kLocked) return interval_ns;
-    return std::max(static_cast<double>(std::max<int64_t>(Rounded(interval_ns / step_ns_), 1)) * step_ns_,
-                    1.0);
+    return plan_.placement == Placement::kLocked ? InWholeSteps(interval_ns, step_ns_) : interval_ns;
   }
   const GridPlan& plan() const { return plan_; }
 

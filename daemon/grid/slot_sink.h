@@ -37,7 +37,10 @@ class SlotSink {
   virtual void Close(double value) = 0;
   // Slots with no sample, each of value `held`. The clock moves on afterwards.
   virtual void Pass(uint64_t count, double held) = 0;
-  virtual LateFit PlaceLate(uint64_t back, double value) = 0;
+  // NaN unless the slot holds a reading as it came: not a stand-in, nor a counter's increment.
+  virtual double ReadingAt(uint64_t back) const = 0;
+  // `completes` says that the value takes in that reading, and replaces it.
+  virtual LateFit PlaceLate(uint64_t back, double value, bool completes) = 0;
   // These slots, oldest first, had these readings, whatever they hold now.
   virtual void Rewrite(std::span<const PastReading> readings) = 0;
   // The held value has been `value` since that slot.

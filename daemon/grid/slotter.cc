@@ -18,6 +18,12 @@ uint64_t HashOf(TimedValue sample) {
 
 }  // namespace
 
+double LongestIntervalNs(const GridPlan& plan, double interval_ns) {
+  // The undo log may hold one row for each gathered slot, anywhere in it.
+  const double slots_ns = plan.placement == Placement::kGathered ? 2 * static_cast<double>(plan.step_ns) : 0;
+  return std::max(kNearIntervals * interval_ns, slots_ns);
+}
+
 std::optional<Cadence> Slotter::NoteRate(TimedValue sample) {
   const double ahead_ns = AheadNs(sample.time_ns);
   if (ahead_ns == 0) rate_.NoteTie();
@@ -56,9 +62,15 @@ bool Slotter::Put(TimedValue sample, SlotSink& sink) {
     recent_.push_back(sample);
   }
   if (slot < 1) {
-    if (!rules_.hold || !newest) return sink.PlaceLate(-slot, sample.value) == LateFit::kPlaced;
+    if (!rules_.hold || !newest) {
+      return LateFit::kPlaced == (gathers() ? PutLate({&sample, 1}, std::nullopt, sink)
+                                            : sink.PlaceLate(-slot, sample.value, /*completes=*/false));
+    }
     sink.HoldSince(-slot, sample.value);
-  } else if (gathers()) {
+    return true;
+  }
+  covered_.Add({sample.time_ns, sample.time_ns}, LongestIntervalNs(clock_->plan(), interval_ns()));
+  if (gathers()) {
     if (gatherer_.empty() || gathered_.size() == kMostRecent) gathered_.clear();
     gathered_.push_back(HashOf(sample));
     gatherer_.Add(sample.value, newest);
@@ -79,11 +91,18 @@ bool Slotter::HasGathered(TimedValue sample) const {
 }
 
 LateFit Slotter::PutLate(std::span<const TimedValue> samples, std::optional<TimedValue> before,
-                         SlotSink& sink) const {
-  Gatherer gatherer;
-  for (const TimedValue& sample : samples) gatherer.Add(sample.value);
-  double value = gatherer.Value(rules_.aggregate);
+                         SlotSink& sink) {
   const int64_t slot = clock_->SlotOf(samples.back().time_ns);
+  const auto is_covered = [&](const TimedValue& sample) {
+    return covered_.Meets({sample.time_ns, sample.time_ns});
+  };
+  Gatherer gatherer;
+  if (gathers() && std::ranges::none_of(samples, is_covered))
+    gatherer.Add(sink.ReadingAt(-slot), /*newest=*/true, SamplesIn(slot));
+  const bool completes = !gatherer.empty();
+  const bool newest = !completes || !covered_.Meets({samples.back().time_ns, SpanOf(slot).last_ns});
+  for (const TimedValue& sample : samples) gatherer.Add(sample.value, newest);
+  double value = gatherer.Value(rules_.aggregate);
   if (rules_.counter && !std::isnan(value)) {
     // A steady counter has the same increments at any time, but its new readings are higher than its old. No
     // increment is negative.
@@ -91,7 +110,17 @@ LateFit Slotter::PutLate(std::span<const TimedValue> samples, std::optional<Time
                 ? (value - before->value) / Between(clock_->SlotOf(before->time_ns), slot)
                 : -1;
   }
-  return sink.PlaceLate(-slot, value);
+  const LateFit fit = sink.PlaceLate(-slot, value, completes);
+  if (fit == LateFit::kPlaced) NoteCovered({samples.front().time_ns, samples.back().time_ns});
+  return fit;
+}
+
+CoveredTimes::Stretch Slotter::SpanOf(int64_t slot) const {
+  return {clock_->TimeOf(slot), Shifted(clock_->TimeOf(slot + 1), -1)};
+}
+
+uint64_t Slotter::SamplesIn(int64_t slot) const {
+  return covered_.SamplesWithin(SpanOf(slot), interval_ns());
 }
 
 void Slotter::Rewrite(std::span<const TimedValue> samples, SlotSink& sink) {
@@ -99,6 +128,7 @@ void Slotter::Rewrite(std::span<const TimedValue> samples, SlotSink& sink) {
   const int64_t slot = std::min(clock_->SlotOf(samples.back().time_ns), kLongestGap);
   if (slot > open_slot) CloseSlots(slot - open_slot, sink);
   newest_ = samples.back();
+  NoteCovered({samples.front().time_ns, newest_.time_ns});
   ForgetRecent();
   RewriteSlots(samples, sink);
 }
@@ -140,11 +170,13 @@ void Slotter::Jump(int64_t time_ns, SlotSink& sink) {
     sink.Close(gathered);
   sink.NoteClockJump(AheadNs(time_ns));
   newest_ = {NAN, time_ns};
+  covered_ = {};
   ForgetRecent();
 }
 
 void Slotter::Shift(double by_ns) {
   clock_->Shift(by_ns);
+  covered_.Shift(by_ns);
   newest_.time_ns = Shifted(newest_.time_ns, by_ns);
   ForgetRecent();
 }
@@ -212,7 +244,7 @@ void Slotter::MoveTo(TimedValue newest) {
 
 void Slotter::Transfer(Archive& archive) {
   archive(2, clock_)(3, rate_)(4, gatherer_)(5, newest_)(8, recent_)(9, fingerprint_)(17, slip_ns_)(
-      18, gathered_);
+      18, gathered_)(19, covered_);
   archive.Require(recent_.size() <= kMostRecent && std::abs(slip_ns_) < 1e22,
                   "the recent samples are out of range");
 }

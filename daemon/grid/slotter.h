@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "grid/covered_times.h"
 #include "grid/gatherer.h"
 #include "grid/opening.h"
 #include "grid/rate_watch.h"
@@ -18,6 +19,9 @@ inline constexpr double kNearIntervals = 16;
 inline constexpr double kGapIntervals = 1.5;  // A longer interval has lost a sample.
 // A leap of more slots than this is a clock being set, not a gap.
 inline constexpr int64_t kLongestGap = 1'000'000;
+
+// A longer one breaks a run of samples.
+double LongestIntervalNs(const GridPlan& plan, double interval_ns);
 
 // Puts samples into evenly spaced slots. It believes every stamp, and moves its clock only when told to.
 class Slotter {
@@ -40,8 +44,9 @@ class Slotter {
   // Returns whether the sample got a slot.
   bool Put(TimedValue sample, SlotSink& sink);
   // Samples of one closed slot. A counter's increment is from `before`.
-  LateFit PutLate(std::span<const TimedValue> samples, std::optional<TimedValue> before,
-                  SlotSink& sink) const;
+  LateFit PutLate(std::span<const TimedValue> samples, std::optional<TimedValue> before, SlotSink& sink);
+  // A backfill has brought the samples from the first of these to the last.
+  void NoteCovered(CoveredTimes::Stretch stretch) { covered_.Add(stretch, kGapIntervals * interval_ns()); }
   // Makes the latest slots again, from samples in order of time. The last becomes the newest.
   void Rewrite(std::span<const TimedValue> samples, SlotSink& sink);
   // Moves the clock so that `time_ns` falls in the next slot.
@@ -65,6 +70,9 @@ class Slotter {
   double AheadNs(int64_t time_ns) const { return Between(newest_.time_ns, time_ns); }
   bool gathers() const { return clock_ && clock_->plan().placement == Placement::kGathered; }
   bool has_open_readings() const { return !gatherer_.empty(); }
+  const CoveredTimes& covered() const { return covered_; }
+  // Roughly how many samples have fallen in a slot that is a span.
+  uint64_t SamplesIn(int64_t slot) const;
   bool HasGathered(TimedValue sample) const;
   // The history holds aggregates or increments, so one sample cannot show that it has come before.
   bool hides_samples() const { return rules_.counter || gathers(); }
@@ -74,6 +82,7 @@ class Slotter {
   void Transfer(Archive& archive);
 
  private:
+  CoveredTimes::Stretch SpanOf(int64_t slot) const;
   bool Crowds(int64_t time_ns) const;
   void ForgetRecent();
   void Replan(int64_t time_ns, bool by_sensor, SlotSink& sink);
@@ -84,6 +93,7 @@ class Slotter {
   RateWatch rate_;
   Gatherer gatherer_;
   std::vector<uint64_t> gathered_;  // Hashes of the open slot's latest samples.
+  CoveredTimes covered_;
   TimedValue newest_;
   std::vector<TimedValue> recent_;  // Since the cadence was last found to suit. A new plan has room for them.
   double slip_ns_ = 0;              // How far the clock has moved to keep up with them.

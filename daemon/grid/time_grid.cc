@@ -12,15 +12,9 @@ using enum GridSink::Recency;
 
 // The longest that is believed with no witness: of a sensor that reports only on change, or at a file's end.
 constexpr double kLongSilenceIntervals = 4096;
-constexpr double kQueuePace = 0.45;  // Of the usual interval: jitter seldom brings samples so close.
-constexpr double kQueuePaceOfGap =
-    0.125;                           // A short gap may itself be jitter, and then the next interval is short.
-constexpr double kQueueSlack = 1.1;  // A queue may be this much longer than its gap.
 constexpr double kQueueOpeningNs = 50 * kMillisecondNs;  // First samples as close as this may be a queue.
 constexpr double kClocksAgreeNs = 10 * kSecondNs;  // Networks and unsynchronised clocks account for so much.
-constexpr uint64_t kDroppingSamples = 8;           // More than wait for any leap to be believed.
 constexpr uint64_t kChanceTies = 3;                // Uneven samples with coarse stamps share one so often.
-constexpr uint64_t kStoppedClockSamples = 64;      // With one stamp, beyond twice the usual number.
 
 }  // namespace
 
@@ -84,11 +78,11 @@ void TimeGrid::Place(TimedValue sample, bool screened, GridSink& sink) {
   const auto screen = [&](GridSink::Recency recency) {
     return screened ? sample : TimedValue{sink.Screen(sample.value, recency), sample.time_ns};
   };
-  if (Queues(sample)) {
-    queue_.push_back(screen(kLive));
+  if (!run_.last() && queue_.Admits(sample, slotter_)) {
+    queue_.Add(screen(kLive));
     return NoteArrival();
   }
-  if (!queue_.empty()) Unqueue(sink);
+  Unqueue(sink);
   while (strays_.has_early()) {
     const std::optional<TimedValue> early = strays_.TakeEarly(sample.time_ns, slotter_);
     if (!early) break;
@@ -121,30 +115,12 @@ void TimeGrid::Place(TimedValue sample, bool screened, GridSink& sink) {
   }
 }
 
-// Samples without times are stamped as they arrive. After an outage, those that were held up come at once.
-bool TimeGrid::Queues(TimedValue sample) const {
-  const double interval_ns = slotter_.interval_ns();
-  if (gap_ns_ < kGapIntervals * interval_ns || !slotter_.cadence().regular || slotter_.rules().hold ||
-      slotter_.cadence().crowded || run_.last()) {
-    return false;
-  }
-  const TimedValue last = queue_.empty() ? slotter_.newest() : queue_.back();
-  const double after_ns = Between(last.time_ns, sample.time_ns);
-  const double room = (gap_ns_ + slotter_.AheadNs(sample.time_ns)) / interval_ns;
-  return after_ns >= 0 && after_ns < std::min(kQueuePace * interval_ns, kQueuePaceOfGap * gap_ns_) &&
-         !(queue_.empty() && sample.Repeats(last)) && static_cast<double>(queue_.size()) < kQueueSlack * room;
-}
-
 void TimeGrid::Unqueue(GridSink& sink) {
-  std::vector<TimedValue> samples = std::exchange(queue_, {});
-  const double room = std::round((std::exchange(gap_ns_, 0) + slotter_.AheadNs(samples.back().time_ns)) /
-                                 slotter_.interval_ns());
-  samples.insert(samples.begin(), slotter_.newest());
-  const auto fitting = static_cast<size_t>(std::clamp(room, 1.0, static_cast<double>(samples.size())));
-  sink.counters().duplicates += samples.size() - fitting;
-  sink.counters().restamped += fitting - 1;
-  const std::span<TimedValue> restamped = std::span(samples).last(fitting);
-  StampUpTo(samples.back().time_ns, slotter_.interval_ns(), restamped);
+  if (queue_.empty()) return;
+  const size_t queued = queue_.size();
+  const std::vector<TimedValue> restamped = queue_.Take(slotter_);
+  sink.counters().restamped += restamped.size() - 1;
+  sink.counters().duplicates += queued + 1 - restamped.size();
   undo_log_.ReplaceNewest(restamped);
   slotter_.Rewrite(restamped, sink);
 }
@@ -226,13 +202,12 @@ void TimeGrid::EndRun(GridSink& sink) {
 void TimeGrid::Drop(TimedValue sample, uint64_t& counter) {
   strays_.Add(sample);
   ++counter;
-  ++dropped_;
-  placed_ = false;
+  drops_.NoteDropped();
 }
 
 void TimeGrid::BelieveRun(GridSink& sink) {
   const WaitingRun run = std::exchange(run_, {});
-  dropped_ = 0;
+  drops_.Clear();
   std::vector<TimedValue> samples(run.samples().begin(), run.samples().end());
   if (!run.ahead()) {
     std::ranges::copy(undo_log_.TakeLate(run.first_ns()), std::back_inserter(samples));
@@ -251,7 +226,7 @@ void TimeGrid::Believe(TimedValue sample, GridSink& sink) {
   if (!before.empty()) {
     sink.counters().restamped += before.size();
     slotter_.ForgetTies();
-    dropped_ = 0;
+    drops_.Clear();
   }
   for (const TimedValue& stray : before) Accept(stray, sink);
   Accept(sample, sink);
@@ -280,13 +255,13 @@ void TimeGrid::Leap(int64_t time_ns, GridSink& sink) {
   undo_log_.NoteGuess(guess, settings_, slotter_, sink);
   if (ahead_ns > 0) return;
   slotter_.Jump(time_ns, sink);
-  gap_ns_ = 0;
+  queue_.NoteGap(0);
   NoteArrival();
 }
 
 void TimeGrid::Accept(TimedValue sample, GridSink& sink) {
   const std::optional<Cadence> cadence = slotter_.NoteRate(sample);
-  if (cadence) dropped_ = 0;
+  if (cadence) drops_.Clear();
   if (cadence && !rollback(sink).OnRate(sample.time_ns, *cadence)) {
     Guess guess = NewGuess(Guess::Kind::kRate);
     guess.cadence = *cadence;
@@ -295,18 +270,18 @@ void TimeGrid::Accept(TimedValue sample, GridSink& sink) {
   }
 
   const double ahead_ns = slotter_.AheadNs(sample.time_ns);
-  if (ahead_ns > 0) usual_ties_ = std::exchange(ties_, 0);
+  if (ahead_ns > 0) drops_.NoteNewStamp();
   const bool tie = ahead_ns == 0 && !std::isnan(slotter_.newest().value);
-  ties_ += tie ? 1 : 0;
+  if (tie) drops_.NoteTie();
   const bool closed_slot = !slotter_.rules().hold && slotter_.SlotOf(sample.time_ns) < 1;
   undo_log_.Log(sample, slotter_);
   strays_.NoteOvertaken();
-  if (!closed_slot && std::exchange(placed_, true)) dropped_ = 0;
+  if (!closed_slot) drops_.NotePlaced();
   if (slotter_.Put(sample, sink)) {
     sink.counters().late += closed_slot ? 1 : 0;
     // A slot may take any number of readings, but the sensor's clock should have moved on.
     const Cadence& usual = slotter_.cadence();
-    if (tie && !usual.crowded && (usual.regular || ties_ > kChanceTies)) strays_.Add(sample);
+    if (tie && !usual.crowded && (usual.regular || drops_.ties() > kChanceTies)) strays_.Add(sample);
   } else {
     Drop(sample, sink.counters().duplicates);
   }
@@ -317,7 +292,7 @@ void TimeGrid::Accept(TimedValue sample, GridSink& sink) {
     if (live && std::abs(Between(*arrival_ns_, sample.time_ns)) <= kClocksAgreeNs) undo_log_.ConfirmClock();
     rollback(sink).OnSample();
   }
-  gap_ns_ = ahead_ns;
+  queue_.NoteGap(ahead_ns);
   NoteArrival();
 }
 
@@ -329,7 +304,7 @@ void TimeGrid::NoteArrival() {
 void TimeGrid::Finish(GridSink& sink) {
   Settle(sink);
   if (!clock()) return;
-  if (!queue_.empty()) Unqueue(sink);
+  Unqueue(sink);
   while (pending_leap_ns() &&
          (run_.ahead() ? *pending_leap_ns() <= kLongSilenceIntervals * slotter_.interval_ns()
                        : run_.withheld() >= kDroppingSamples)) {
@@ -342,7 +317,7 @@ void TimeGrid::Finish(GridSink& sink) {
 std::optional<int64_t> TimeGrid::next_tick_ns() const {
   if (state() == State::kOpeningOnGrid) return 0;
   if (!newest_arrival_ns_) return std::nullopt;
-  if (!queue_.empty()) return Shifted(*newest_arrival_ns_, kQueuePace * slotter_.interval_ns());
+  if (!queue_.empty()) return Shifted(*newest_arrival_ns_, ArrivalQueue::PatienceNs(slotter_));
   const GridRules& rules = slotter_.rules();
   if (!rules.hold) return std::nullopt;
   if (clock()) return Shifted(*newest_arrival_ns_, slotter_.AheadNs(clock()->TimeOf(2)));
@@ -357,7 +332,7 @@ void TimeGrid::Tick(int64_t now_ns, GridSink& sink) {
   if (const std::optional<int64_t> due_ns = next_tick_ns(); !due_ns || now_ns < *due_ns) return;
   arrival_ns_ = newest_arrival_ns_;
   Settle(sink);
-  if (!queue_.empty()) Unqueue(sink);
+  Unqueue(sink);
   if (!slotter_.rules().hold || !newest_arrival_ns_) return;
   // The sensor's clock may be set differently from ours, but it runs as fast.
   const int64_t sensor_now_ns = Shifted(slotter_.newest().time_ns, Between(*newest_arrival_ns_, now_ns));
@@ -377,17 +352,13 @@ std::optional<double> TimeGrid::pending_leap_ns() const {
   return run_.samples().empty() ? std::nullopt : std::optional(slotter_.AheadNs(run_.samples()[0].time_ns));
 }
 
-bool TimeGrid::dropping() const {
-  return dropped_ + run_.withheld() >= kDroppingSamples || ties_ >= kStoppedClockSamples + 2 * usual_ties_;
-}
-
 void TimeGrid::Transfer(Archive& archive) {
   // The slotter's fields share this message.
   slotter_.Transfer(archive);
   archive(1, opening_)(6, run_)(7, newest_arrival_ns_)(10, undo_log_)(11, queue_)(12, strays_)(13, first_)(
-      14, gap_ns_)(15, dropped_)(16, placed_)(19, ties_)(20, usual_ties_);
+      14, drops_);
   const bool waiting = run_.last() || !queue_.empty() || strays_.count() > 0;
-  archive.Require((clock() || !waiting) && std::abs(gap_ns_) < 1e20, "samples wait for the wrong thing");
+  archive.Require(clock() || !waiting, "samples wait for the wrong thing");
 }
 
 }  // namespace takens

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "grid/arrival_queue.h"
+#include "grid/drop_watch.h"
 #include "grid/rollback.h"
 #include "grid/waiting_run.h"
 
@@ -53,14 +55,12 @@ class TimeGrid {
   // How often samples are to be expected.
   std::optional<double> interval_ns() const;
   const std::vector<TimedValue>& opening() const { return opening_; }
-  // The first sample that came live.
-  const std::optional<TimedValue>& first() const { return first_; }
   // How far from the newest the samples that wait begin.
   std::optional<double> pending_leap_ns() const;
   // Readings newer than the newest may be waiting.
   bool doubts_newest() const { return !run_.samples().empty() || strays_.count() > 0; }
   // Sample after sample is getting no slot.
-  bool dropping() const;
+  bool dropping() const { return drops_.IsDropping(run_.withheld()); }
   // Counts the samples that moved its time on. It is not saved.
   uint64_t accepted() const { return accepted_; }
 
@@ -72,7 +72,6 @@ class TimeGrid {
   void NoteArrival();
   void Settle(GridSink& sink);
   void Place(TimedValue sample, bool screened, GridSink& sink);
-  bool Queues(TimedValue sample) const;
   void Unqueue(GridSink& sink);
   void Wait(TimedValue sample, bool screened, GridSink& sink);
   LateFit CompareWithHistory(GridSink& sink);
@@ -91,15 +90,11 @@ class TimeGrid {
   // The samples that have no slot yet.
   std::vector<TimedValue> opening_;
   WaitingRun run_;
-  std::vector<TimedValue> queue_;  // They came all at once after the newest, which ended a gap.
+  ArrivalQueue queue_;
   Strays strays_;
 
-  std::optional<TimedValue> first_;
-  double gap_ns_ = 0;        // The interval before the newest sample.
-  uint64_t dropped_ = 0;     // Samples, since two in a row last got slots.
-  bool placed_ = false;      // The latest did.
-  uint64_t ties_ = 0;        // Samples with the newest stamp, after the first,
-  uint64_t usual_ties_ = 0;  // and with the stamp before.
+  DropWatch drops_;
+  std::optional<TimedValue> first_;  // The first sample that came live.
   std::optional<int64_t> arrival_ns_;
   std::optional<int64_t> newest_arrival_ns_;
   uint64_t accepted_ = 0;

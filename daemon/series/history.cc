@@ -65,6 +65,19 @@ void History::ReplaceSlots(History other, uint64_t shift) {
   for (InputColumn& input : inputs) input.first += shift;
 }
 
+// In blocks of a fixed size, which the compiler vectorises. A list of all streams counts every history.
+uint64_t History::CountObserved() const {
+  constexpr size_t kBlock = 128;
+  std::span<const Slot> left = slots();
+  uint64_t count = 0;
+  for (; left.size() >= kBlock; left = left.subspan(kBlock)) {
+    uint8_t in_block = 0;
+    for (size_t i = 0; i < kBlock; ++i) in_block += left[i] == Slot::kObserved ? 1 : 0;
+    count += in_block;
+  }
+  return count + std::ranges::count(left, Slot::kObserved);
+}
+
 void History::DiscardExpired() {
   values_.erase(values_.begin(), values_.begin() + expired_);
   slots_.erase(slots_.begin(), slots_.begin() + expired_);

@@ -33,6 +33,7 @@ class History {
   uint64_t end() const { return end_; }
   std::span<const double> values() const { return std::span(values_).subspan(expired_); }
   std::span<const Slot> slots() const { return std::span(slots_).subspan(expired_); }
+  uint64_t CountObserved() const;
   Table table() const {
     return {.target = values(),
             .slots = slots(),

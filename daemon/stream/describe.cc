@@ -11,18 +11,6 @@
 namespace takens {
 namespace {
 
-// In blocks of a fixed size, which the compiler vectorises. A list of all streams counts every history.
-uint64_t CountObserved(std::span<const Slot> slots) {
-  constexpr size_t kBlock = 128;
-  uint64_t count = 0;
-  for (; slots.size() >= kBlock; slots = slots.subspan(kBlock)) {
-    uint8_t in_block = 0;
-    for (size_t i = 0; i < kBlock; ++i) in_block += slots[i] == Slot::kObserved ? 1 : 0;
-    count += in_block;
-  }
-  return count + std::ranges::count(slots, Slot::kObserved);
-}
-
 std::string Reason(const StreamParts& parts, const StreamStatus& status) {
   std::vector<std::string> reasons;
   if (parts.monitor.stale()) reasons.emplace_back(Describe(parts.monitor.stale_watch().cause()));
@@ -105,7 +93,7 @@ StreamStatus StatusOf(const StreamParts& parts) {
                       .step_ns = parts.grid.step_ns(),
                       .last_time_ns = parts.TimeOf(0),
                       .history_steps = history.size(),
-                      .observed_steps = CountObserved(history.slots()),
+                      .observed_steps = history.CountObserved(),
                       .anomaly = parts.monitor.anomaly(),
                       .changing = parts.monitor.changing(),
                       .accuracy = parts.forecaster.accuracy(),

@@ -12,7 +12,10 @@ class HistoryWriter final : public ReplaySink {
 
   void Close(double value) override;
   void Pass(uint64_t count, double held) override;
-  LateFit PlaceLate(uint64_t back, double value) override { return parts_.series.PlaceLate(back, value); }
+  double ReadingAt(uint64_t back) const override { return parts_.series.ReadingAt(back); }
+  LateFit PlaceLate(uint64_t back, double value, bool completes) override {
+    return parts_.series.PlaceLate(back, value, completes);
+  }
   void Rewrite(std::span<const PastReading> readings) override;
   void HoldSince(uint64_t back, double value) override { parts_.series.HoldSince(back, value); }
   void Regrid(const Regridding& regridding) override;

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "text/duration.h"
+#include "stream/notices.h"
 
 namespace takens {
 namespace {
@@ -60,7 +60,7 @@ void Pipeline::Finish() {
 void Pipeline::Tick(int64_t now_ns) {
   parts_.grid.Tick(now_ns, *this);
   EndSample();
-  if (const auto deadline_ns = SilenceDeadline(parts_); deadline_ns && now_ns >= *deadline_ns) {
+  if (const auto deadline_ns = parts_.SilenceDeadline(); deadline_ns && now_ns >= *deadline_ns) {
     parts_.monitor.stale_watch().set_silent(true);
   }
   EndCall();
@@ -189,8 +189,8 @@ void Pipeline::AppendEmpty(uint64_t count) {
   EndStep();
 }
 
-LateFit Pipeline::PlaceLate(uint64_t back, double value) {
-  const LateFit fit = writer_.PlaceLate(back, value);
+LateFit Pipeline::PlaceLate(uint64_t back, double value, bool completes) {
+  const LateFit fit = writer_.PlaceLate(back, value, completes);
   if (fit == LateFit::kPlaced) Show({back, value});
   return fit;
 }
@@ -210,24 +210,12 @@ void Pipeline::Regrid(const Regridding& regridding) {
   parts_.monitor.ForgetOvershoots();
   const bool same_step = regridding.old_step_ns == regridding.new_step_ns;
   if (parts_.observer != nullptr && regridding.old_step_ns != 0 && !same_step) parts_.observer->OnRegrid();
-  if (!regridding.by_sensor) return;
-
-  ++parts_.counters.rate_changes;
-  const std::string rate = FormatRoughDuration(Rounded(*parts_.grid.interval_ns()));
-  const std::string step = FormatDuration(*parts_.grid.planned_step_ns());
-  Notify(EventKind::kRateChange,
-         same_step ? fmt::format("samples now come about every {}; the step stays {}", rate, step)
-                   : fmt::format(
-                         "samples now come about every {}; the history was resampled from a step of {} to {}",
-                         rate, FormatDuration(Rounded(regridding.old_step_ns)), step));
+  if (regridding.by_sensor) Notify(RateChangeNotice(parts_.grid, regridding));
 }
 
 void Pipeline::NoteClockJump(double by_ns) {
   parts_.FollowClock();
-  ++parts_.counters.clock_jumps;
-  Notify(EventKind::kClockJump,
-         fmt::format("the sensor's clock jumped {} by {}; the stream goes on from its new time",
-                     by_ns > 0 ? "ahead" : "back", FormatRoughDuration(Rounded(std::abs(by_ns)))));
+  Notify(ClockJumpNotice(by_ns));
   writer_.NoteClockJump(by_ns);
   if (by_ns > 0) EndStep();
 }
@@ -236,20 +224,8 @@ void Pipeline::NoteRollback(Guess::Kind kind, uint64_t restamped) {
   parts_.FollowClock();
   parts_.counters.restamped += restamped;
   if (parts_.observer != nullptr) parts_.observer->OnRollback();
-  if (kind == Guess::Kind::kLeap) {
-    ++parts_.counters.clock_jumps;
-    return Notify(
-        EventKind::kClockJump,
-        fmt::format("the sensor's clock is back on its earlier course; the history was restored, and {} "
-                    "samples were given new times",
-                    restamped));
-  }
-  parts_.monitor.ForgetOvershoots();
-  ++parts_.counters.rate_changes;
-  Notify(EventKind::kRateChange,
-         fmt::format("samples now come about every {}; the history was rebuilt at a step of {}",
-                     FormatRoughDuration(Rounded(*parts_.grid.interval_ns())),
-                     FormatDuration(*parts_.grid.planned_step_ns())));
+  if (kind != Guess::Kind::kLeap) parts_.monitor.ForgetOvershoots();
+  Notify(RollbackNotice(parts_.grid, kind, restamped));
 }
 
 void Pipeline::Train() {
@@ -273,9 +249,10 @@ uint64_t Pipeline::SlotsAhead() const {
   return made + 1 >= parts_.input->samples ? samples_left_ : made * samples_left_ / parts_.input->samples;
 }
 
-void Pipeline::Notify(EventKind kind, std::string detail) {
-  parts_.notice = fmt::format("at step {}, {}", parts_.origin(), detail);
-  events_.push_back({.kind = kind, .detail = std::move(detail)});
+void Pipeline::Notify(Event notice) {
+  ++(notice.kind == EventKind::kClockJump ? parts_.counters.clock_jumps : parts_.counters.rate_changes);
+  parts_.notice = fmt::format("at step {}, {}", parts_.origin(), notice.detail);
+  events_.push_back(std::move(notice));
   Announce();
 }
 
@@ -307,14 +284,6 @@ void Pipeline::EndCall() {
   parts_.warmed_up = parts_.warmed_up || parts_.ready();
   if (!lockstep()) parts_.AssessAlarms(AlarmStride(parts_.horizon()));
   Announce();
-}
-
-std::optional<int64_t> SilenceDeadline(const StreamParts& parts) {
-  if (parts.series.readings() == 0) return std::nullopt;
-  std::optional<double> interval_ns = parts.grid.interval_ns();
-  if (!interval_ns && parts.settings.step_ns) interval_ns = static_cast<double>(*parts.settings.step_ns);
-  return parts.monitor.stale_watch().silence_deadline_ns(parts.settings.stale_after_ns, interval_ns,
-                                                         parts.settings.hold);
 }
 
 }  // namespace takens

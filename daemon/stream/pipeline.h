@@ -21,7 +21,8 @@ class Pipeline final : public GridSink {
  private:
   void Close(double value) override;
   void Pass(uint64_t count, double held) override;
-  LateFit PlaceLate(uint64_t back, double value) override;
+  double ReadingAt(uint64_t back) const override { return writer_.ReadingAt(back); }
+  LateFit PlaceLate(uint64_t back, double value, bool completes) override;
   void Rewrite(std::span<const PastReading> readings) override;
   void HoldSince(uint64_t back, double value) override { writer_.HoldSince(back, value); }
   void Regrid(const Regridding& regridding) override;
@@ -43,7 +44,7 @@ class Pipeline final : public GridSink {
   void Show(PastReading reading) const;
   void Train();
   uint64_t SlotsAhead() const;
-  void Notify(EventKind kind, std::string detail);
+  void Notify(Event notice);
   void Announce(std::optional<int64_t> time_ns = std::nullopt);
   void EndStep();
   void EndCall();
@@ -61,8 +62,5 @@ class Pipeline final : public GridSink {
   uint64_t samples_left_ = 0;
   bool cancelled_ = false;
 };
-
-// When the stream will have been silent too long, if ever.
-std::optional<int64_t> SilenceDeadline(const StreamParts& parts);
 
 }  // namespace takens

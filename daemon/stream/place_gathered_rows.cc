@@ -12,8 +12,6 @@ std::vector<TimedValue> CompleteSlots(StreamParts& parts, std::span<const TimedV
                                       BackfillReport& report) {
   Slotter& slotter = parts.grid.slotter();
   const SlotClock& clock = *slotter.clock();
-  CoveredTimes covered = parts.backfilled;
-  if (parts.live) covered.Add({parts.grid.first() ? parts.grid.first()->time_ns : INT64_MIN, INT64_MAX});
   HistoryWriter writer(parts);
   std::vector<TimedValue> others;
   while (!rows.empty()) {
@@ -23,28 +21,24 @@ std::vector<TimedValue> CompleteSlots(StreamParts& parts, std::span<const TimedV
                        rows, [&](const TimedValue& row) { return clock.SlotOf(row.time_ns) == slot; }) -
                    rows.begin());
     rows = rows.subspan(own.size());
-    const auto had = covered.Within({clock.TimeOf(slot), Shifted(clock.TimeOf(slot + 1), -1)});
-    const History& history = parts.series.history();
-    const bool has_reading = slot <= 0 && static_cast<uint64_t>(-slot) < history.size() &&
-                             !parts.series.counter() && history.slots().rbegin()[-slot] == Slot::kObserved;
-    if (!had || !(has_reading || slot == 1)) {
+    if (slotter.SamplesIn(slot) == 0 || (slot < 1 && std::isnan(writer.ReadingAt(-slot)))) {
       others.insert(others.end(), own.begin(), own.end());
       continue;
     }
-    Gatherer whole;
-    if (has_reading) {
-      const double count = std::floor(Between(had->first_ns, had->last_ns) / slotter.interval_ns()) + 1;
-      whole.Add(history.values().rbegin()[-slot], /*newest=*/true, Rounded(count));
+    std::vector<TimedValue> lacking;
+    std::ranges::copy_if(own, std::back_inserter(lacking), [&](const TimedValue& row) {
+      return !slotter.covered().Meets({row.time_ns, row.time_ns}) &&
+             !(parts.live && slotter.AheadNs(row.time_ns) > 0);
+    });
+    if (slot == 1) {
+      for (const TimedValue& row : lacking) slotter.Put(row, writer);
+    } else if (!lacking.empty() && slotter.PutLate(lacking, std::nullopt, writer) != LateFit::kPlaced) {
+      lacking.clear();
     }
-    for (const TimedValue& row : own) {
-      const bool lacking = row.time_ns < had->first_ns || row.time_ns > had->last_ns;
-      ++(lacking ? report.kept : report.overlapping);
-      if (lacking && has_reading) whole.Add(row.value, /*newest=*/row.time_ns > had->last_ns);
-      if (lacking && !has_reading) slotter.Put(row, writer);
-    }
-    if (has_reading)
-      writer.Rewrite({{{static_cast<uint64_t>(-slot), whole.Value(slotter.rules().aggregate)}}});
+    report.kept += lacking.size();
+    report.overlapping += own.size() - lacking.size();
   }
+  parts.series.ApplyLate();
   return others;
 }
 
@@ -53,7 +47,6 @@ std::vector<TimedValue> CompleteSlots(StreamParts& parts, std::span<const TimedV
 // Until a live sample comes, the slot of the newest row is the open one.
 void PlaceGatheredRows(StreamParts& parts, std::span<const TimedValue> offered, BackfillReport& report) {
   std::vector<TimedValue> rows = CompleteSlots(parts, offered, report);
-  parts.backfilled.Add({offered.front().time_ns, offered.back().time_ns});
   if (rows.empty()) return;
   Slotter& slotter = parts.grid.slotter();
   const int64_t last_slot = slotter.clock()->SlotOf(rows.back().time_ns);
@@ -65,6 +58,8 @@ void PlaceGatheredRows(StreamParts& parts, std::span<const TimedValue> offered, 
   if (open != rows.begin()) PlaceRows(parts, {rows.begin(), open}, 0, report);
   for (const TimedValue& row : std::span(open, rows.end())) slotter.Put(row, writer);
   report.kept += rows.end() - open;
+  if (slotter.AheadNs(rows.front().time_ns) <= 0)
+    slotter.NoteCovered({rows.front().time_ns, std::min(rows.back().time_ns, slotter.newest().time_ns)});
 }
 
 }  // namespace takens

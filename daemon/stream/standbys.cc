@@ -36,9 +36,7 @@ std::unique_ptr<StreamParts> Copy(const StreamParts& parts, std::string_view mod
   return copy;
 }
 
-uint64_t Readings(const StreamParts& parts) {
-  return std::ranges::count(parts.series.history().slots(), Slot::kObserved);
-}
+uint64_t Readings(const StreamParts& parts) { return parts.series.history().CountObserved(); }
 
 }  // namespace
 

@@ -66,7 +66,7 @@ std::optional<int64_t> Stream::next_tick_ns() const {
   if (parts_->training == Training::kLockstep) return std::nullopt;
   if (parts_->monitor.has_news()) return 0;
   const std::optional<int64_t> grid_ns = parts_->grid.next_tick_ns();
-  const std::optional<int64_t> silence_ns = SilenceDeadline(*parts_);
+  const std::optional<int64_t> silence_ns = parts_->SilenceDeadline();
   return grid_ns && silence_ns ? std::min(grid_ns, silence_ns) : grid_ns ? grid_ns : silence_ns;
 }
 

@@ -75,6 +75,13 @@ void StreamParts::AddTimes(Alarm& alarm) const {
   }
 }
 
+std::optional<int64_t> StreamParts::SilenceDeadline() const {
+  if (series.readings() == 0) return std::nullopt;
+  std::optional<double> interval_ns = grid.interval_ns();
+  if (!interval_ns && settings.step_ns) interval_ns = static_cast<double>(*settings.step_ns);
+  return monitor.stale_watch().silence_deadline_ns(settings.stale_after_ns, interval_ns, settings.hold);
+}
+
 double StreamParts::Usable(double value) const {
   // A code that has been through a 32-bit float is still that code.
   const auto is_code = [&](double code) { return value == code || value == static_cast<float>(code); };
@@ -96,16 +103,13 @@ std::optional<DamagedState> StreamParts::LoadModels(std::string_view bytes) try 
 
 std::string StreamParts::SaveForRollback() const {
   auto& self = const_cast<StreamParts&>(*this);
-  return Archive::Save([&](Archive& archive) {
-    archive(1, self.series)(2, self.forecaster)(3, self.backfilled)(4, self.live);
-  });
+  return Archive::Save([&](Archive& archive) { archive(1, self.series)(2, self.forecaster)(3, self.live); });
 }
 
 StreamParts::Saved StreamParts::Unpack(const Savepoint& savepoint) {
   Saved saved{SlotSeries(1, savepoint.settings.counter, *this)};
-  Archive::Load(savepoint.stream, [&](Archive& archive) {
-    archive(1, saved.series)(2, saved.models)(3, saved.backfilled)(4, saved.live);
-  });
+  Archive::Load(savepoint.stream,
+                [&](Archive& archive) { archive(1, saved.series)(2, saved.models)(3, saved.live); });
   return saved;
 }
 
@@ -113,7 +117,6 @@ void StreamParts::Restore(const Savepoint& savepoint) {
   const StreamSettings present = std::exchange(settings, savepoint.settings);
   Saved saved = Unpack(savepoint);
   series = std::move(saved.series);
-  backfilled = std::move(saved.backfilled);
   live = saved.live;
   FollowClock();
   forecaster = Forecaster(WantedOptions(), series.history());
@@ -123,8 +126,7 @@ void StreamParts::Restore(const Savepoint& savepoint) {
 }
 
 void StreamParts::Transfer(Archive& archive) {
-  archive(1, grid)(2, sample_screen)(3, series)(4, monitor)(5, notice)(6, live)(7, warmed_up)(8, counters)(
-      9, backfilled);
+  archive(1, grid)(2, sample_screen)(3, series)(4, monitor)(5, notice)(6, live)(7, warmed_up)(8, counters);
   if (!archive.loading()) return;
   // Damage must show now, since a rollback cannot fail.
   for (const Savepoint& savepoint : grid.undo_log().savepoints()) Unpack(savepoint);

@@ -4,7 +4,6 @@
 #include "events/monitor.h"
 #include "forecast/forecaster.h"
 #include "grid/time_grid.h"
-#include "stream/covered_times.h"
 #include "stream/stream.h"
 
 namespace takens {
@@ -48,6 +47,8 @@ struct StreamParts final : HistoryListener {
   // Of the slot this many steps after the latest.
   std::optional<int64_t> TimeOf(int64_t step) const;
   void AddTimes(Alarm& alarm) const;
+  // When the stream will have been silent too long, if ever.
+  std::optional<int64_t> SilenceDeadline() const;
   // NaN unless the value is a reading.
   double Usable(double value) const;
   // Gathering would dilute a glitch until it passed for a reading, so such samples have a screen of their
@@ -73,7 +74,6 @@ struct StreamParts final : HistoryListener {
   Monitor monitor;
   StreamCounters counters;
   std::string notice;
-  CoveredTimes backfilled;
   bool live = false;  // A live sample has reached the grid.
   bool warmed_up = false;
   // These are not saved.
@@ -84,7 +84,6 @@ struct StreamParts final : HistoryListener {
   struct Saved {
     SlotSeries series;
     std::string models;
-    CoveredTimes backfilled;
     bool live = false;
   };
 

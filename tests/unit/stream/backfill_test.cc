@@ -97,6 +97,43 @@ TEST(Backfill, PartsAndLiveSamplesMayMeetInsideAGatheredSlot) {
   }
 }
 
+TEST(Backfill, RowsOrABacklogCompleteTheGatheredSlotsAroundAnOutage) {
+  constexpr int64_t kFirst = 1013;
+  constexpr int64_t kEnd = 1347;
+  for (const Aggregate aggregate : {Aggregate::kMean, Aggregate::kMax, Aggregate::kLast}) {
+    for (const std::string_view way : {"backfill", "backlog", "backlog among live samples"}) {
+      SCOPED_TRACE(testing::Message() << static_cast<int>(aggregate) << " " << way);
+      const StreamSettings settings{.step_ns = 30 * kSecondNs, .aggregate = aggregate};
+      Rig right(settings, Training::kByJobs);
+      right.RunTimed(NoisyWave, 0, 2000);
+
+      Rig rig(settings, Training::kByJobs);
+      rig.RunTimed(NoisyWave, 0, kFirst);
+      int64_t live = kEnd + 100;
+      rig.RunTimed(NoisyWave, kEnd, live);
+      std::vector<double> values;
+      std::vector<int64_t> times_ns;
+      for (int64_t step = kFirst; step < kEnd; ++step) {
+        values.push_back(NoisyWave(step));
+        times_ns.push_back(Second(step));
+        if (way != "backfill") rig.Add(values.back(), times_ns.back());
+        if (way != "backlog among live samples") continue;
+        rig.Add(NoisyWave(live), Second(live));
+        ++live;
+      }
+      if (way == "backfill") {
+        EXPECT_EQ(rig.stream.Backfill({values, times_ns}).kept, kEnd - kFirst);
+      }
+      rig.RunTimed(NoisyWave, live, 2000);
+
+      const std::span<const double> want = right.stream.history().values();
+      EXPECT_THAT(rig.stream.history().values(),
+                  testing::Pointwise(testing::DoubleNear(1e-9), std::vector(want.begin(), want.end())));
+      EXPECT_EQ(rig.Starts(EventKind::kStale), 0);
+    }
+  }
+}
+
 TEST(Backfill, AStrayRowDoesNotBecomeThePresent) {
   Rig rig({}, Training::kByJobs);
   Rows rows(NoisyWave, 0, 300);
