@@ -85,6 +85,7 @@ std::string FileFlags::path() const {
 
 TableOptions FileFlags::options() const {
   TableOptions options = options_;
+  options.on_doubt = [](const std::string& doubt) { Warn(doubt); };
   for (const std::string& word :
        std::span(missing_).first(missing_.size() - (path_.empty() && !missing_.empty()))) {
     options.missing.push_back(word);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "table/column_search.h"
 #include "text/printable.h"
@@ -10,7 +11,7 @@
 namespace takens {
 
 SensorCheck::SensorCheck(const TableLayout& layout, const ColumnChoice& choice, const TableOptions& options)
-    : layout_(layout) {
+    : layout_(layout), on_doubt_(options.on_doubt) {
   for (size_t c = 0; c < layout.columns.size() && !options.one_sensor; ++c) {
     const TableColumn& column = layout.columns[c];
     const bool time = std::ranges::count(choice.time, c) > 0 || column.kind == CellKind::kDate ||
@@ -42,16 +43,22 @@ void SensorCheck::Check(std::span<const ClockReading> times, std::span<const dou
 void SensorCheck::Judge() {
   judged_rows_ = values_.size();
   const Candidate* likeliest = nullptr;
+  std::pair strongest(LabelVerdict::kOne, LabelKind::kSensor);
   for (const Candidate& candidate : candidates_) {
-    if (likeliest != nullptr && candidate.labels.kind() <= likeliest->labels.kind()) continue;
-    if (candidate.labels.TellsSensorsApart(times_, values_)) likeliest = &candidate;
+    const std::pair evidence(candidate.labels.Judge(times_, values_), candidate.labels.kind());
+    if (evidence <= strongest) continue;
+    strongest = evidence;
+    likeliest = &candidate;
   }
   if (likeliest == nullptr) return;
-  throw TableError(fmt::format(
-      "column {} shows rows of several sensors; choose one, as with --where {}, or give --one-sensor if they "
+  const bool sure = strongest.first == LabelVerdict::kSeveral;
+  const std::string finding = fmt::format(
+      "column {} {} rows of several sensors; choose one, as with --where {}, or give --one-sensor if they "
       "are one",
-      ListColumns(layout_.columns, {likeliest->column}),
-      Quoted(fmt::format("{}={}", likeliest->column + 1, likeliest->labels.first_label()))));
+      ListColumns(layout_.columns, {likeliest->column}), sure ? "shows" : "may show",
+      Quoted(fmt::format("{}={}", likeliest->column + 1, likeliest->labels.first_label())));
+  if (sure) throw TableError(finding);
+  if (on_doubt_) std::exchange(on_doubt_, nullptr)(finding);
 }
 
 }  // namespace takens

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,7 @@ class SensorCheck {
   void Judge();
 
   const TableLayout& layout_;
+  std::function<void(const std::string&)> on_doubt_;  // Until it is told.
   std::vector<Candidate> candidates_;
   std::vector<double> times_;
   std::vector<double> values_;

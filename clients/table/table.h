@@ -31,6 +31,8 @@ struct TableOptions {
   std::optional<char> decimal_mark;
   // If set, it is told of each row that cannot be read, and reading goes on.
   std::function<void(const std::string& problem)> on_bad_row;
+  // If set, it is told once if the rows may be several sensors', short of proof.
+  std::function<void(const std::string& doubt)> on_doubt;
 };
 
 // One column of a table, oldest first.

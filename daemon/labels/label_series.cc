@@ -16,18 +16,19 @@ constexpr size_t kMostTextLabels = UINT16_MAX;
 constexpr size_t kLeastReturns = 12;
 // As unlikely, if the label changes at every row.
 constexpr size_t kLeastStrictReturns = 6;
-// A number that goes round more values than this is a place in some cycle, such as the hour.
-constexpr size_t kMostNumbersInTurn = 8;
 // Ties or returns on a topic. A small measurement differs at so many coarse stamps once in 10^8 tries.
 constexpr size_t kLeastProofByTimes = 48;
-// Labels that only name bands of the value have means three of their own steps apart.
-constexpr double kClearGap = 6;
+// Labels that only name bands of the value have means, and jumps, of about three of their own steps.
+constexpr double kBandRatio = 4;
+// A label for the direction of the latest step makes jumps of up to about this many of its own steps.
+constexpr double kTrendRatio = 1.5;
 // A status lasts. A sensor's turn is seldom longer than this many rows.
 constexpr size_t kLongestTurn = 4;
 // Within one series, the jumps between labels are at most about as large as each label's own steps.
 constexpr double kLeastSeparation = 2;
+
 // A topic may be judged a million times a year, and chance must not split it.
-constexpr double kOddsAgainstChance = 1e9;
+double OddsAgainstChance(LabelPlace place) { return place == LabelPlace::kTopic ? 1e9 : 1e4; }
 
 bool NearlyAll(size_t part, size_t whole) { return 10 * part >= 9 * whole; }
 
@@ -46,32 +47,46 @@ bool SharesTimes(const Turns& turns, LabelKind kind) {
 // In one series, n returns show a separation of s about once in s^n tries.
 bool ValuesKeepApart(const Turns& turns) {
   if (!(turns.jumps > kLeastSeparation * turns.own_steps)) return false;
-  return std::pow(turns.jumps / turns.own_steps, turns.returns) > kOddsAgainstChance;
+  return std::pow(turns.jumps / turns.own_steps, turns.returns) > OddsAgainstChance(LabelPlace::kTopic);
 }
 
 bool TurnsAreShort(const Turns& turns) { return kLongestTurn * turns.changes >= 2 * turns.second_label_rows; }
 
-// Each label is a series that moves, at a level clearly its own. An error code or a switch's state is not.
-bool HasOwnLevels(const Turns& turns) {
-  return turns.returns >= kLeastReturns && NearlyAll(turns.smooth_returns, turns.returns) &&
-         4 * turns.moving_returns >= 3 * turns.returns && ValuesKeepApart(turns) &&
-         turns.level_gap * static_cast<double>(turns.returns) > kClearGap * turns.own_steps;
+// An error code or a switch's state keeps apart from the other labels too, but never moves.
+bool LabelsMove(const Turns& turns) { return 4 * turns.fixed_returns <= turns.returns; }
+
+// The values go on from their own label's more often than chance allows, by Hoeffding's bound. And they leap
+// between the labels' levels, where one series would wander through them.
+bool FollowsLabels(const Turns& turns, LabelPlace place) {
+  const auto decided = static_cast<double>(turns.nearer_returns + turns.farther_returns);
+  const double lead = 2 * static_cast<double>(turns.nearer_returns) - decided;
+  return lead > std::sqrt(2 * decided * std::log(OddsAgainstChance(place))) &&
+         turns.jumps > kTrendRatio * turns.own_steps &&
+         turns.jumps > turns.level_spread * static_cast<double>(turns.returns);
 }
 
-bool Alternates(const Turns& turns, LabelKind kind, LabelPlace place) {
+// Each label is a series with a level or a course clearly its own, as bands of one series are not.
+bool HasOwnSeries(const Turns& turns, LabelPlace place) {
+  const auto returns = static_cast<double>(turns.returns);
+  // Over n returns, chance makes the own steps s times too small less than once in s^(n/2) tries.
+  const auto dwarfs_own_steps = [&](double sum, double ratio) {
+    return std::pow(sum / (ratio * turns.own_steps), returns / 2) > OddsAgainstChance(place);
+  };
+  const bool level = turns.returns >= kLeastStrictReturns && NearlyAll(turns.nearer_returns, turns.returns) &&
+                     dwarfs_own_steps(turns.level_gap * returns, kBandRatio);
+  // Noise is nearer to its mean than to its latest value.
+  const bool course = FollowsLabels(turns, place) && dwarfs_own_steps(turns.departures, 1);
+  return (level || course) && LabelsMove(turns) && dwarfs_own_steps(turns.jumps, kBandRatio);
+}
+
+// Each label has a pace of its own.
+bool Alternates(const Turns& turns, LabelPlace place) {
   const bool strict = turns.changes + 1 == turns.rows;
   if (turns.returns < (strict ? kLeastStrictReturns : kLeastReturns)) return false;
-  const bool on_topic = place == LabelPlace::kTopic;
-  const bool apart = !on_topic || ValuesKeepApart(turns);
   // Gateways that relay one sensor in turn are steady too, but together they make one even series.
-  const bool steady = NearlyAll(turns.steady_returns, turns.returns) &&
-                      (apart || (2 * turns.even_rows < turns.rows && turns.returns >= kLeastProofByTimes));
-  // Modes and faults have levels of their own too, but they last or are rare; and a label that spells the
-  // value has no series of its own.
-  const bool smooth = NearlyAll(turns.smooth_returns, turns.returns) && 4 * turns.changes >= turns.rows &&
-                      4 * turns.moving_returns >= turns.returns && apart;
-  if (kind == LabelKind::kText) return steady || smooth;
-  return kind == LabelKind::kNumber && steady && smooth && turns.labels <= kMostNumbersInTurn;
+  return NearlyAll(turns.steady_returns, turns.returns) &&
+         (place == LabelPlace::kFile || ValuesKeepApart(turns) ||
+          (2 * turns.even_rows < turns.rows && turns.returns >= kLeastProofByTimes));
 }
 
 bool TakesTurns(const Turns& turns, LabelKind kind, LabelPlace place) {
@@ -83,9 +98,17 @@ bool TakesTurns(const Turns& turns, LabelKind kind, LabelPlace place) {
   if (SharesTimes(turns, kind) &&
       (!on_topic || likely || turns.ties >= kLeastProofByTimes || ValuesKeepApart(turns)))
     return true;
-  if (kind != LabelKind::kCalendar && HasOwnLevels(turns) && (TurnsAreShort(turns) || (on_topic && likely)))
+  if (kind != LabelKind::kCalendar && (TurnsAreShort(turns) || (on_topic && likely)) &&
+      HasOwnSeries(turns, place))
     return true;
-  return Alternates(turns, kind, place);
+  return likely && Alternates(turns, place);
+}
+
+LabelVerdict JudgeTurns(const Turns& turns, LabelKind kind, LabelPlace place) {
+  if (TakesTurns(turns, kind, place)) return LabelVerdict::kSeveral;
+  const bool doubt = kind != LabelKind::kCalendar && TurnsAreShort(turns) && FollowsLabels(turns, place) &&
+                     (kind == LabelKind::kText || LabelsMove(turns));
+  return doubt ? LabelVerdict::kDoubtful : LabelVerdict::kOne;
 }
 
 // One label's rows follow another's, and the time starts again where the label changes.
@@ -135,14 +158,14 @@ void LabelSeries::Clear() {
   rows_ = {};
 }
 
-bool LabelSeries::TellsSensorsApart(std::span<const double> times, std::span<const double> values) const {
-  if (!varies() || kind() == LabelKind::kNone) return false;
+LabelVerdict LabelSeries::Judge(std::span<const double> times, std::span<const double> values) const {
+  if (!varies() || kind() == LabelKind::kNone) return LabelVerdict::kOne;
 
   std::vector<LabelledReading> readings;
   readings.reserve(values.size());
   int64_t rises = 0;
   for (size_t i = 0; i < values.size(); ++i) {
-    if (std::isnan(values[i])) continue;
+    if (!std::isfinite(values[i])) continue;
     const double time = times.empty() ? static_cast<double>(i) : times[i];
     if (!readings.empty()) rises += (time > readings.back().time) - (time < readings.back().time);
     readings.push_back({time, values[i], i < opening_rows_ ? 0U : rows_[i - opening_rows_]});
@@ -150,16 +173,17 @@ bool LabelSeries::TellsSensorsApart(std::span<const double> times, std::span<con
   if (rises < 0) std::ranges::reverse(readings);
 
   const Turns written = CountTurns(readings, numbers_.size());
-  if (TakesTurns(written, kind(), place_)) return true;
-  if (written.rewinds == 0 || kind() == LabelKind::kCounter) return false;
+  const LabelVerdict verdict = JudgeTurns(written, kind(), place_);
+  if (verdict == LabelVerdict::kSeveral || written.rewinds == 0 || kind() == LabelKind::kCounter)
+    return verdict;
   std::ranges::stable_sort(readings, {}, &LabelledReading::time);
   const Turns sorted = CountTurns(readings, numbers_.size());
   // Unless the rows are in no order, or a sensor's name says so, sorting may only have mixed the rows from
   // before and after a clock's restart.
   const bool shuffled = 8 * written.rewinds >= written.rows;
   const bool named = kind() == LabelKind::kSensor && written.rewinding_changes > 0;
-  return ((shuffled || named) && TakesTurns(sorted, kind(), place_)) ||
-         ComesInBlocks(written, sorted, kind());
+  if (ComesInBlocks(written, sorted, kind())) return LabelVerdict::kSeveral;
+  return shuffled || named ? std::max(verdict, JudgeTurns(sorted, kind(), place_)) : verdict;
 }
 
 }  // namespace takens

@@ -15,6 +15,12 @@ namespace takens {
 // split lasts; but its sensors may also speak in runs, which in a file would be a machine's modes.
 enum class LabelPlace : uint8_t { kFile, kTopic };
 
+enum class LabelVerdict : uint8_t {
+  kOne,
+  kDoubtful,  // Sensors whose levels touch, or a label that describes the value. Only a person can tell.
+  kSeveral,
+};
+
 // The labels that one column or JSON key gives to a run of readings, and whether they are those of several
 // sensors over the same time. A sensor that replaces another is not several.
 class LabelSeries {
@@ -31,7 +37,7 @@ class LabelSeries {
   void Clear();
 
   // The arguments have one number for each reading, and `times` may be empty.
-  bool TellsSensorsApart(std::span<const double> times, std::span<const double> values) const;
+  LabelVerdict Judge(std::span<const double> times, std::span<const double> values) const;
 
   const std::string& name() const { return name_; }
   const std::string& first_label() const { return first_label_; }

@@ -23,14 +23,17 @@ struct Turns {
   size_t own_ties = 0;           // Rows that repeat their own label's latest time.
   size_t rewinds = 0;            // Rows at which the time goes back.
   size_t rewinding_changes = 0;
-  size_t returns = 0;         // Changes to a label that has come before.
-  size_t steady_returns = 0;  // Those at the label's usual interval.
-  size_t smooth_returns = 0;  // Those far nearer the label's latest value than the row before.
-  size_t moving_returns = 0;  // Those with a new value for the label.
-  size_t even_rows = 0;       // Rows that come after about the same interval as the row before did.
-  double jumps = 0;           // At the returns, the sum of the steps from the row before,
-  double own_steps = 0;       // and of those from the label's latest value.
-  double level_gap = 0;       // The median distance between neighbours among the labels' means.
+  size_t returns = 0;          // Changes to a label that has come before.
+  size_t steady_returns = 0;   // Those at the label's usual interval.
+  size_t nearer_returns = 0;   // Those nearer to the label's latest value than to the row before,
+  size_t farther_returns = 0;  // and the reverse.
+  size_t fixed_returns = 0;    // Those of labels that only ever have one value.
+  size_t even_rows = 0;        // Rows that come after about the same interval as the row before did.
+  double jumps = 0;            // At the returns, the sum of the steps from the row before,
+  double own_steps = 0;        // of those from the label's latest value,
+  double departures = 0;       // and of the distances from its mean so far.
+  double level_gap = 0;        // The median distance between neighbours among the labels' means.
+  double level_spread = 0;     // The mean distance of a row's label's mean from that of all rows.
 };
 
 // The labels are numbers below `label_count`.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/input.h"
+#include "wire/label.h"
 #include "wire/run_name.h"
 
 namespace takens {
@@ -36,15 +37,6 @@ struct DoubtfulTime {
   size_t run = 0;
   size_t sample = 0;
   TimeBasis basis = TimeBasis::kUnix;
-};
-
-// A member of a JSON message that may say which sensor sent it.
-struct Label {
-  std::string pointer;
-  std::string text;
-  bool is_number = false;
-
-  bool operator==(const Label&) const = default;
 };
 
 // What one message held, as runs of samples in flat buffers that are reused for the next message.

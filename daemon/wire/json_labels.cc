@@ -8,7 +8,7 @@
 namespace takens {
 
 void JsonLabels::Take(std::string_view pointer, std::string_view text, bool is_number, DecodedBatch& batch) {
-  constexpr size_t kMostLabels = 8;     // Of words, and again of numbers. They are kept for each stream.
+  constexpr size_t kMostLabels = 8;  // Of likely ones, and again of the rest. They are kept for each stream.
   constexpr size_t kLongestLabel = 64;  // A UUID has 36 bytes. Anything much longer is prose.
   if (text.empty() || pointer.size() > kLongestLabel) return;
   RecentMap<LabelKind>& kinds = is_number ? number_kinds_ : text_kinds_;
@@ -18,7 +18,7 @@ void JsonLabels::Take(std::string_view pointer, std::string_view text, bool is_n
     if (naming_count_ == naming_.size()) naming_.emplace_back();
     naming_[naming_count_].pointer = pointer;
     naming_[naming_count_++].text = text.substr(0, kMaxStreamNameBytes + 1);
-  } else if (size_t& taken = is_number ? numbers_taken_ : words_taken_;
+  } else if (size_t& taken = kind >= LabelKind::kText ? likely_taken_ : others_taken_;
              kind != LabelKind::kNone && text.size() <= kLongestLabel && taken < kMostLabels) {
     ++taken;
     batch.AddLabel(pointer, text, is_number);

@@ -13,7 +13,7 @@ namespace takens {
 // Sorts the members of a JSON message that no pointer picks: some name its sensor, and others might.
 class JsonLabels {
  public:
-  void Clear() { naming_count_ = words_taken_ = numbers_taken_ = 0; }
+  void Clear() { naming_count_ = likely_taken_ = others_taken_ = 0; }
   // Adds to the batch's labels what might.
   void Take(std::string_view pointer, std::string_view text, bool is_number, DecodedBatch& batch);
   // `name` and the values of those that do, joined by "/". Valid until the next call.
@@ -26,8 +26,8 @@ class JsonLabels {
   RecentMap<LabelKind> number_kinds_{kKeysKept};
   std::vector<Label> naming_;  // Those past the count only keep their buffers.
   size_t naming_count_ = 0;
-  size_t words_taken_ = 0;
-  size_t numbers_taken_ = 0;
+  size_t likely_taken_ = 0;
+  size_t others_taken_ = 0;
   std::string joined_;
 };
 

@@ -1,6 +1,7 @@
 #include "wire/label_watch.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace takens {
@@ -45,17 +46,22 @@ bool LabelWatch::Rest::SeesChange(std::span<const Label> labels) {
   return changed;
 }
 
-std::optional<Label> LabelWatch::Judge(const Window& window, Rest& rest) {
+std::optional<LabelWatch::Finding> LabelWatch::Judge(const Window& window, Rest& rest) {
+  std::optional<Finding> doubt;
   for (const LabelSeries& series : window.keys) {
-    if (!series.TellsSensorsApart(window.times, window.values)) continue;
+    const LabelVerdict verdict = series.Judge(window.times, window.values);
+    if (verdict == LabelVerdict::kOne) continue;
     const Key* key = rest.Find(series.name());
     const bool goes_on = key != nullptr && series.Has(key->label.text);
-    return goes_on ? key->label : Label{series.name(), series.first_label()};
+    Finding finding{verdict, goes_on ? key->label : Label{series.name(), series.first_label()}};
+    if (verdict == LabelVerdict::kSeveral) return finding;
+    // A full window may yet settle it.
+    if (window.values.size() == kWindowMessages) doubt = std::move(finding);
   }
-  return std::nullopt;
+  return doubt;
 }
 
-std::optional<Label> LabelWatch::Note(const Input& input, std::span<const Label> labels) {
+std::optional<LabelWatch::Finding> LabelWatch::Note(const Input& input, std::span<const Label> labels) {
   Rest& rest = rests_[input.stream];
   Window* window = rest.has_window ? windows_.Find(input.stream) : nullptr;
   if (window == nullptr && std::exchange(rest.has_window, false)) {
@@ -76,9 +82,10 @@ std::optional<Label> LabelWatch::Note(const Input& input, std::span<const Label>
               samples.times_ns.empty() ? std::nullopt : std::optional<double>(samples.times_ns.back()),
               samples.values.back());
   const size_t size = window->values.size();
+  static_assert(std::has_single_bit(kWindowMessages), "a full window must fall due");
   // At each of the first messages, so that few are mixed, and then ever more seldom.
-  const bool due = size % (1 + size / 16) == 0 || size == kWindowMessages;
-  std::optional<Label> found = due ? Judge(*window, rest) : std::nullopt;
+  const bool due = size % std::bit_ceil(1 + size / 8) == 0;
+  std::optional<Finding> found = due ? Judge(*window, rest) : std::nullopt;
   if (!found && size < kWindowMessages) return std::nullopt;
 
   for (const LabelSeries& series : window->keys) {
@@ -89,7 +96,7 @@ std::optional<Label> LabelWatch::Note(const Input& input, std::span<const Label>
   }
   windows_.Erase(input.stream);
   rest.has_window = false;
-  rest.messages_to_skip = found ? 0 : kRestMessages;
+  rest.messages_to_skip = found && found->verdict == LabelVerdict::kSeveral ? 0 : kRestMessages;
   return found;
 }
 

@@ -15,8 +15,13 @@ namespace takens {
 // Watches the other keys of each stream's JSON messages, for one whose values are several sensors' labels.
 class LabelWatch {
  public:
-  // For each message. Returns such a key, with the label that came first.
-  std::optional<Label> Note(const Input& input, std::span<const Label> labels);
+  struct Finding {
+    LabelVerdict verdict = LabelVerdict::kOne;
+    Label first;  // The key, with the label that came first.
+  };
+
+  // For each message. A doubt is told after each window, since the log may leave out one line.
+  std::optional<Finding> Note(const Input& input, std::span<const Label> labels);
 
  private:
   struct Key {
@@ -44,7 +49,7 @@ class LabelWatch {
     void Add(std::span<const Label> labels, std::optional<double> time, double value);
   };
 
-  static std::optional<Label> Judge(const Window& window, Rest& rest);
+  static std::optional<Finding> Judge(const Window& window, Rest& rest);
 
   static constexpr size_t kWindowsKept = 1024;  // Each may hold some tens of kilobytes.
 

@@ -6,9 +6,11 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "archive/archive.h"
 #include "wire/branches.h"
+#include "wire/label.h"
 #include "wire/recent_map.h"
 
 namespace takens {
@@ -16,8 +18,7 @@ namespace takens {
 // What the messages have shown of the sensor behind one stream, and a restart must not guess afresh.
 struct SensorRecord {
   std::optional<std::string> name;  // In its payloads. Empty text if they have none.
-  std::string label_pointer;        // Of a JSON key that has been seen to tell sensors apart,
-  std::string label;                // and this sensor's value there.
+  std::vector<Label> labels;        // Its own, under the JSON keys that have been seen to tell sensors apart.
   bool is_branch = false;           // The stream was made for a further name.
   int64_t count_unit_ns = 0;        // Of its times, if they are finer than their size suggests.
   int64_t repeated_hour_ns = 0;     // About its latest time in an hour that the clocks repeated.
@@ -26,13 +27,11 @@ struct SensorRecord {
   std::string trunk;                // Of a branch.
   bool name_came_late = false;      // Its readings had none at first.
   int64_t count_size = 0;           // About the latest count in `count_unit_ns`.
-  uint64_t outdated_retained =
-      0;  // The hash of a retained message that a later one, not retained, has followed.
+  uint64_t outdated_retained = 0;   // The hash of a retained message that a later, plain one has followed.
 
   void Transfer(Archive& archive) {
-    archive(1, name)(2, label_pointer)(3, label)(4, is_branch)(5, count_unit_ns)(6, repeated_hour_ns)(7,
-                                                                                                      source);
-    archive(8, spacing_ns)(9, trunk)(10, name_came_late)(11, count_size)(12, outdated_retained);
+    archive(1, name)(4, is_branch)(5, count_unit_ns)(6, repeated_hour_ns)(7, source)(8, spacing_ns);
+    archive(9, trunk)(10, name_came_late)(11, count_size)(12, outdated_retained)(13, labels);
     archive.Require(spacing_ns >= 0, "a negative spacing");
     archive.Require(count_unit_ns >= 0 && count_unit_ns <= 1'000'000'000, "a unit of over a second");
   }

@@ -16,14 +16,29 @@ double FirstValue(const DecodedBatch& batch, size_t run) {
   return values.empty() ? NAN : values.front();
 }
 
+// The message's label under the same key, if that differs.
+std::string_view OtherLabel(const DecodedBatch& batch, const Label& own) {
+  const auto label = std::ranges::find(batch.labels(), own.pointer, &Label::pointer);
+  return label == batch.labels().end() || label->text == own.text ? std::string_view() : label->text;
+}
+
+void NoteClash(DecodedBatch& batch, std::string_view stream, std::string_view trunk) {
+  batch.Notify(
+      fmt::format("the stream {} mixes its own topic's readings with those of a sensor under {}; see "
+                  "--stream-name",
+                  Quoted(stream), Quoted(trunk)));
+}
+
 }  // namespace
 
 void SensorRouter::Route(DecodedBatch& batch) {
   bool whole = true;
   for (size_t run = 0; run < batch.size(); ++run) {
-    const auto move = [&](std::string_view name) { return name.empty() || MoveToBranch(batch, run, name); };
-    const bool kept = move(ByName(batch, run)) && (batch.labels().empty() || move(ByLabel(batch, run)));
-    whole = whole && kept;
+    std::string_view name = ByName(batch, run);
+    if (name.empty()) name = ByLabel(batch, run);
+    // A further key may tell apart the sensors of a branch.
+    while (!name.empty() && MoveToBranch(batch, run, name)) name = ByLabel(batch, run);
+    whole = whole && name.empty();
   }
   if (!whole) batch.RemoveUnnamed();
 }
@@ -33,6 +48,7 @@ void SensorRouter::NoteNameless(DecodedBatch& batch, size_t run) {
   if (!name.may_be_shared || !sensors_.NoteNameless(name.stream, FirstValue(batch, run))) return;
   const SensorRecord* record = sensors_.Find(name.stream);
   const std::optional<std::string> owner = record != nullptr ? record->name : std::nullopt;
+  if (record != nullptr && record->is_branch) NoteClash(batch, name.stream, record->trunk);
   if (owner == "") return;
   if (owner && !record->name_came_late) {
     batch.Notify(fmt::format("readings with no name join those of {} in the stream {}", Quoted(*owner),
@@ -73,27 +89,38 @@ std::string_view SensorRouter::ByName(DecodedBatch& batch, size_t run) {
 }
 
 std::string_view SensorRouter::ByLabel(DecodedBatch& batch, size_t run) {
+  if (batch.labels().empty()) return {};
   const Input input = batch[run];
-  const SensorRecord* record = sensors_.Find(input.stream);
-  if (record == nullptr || record->label_pointer.empty()) {
-    const std::optional<Label> found = watch_.Note(input, batch.labels());
-    if (!found) return {};
-    sensors_.Update(input.stream, [&](SensorRecord& own) {
-      own.label_pointer = found->pointer;
-      own.label = found->text;
-    });
-    batch.Notify(
-        fmt::format("the values at {} take turns as sensors do, so the stream {} keeps only {} from now "
-                    "on; see --name-pointer",
-                    Quoted(found->pointer), Quoted(input.stream), Quoted(found->text)));
-    record = sensors_.Find(input.stream);
+  if (const SensorRecord* record = sensors_.Find(input.stream)) {
+    for (const Label& own : record->labels) {
+      if (const std::string_view other = OtherLabel(batch, own); !other.empty()) return other;
+    }
+    constexpr size_t kMostLabels = 8;  // Keys may be data, and a record must stay small.
+    if (record->labels.size() >= kMostLabels) return {};
   }
-  const auto label = std::ranges::find(batch.labels(), record->label_pointer, &Label::pointer);
-  return label == batch.labels().end() || label->text == record->label ? std::string_view() : label->text;
+  const std::optional<LabelWatch::Finding> found = watch_.Note(input, batch.labels());
+  if (!found) return {};
+  const Label& first = found->first;
+  if (found->verdict == LabelVerdict::kDoubtful) {
+    batch.Notify(
+        fmt::format("the values at {} may label several sensors, which the stream {} mixes; "
+                    "give --name-pointer that key, or none",
+                    Quoted(first.pointer), Quoted(input.stream)));
+    return {};
+  }
+  sensors_.Update(input.stream, [&](SensorRecord& own) { own.labels.push_back(first); });
+  batch.Notify(
+      fmt::format("the values at {} take turns as sensors do, so the stream {} keeps only {} from now "
+                  "on; see --name-pointer",
+                  Quoted(first.pointer), Quoted(input.stream), Quoted(first.text)));
+  return OtherLabel(batch, first);
 }
 
 void SensorRouter::OpenBranch(DecodedBatch& batch, std::string_view trunk, std::string_view name) {
-  if (const SensorRecord* record = sensors_.Find(branch_); record != nullptr && record->is_branch) return;
+  if (const SensorRecord* record = sensors_.Find(branch_)) {
+    if (record->is_branch) return;
+    if (record->name) NoteClash(batch, branch_, trunk);
+  }
   sensors_.Update(branch_, [&](SensorRecord& own) {
     own.is_branch = true;
     own.trunk = trunk;

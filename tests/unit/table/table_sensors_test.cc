@@ -126,6 +126,51 @@ TEST(TableSensors, StrongEvidenceOverrulesAColumnsName) {
     EXPECT_THAT(ReadTable(Written(name, rows), {.column = "v"}), Refusal(name, "--where")) << name;
 }
 
+// Two labels in random order at an even pace, so that only the values can tell.
+std::string AtRandom(const std::string& a, const std::string& b,
+                     const std::function<double(int, int)>& value) {
+  std::mt19937 random(1);
+  Rows rows;
+  for (int i = 0; i < 600; ++i) {
+    const int sensor = static_cast<int>(random() % 2);
+    rows.push_back({60 * i, sensor == 0 ? a : b, value(sensor, i)});
+  }
+  return Written("x", rows);
+}
+
+TEST(TableSensors, MayCrossOrRepeatTheirValuesInRandomOrder) {
+  const auto crossing = [](int sensor, int i) { return 20 + std::sin(i / 30.0 + 2 * sensor); };
+  const auto in_tenths = [](int sensor, int i) {
+    return 20 + 30 * sensor + std::round(10 * std::sin(i / 100.0)) / 10;
+  };
+  for (const auto& [a, b] : {std::pair("hall", "attic"), {"1", "2"}}) {
+    for (const std::string& text : {AtRandom(a, b, crossing), AtRandom(a, b, in_tenths)})
+      EXPECT_THAT(ReadTable(text, {.column = "v"}), Refusal("x", "--where")) << text.substr(0, 200);
+  }
+}
+
+TEST(TableSensors, LevelsThatTouchAreReadWithAWarning) {
+  std::mt19937 random(2);
+  for (const int gap : {0, 1}) {
+    const std::string text = AtRandom(
+        "aa", "bb", [&](int sensor, int) { return gap * sensor + std::uniform_real_distribution()(random); });
+    std::vector<std::string> doubts;
+    TableOptions options{.on_doubt = [&](const std::string& doubt) { doubts.push_back(doubt); }};
+    EXPECT_EQ(ParseTable(text, options).values.size(), 600);
+    options.one_sensor = true;
+    ParseTable(text, options);
+    EXPECT_EQ(doubts.size(), gap);
+    EXPECT_THAT(doubts, testing::Each(testing::HasSubstr("--where")));
+  }
+}
+
+TEST(TableSensors, OneThatNeverMovesIsReadWithAWarning) {
+  int doubts = 0;
+  ParseTable(AtRandom("aa", "bb", [](int sensor, int i) { return sensor * (20 + std::sin(i / 30.0)); }),
+             {.on_doubt = [&](const std::string&) { ++doubts; }});
+  EXPECT_EQ(doubts, 1);
+}
+
 TEST(TableSensors, AreToldApartWithoutTimes) {
   const std::string text = Written("place", Sorted(Joined(Sensor("a", 20), Sensor("b", 20))));
   EXPECT_THAT(ReadTable(text, {.time_columns = {"none"}}), Refusal("place"));

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <map>
 #include <random>
 
 #include "unit/wire/lone_decoder.h"
@@ -127,6 +128,68 @@ TEST(SensorRouter, ClearLevelsOverruleAKeysName) {
     }
     EXPECT_EQ(Show(decoder.Decode("t", Keyed(key, a, 20))), "t: 20") << key;
     EXPECT_NE(decoder.Decode("t", Keyed(key, b, 1000))[0].stream, "t") << key;
+  }
+}
+
+TEST(SensorRouter, EachOfTwoKeysMayTellSensorsApart) {
+  LoneDecoder decoder({.format = Format::kJson});
+  std::map<std::string, int> sensor_of;
+  for (int i = 0; i < 2000; ++i) {
+    const int sensor = i % 4;
+    const std::string labels = std::string(sensor / 2 == 0 ? R"("a")" : R"("b")") +
+                               (sensor % 2 == 0 ? R"(, "what": "x")" : R"(, "what": "y")");
+    if (i == 1990) decoder.Restart();
+    const DecodedBatch& batch =
+        decoder.Decode("t", Keyed("site", labels, std::array{20, 1000, 40, 1020}[sensor] + std::sin(i)));
+    if (i < 1000) continue;
+    ASSERT_EQ(sensor_of.emplace(batch[0].stream, sensor).first->second, sensor) << i;
+  }
+  EXPECT_EQ(sensor_of.size(), 4);
+  EXPECT_EQ(sensor_of.at("t"), 0);
+}
+
+TEST(SensorRouter, ManyMeasurementsHideNoId) {
+  std::string others;
+  for (int i = 0; i < 20; ++i) others += ", \"m" + std::to_string(i) + "\": 5";
+  LoneDecoder decoder({.format = Format::kJson});
+  std::string stream;
+  for (int i = 0; i < 50; ++i) {
+    const std::string labels = "5" + others + R"(, "id": )" + std::to_string(i % 2);
+    stream = decoder.Decode("t", Keyed("battery", labels, i % 2 == 0 ? 20 : 1000))[0].stream;
+  }
+  EXPECT_EQ(stream, "t/1");
+}
+
+TEST(SensorRouter, LevelsThatTouchAreMixedWithARareNotice) {
+  std::mt19937 random(1);
+  LoneDecoder decoder({.format = Format::kJson});
+  std::vector<std::string> notices;
+  for (int i = 0; i < 10'000; ++i) {
+    const bool second = random() % 2 == 0;
+    const DecodedBatch& batch = decoder.Decode(
+        "t", Keyed("mac", second ? R"("b")" : R"("a")", second + std::uniform_real_distribution()(random)));
+    ASSERT_EQ(batch[0].stream, "t");
+    if (!batch.notice().empty()) notices.push_back(batch.notice());
+  }
+  EXPECT_EQ(notices.size(), 5);
+  EXPECT_THAT(notices, testing::Each(testing::AllOf(HasSubstr("/mac"), HasSubstr("--name-pointer"))));
+}
+
+TEST(SensorRouter, ATopicThatIsAlsoABranchIsNoticed) {
+  LoneDecoder decoder({.format = Format::kText});
+  decoder.Decode("t", "a 1\nb 2");
+  EXPECT_THAT(decoder.Decode("t/b", "3").notice(), HasSubstr("--stream-name"));
+  decoder.Decode("u/b", "3");
+  EXPECT_THAT(decoder.Decode("u", "a 1\nb 2").notice(), HasSubstr("--stream-name"));
+}
+
+TEST(SensorRouter, ErrorCodesAtRandomBesideASmoothSeriesSplitNothing) {
+  std::mt19937 random(1);
+  LoneDecoder decoder({.format = Format::kJson});
+  for (int i = 0; i < 20'000; ++i) {
+    const std::string payload = random() % 6 == 0 ? Keyed("result", R"("x")", -999)
+                                                  : Keyed("result", R"("y")", 20 + std::sin(i / 30.0));
+    ASSERT_EQ(decoder.Decode("t", payload)[0].stream, "t") << i;
   }
 }
 
