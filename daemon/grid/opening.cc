@@ -6,6 +6,7 @@
 #include "archive/archive.h"
 #include "grid/slotter.h"
 #include "series/times.h"
+#include "text/duration.h"
 
 namespace takens {
 namespace {
@@ -60,6 +61,12 @@ void TimedValue::Transfer(Archive& archive) {
 void StampUpTo(int64_t last_ns, double interval_ns, std::span<TimedValue> samples) {
   for (size_t back = 0; back < samples.size(); ++back)
     samples.rbegin()[back].time_ns = Shifted(last_ns, -static_cast<double>(back) * interval_ns);
+}
+
+bool CorrectsUnit(TimedValue sample, TimedValue first) {
+  constexpr int64_t kLeastFactor = kSecondNs / kMillisecondNs;
+  return sample.Repeats({first.value, sample.time_ns}) && sample.time_ns > 0 &&
+         sample.time_ns <= first.time_ns / kLeastFactor;
 }
 
 std::optional<Cadence> CadenceOf(std::span<const TimedValue> samples, const GridRules& rules) {

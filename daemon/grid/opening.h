@@ -21,6 +21,9 @@ struct TimedValue {
 // Stamps the samples an interval apart, up to `last_ns`.
 void StampUpTo(int64_t last_ns, double interval_ns, std::span<TimedValue> samples);
 
+// A first count of time may be read as seconds. Once the next shows a finer unit, the reading comes again.
+bool CorrectsUnit(TimedValue sample, TimedValue first);
+
 // The cadence of samples in any order. With a single stamp among them, it is the step given, if any.
 std::optional<Cadence> CadenceOf(std::span<const TimedValue> samples, const GridRules& rules);
 

@@ -33,6 +33,11 @@ Guess TimeGrid::NewGuess(Guess::Kind kind) const {
 void TimeGrid::Add(TimedValue sample, GridSink& sink) {
   if (!first_) first_ = sample;
   if (!clock()) {
+    if (opening_.size() == 1 && CorrectsUnit(sample, opening_[0])) {
+      opening_.clear();
+      first_ = sample;
+      ++sink.counters().stray_times;
+    }
     opening_.push_back({sink.Screen(sample.value, kLive), sample.time_ns});
     NoteArrival();
     if (ShowsCadence(opening_, slotter_.rules())) Settle(sink);

@@ -156,7 +156,7 @@ void CountUnits::Rescale(DecodedBatch& batch) {
     int64_t& time_ns = batch.TimeAt(time.run, time.sample);
     if (track != nullptr && time.basis == TimeBasis::kAssumedSeconds) time_ns /= kSecondNs / track->unit_ns;
   }
-  // The stream sets the first, mistaken stamp aside as a stray.
+  // The stream then drops the first, mistaken stamp (CorrectsUnit).
   for (size_t run = 0; run < batch.size(); ++run) {
     Track* track = tracks_.Find(batch.NameOf(run).stream);
     if (track != nullptr && !batch[run].samples.times_ns.empty() &&

@@ -165,6 +165,22 @@ TEST(Rollback, AStreamThatOpensWithAQueueKeepsIt) {
   ExpectSameHistory(rig, right);
 }
 
+TEST(Rollback, AFirstReadingThatComesAgainInAFinerUnitCountsOnce) {
+  for (const int64_t step_ms : {100, 1000, 180'000, 900'000}) {
+    for (const int64_t first_ms : {7, 5000, 86'400'000}) {
+      SCOPED_TRACE(testing::Message() << step_ms << " " << first_ms);
+      Rig right({}, Training::kByJobs);
+      Rig rig({}, Training::kByJobs);
+      rig.Add(NoisyWave(0), first_ms * kSecondNs);
+      for (Rig* each : {&right, &rig}) {
+        for (int step = 0; step < 40; ++step)
+          each->Add(NoisyWave(step), (first_ms + step * step_ms) * kMillisecondNs);
+      }
+      ExpectSameHistory(rig, right);
+    }
+  }
+}
+
 TEST(Rollback, ASpellAtAnotherRateCostsNoReading) {
   for (const double interval : {0.001, 0.25, 5.0}) {
     SCOPED_TRACE(interval);
