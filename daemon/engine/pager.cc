@@ -8,6 +8,9 @@ namespace {
 constexpr const char* kModelsLost = "its saved models cannot be read, so it retrains: ";
 constexpr const char* kHistoryLost = "its saved history cannot be read, so it starts afresh: ";
 constexpr const char* kDamagedAsleep = "the record was damaged while it slept";
+// Outlasts a passing fault. Meanwhile the sensor has no alarms, and its input fills the queue that others
+// share.
+constexpr std::chrono::minutes kWaitForShelf{1};
 
 RecordKey KeyOf(const StreamEntry& entry) { return {entry.name, entry.position}; }
 
@@ -42,7 +45,7 @@ void Pager::PageOut(StreamEntry& entry, StreamReport report) {
 
 void Pager::PageIn(StreamEntry& entry) {
   const uint64_t sequence = entry.sleeper->report.status.sequence;
-  const std::optional<Shelf::Item> item = context_.shelf->Read(KeyOf(entry));
+  const std::optional<Shelf::Item> item = ReadToWake(entry);
   entry.sleeper.reset();
   if (item) {
     Load(entry, item->snapshot);
@@ -51,6 +54,19 @@ void Pager::PageIn(StreamEntry& entry) {
     NoteDamage(entry, std::string(kHistoryLost) + kDamagedAsleep);
   }
   if (!entry.stream && !entry.first_input) entry.forgotten_sequence = sequence;
+}
+
+std::optional<Shelf::Item> Pager::ReadToWake(StreamEntry& entry) try {
+  return context_.shelf->Read(KeyOf(entry));
+} catch (const ShelfUnreadable& error) {
+  std::optional<EngineClock::TimePoint>& since = entry.sleeper->unreadable_since;
+  if (!since) {
+    since = context_.clock.Now();
+    context_.sink.OnLoss(entry.name,
+                         std::string("its input waits for its saved state to be read: ") + error.what());
+  }
+  if (context_.clock.Now() - *since < kWaitForShelf) throw;
+  return std::nullopt;
 }
 
 void Pager::Release(StreamEntry& entry) {

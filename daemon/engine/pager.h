@@ -16,7 +16,8 @@ class Pager {
   void Load(StreamEntry& entry, const Snapshot& snapshot);
   // Leaves a Sleeper in the place of the stream, which must be there.
   void PageOut(StreamEntry& entry, StreamReport report);
-  // Loads a sleeper. The shelf keeps its copy until Release. Throws ShelfUnreadable, with nothing changed.
+  // Loads a sleeper. The shelf keeps its copy until Release. Throws ShelfUnreadable, to be tried again,
+  // until that has gone on for so long that it counts as damage.
   void PageIn(StreamEntry& entry);
   void Release(StreamEntry& entry);
   // Of any stream, awake or not. Empty if it cannot be read.
@@ -28,6 +29,7 @@ class Pager {
   void NoteUnrecordedChange(StreamEntry& entry) const;
 
  private:
+  std::optional<Shelf::Item> ReadToWake(StreamEntry& entry);
   void NoteDamage(StreamEntry& entry, const std::string& loss);
 
   ShardContext& context_;

@@ -61,11 +61,7 @@ void Shard::Apply(Command& command, const Input& input, bool superseded) try {
   }
   entry.applied_commands.store(entry.applied_commands + 1, std::memory_order_release);
   if (!open_inputs_.empty()) CloseInput(entry);
-} catch (const ShelfUnreadable& error) {
-  if (!std::exchange(command.entry->sleeper->failed_to_wake, true)) {
-    context_.sink.OnLoss(command.entry->name,
-                         std::string("its input waits until its saved state can be read: ") + error.what());
-  }
+} catch (const ShelfUnreadable&) {
   strand_.Postpone();
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "engine/engine_clock.h"
 #include "engine/report.h"
 #include "events/event.h"
 #include "settings/settings.h"
@@ -13,7 +15,7 @@ struct Sleeper {
   StreamReport report;
   StreamSettings settings;     // Those of the report. The saved stream may have earlier ones.
   std::vector<Event> endings;  // What a reset would raise.
-  bool failed_to_wake = false;
+  std::optional<EngineClock::TimePoint> unreadable_since;
 };
 
 }  // namespace takens
