@@ -2,8 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
-
 #include "takens/v1/takens.pb.h"
 #include "text/printable.h"
 #include "transport/wall_clock.h"
@@ -17,13 +15,6 @@ size_t LargestMessageBytes(const Config& config) {
   return config.streams.largest_forecast() * sizeof(double) + kOverheadBytes;
 }
 
-// libzmq counts messages, but what a stalled subscriber must not exhaust is memory.
-int PublishQueueMessages(const Config& config) {
-  constexpr size_t kBudgetBytes = 64 << 20;
-  const size_t message_bytes = LargestMessageBytes(config);
-  return config.daemon.startup.publish_queue.value_or(std::max<size_t>(kBudgetBytes / message_bytes, 256));
-}
-
 Encoder& ThreadEncoder() {
   thread_local Encoder encoder;
   return encoder;
@@ -33,7 +24,7 @@ Encoder& ThreadEncoder() {
 
 Output::Output(ZeromqContext& context, const Config& config) {
   if (const auto& endpoint = config.daemon.startup.publish) {
-    publisher_.emplace(context, *endpoint, PublishQueueMessages(config), LargestMessageBytes(config));
+    publisher_.emplace(context, *endpoint, config.daemon.startup.publish_queue, LargestMessageBytes(config));
   }
 }
 

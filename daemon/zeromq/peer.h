@@ -48,8 +48,9 @@ class Peer {
   bool dismissed = false;
 
   // The publish socket's. The first two count the socket's messages,
-  uint64_t blocked_for = 0;  // since it last had room,
-  uint64_t stuck_for = 0;    // and since it last took any bytes.
+  uint64_t blocked_for = 0;        // since it last had room,
+  uint64_t stuck_for = 0;          // and since it last took any bytes.
+  uint64_t blocked_for_bytes = 0;  // The size of the messages in `blocked_for`.
   int blocked_bytes = 0;
   bool cut = false;
 

@@ -14,18 +14,18 @@ thread_local Outgoing outgoing;
 
 }  // namespace
 
-Publisher::Publisher(ZeromqContext& context, const std::string& endpoint, int queue_messages,
+Publisher::Publisher(ZeromqContext& context, const std::string& endpoint, std::optional<int> queue_messages,
                      size_t message_bytes)
     // Only its subscriptions show which key a connection has, and only XPUB hands them over.
     : socket_(context.Socket(context.uses_curve() ? ZMQ_XPUB : ZMQ_PUB)),
       peers_(context, socket_),
-      budget_(queue_messages, message_bytes) {
+      budget_(queue_messages, message_bytes, context.memory_bytes()) {
   if (context.uses_curve()) socket_.set(zmq::sockopt::xpub_verbose, 1);
   constexpr int kLingerMs = 150;                       // For the last forecasts, at shutdown.
   constexpr int64_t kLongestSubscriptionBytes = 1024;  // All that a subscriber has reason to send.
   socket_.set(zmq::sockopt::linger, kLingerMs);
   socket_.set(zmq::sockopt::maxmsgsize, kLongestSubscriptionBytes);
-  socket_.set(zmq::sockopt::sndhwm, queue_messages);
+  socket_.set(zmq::sockopt::sndhwm, budget_.queue_messages());
   // Subscriptions are read only between sends, and a subscriber may bring one for each of its streams.
   socket_.set(zmq::sockopt::rcvhwm, 100'000);
   endpoint_ = context.Bind(socket_, endpoint, "--publish");

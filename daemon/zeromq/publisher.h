@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,7 +15,8 @@ class Publisher {
  public:
   // A subscriber that falls `queue_messages` behind misses messages; no other is affected. Together, those
   // that are behind may hold little more than one full queue of messages of `message_bytes`.
-  Publisher(ZeromqContext& context, const std::string& endpoint, int queue_messages, size_t message_bytes);
+  Publisher(ZeromqContext& context, const std::string& endpoint, std::optional<int> queue_messages,
+            size_t message_bytes);
 
   // Never blocks on a subscriber.
   void Send(std::string_view topic, std::string_view payload);

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "zeromq/peer_table.h"
@@ -13,8 +14,11 @@ namespace takens {
 // themselves.
 class QueueBudget {
  public:
-  // A subscriber's own limit, and the size of the largest message.
-  QueueBudget(size_t queue_messages, size_t message_bytes);
+  // A subscriber's own limit if the user has set one, the size of the largest message, and the process's
+  // limit.
+  QueueBudget(std::optional<int> queue_messages, size_t message_bytes, size_t memory_bytes);
+
+  int queue_messages() const { return static_cast<int>(queue_messages_); }
 
   // A frame that is counted until the last queue lets go of it, while any subscriber is behind. For any
   // thread.
@@ -36,8 +40,8 @@ class QueueBudget {
   bool Observe(Peer& peer) const;
   size_t PlaceBytes(const Peer& peer) const;
 
-  const size_t queue_messages_;
-  const size_t limit_bytes_;
+  size_t queue_messages_;
+  size_t limit_bytes_;
   size_t unchecked_messages_ = 0;
   size_t unchecked_bytes_ = 0;
   std::atomic<bool> any_blocked_ = false;

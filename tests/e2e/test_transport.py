@@ -200,6 +200,27 @@ def test_fifty_stuck_subscribers_share_one_cap_on_memory(start_daemon, tmp_path,
     assert "had stopped reading" in daemon.log
 
 
+@pytest.mark.parametrize(("stuck", "later_horizon"), [(1, 32), (10, 32), (1, 600)])
+def test_stuck_subscribers_keep_within_a_small_memory_limit(start_daemon, tmp_path, stuck, later_horizon):
+    (config := tmp_path / "takensd.toml").write_text("horizon = 32")
+    daemon = start_daemon("--config", config, "--model", "ridge", "--history", 2400, "--max-memory", "64M")
+    config.write_text(f"horizon = {later_horizon}")
+    assert daemon.reload()
+    live = daemon.subscribe("forecast/a\0")
+    daemon.send("a", sine(2400))
+    sequence = live.forecast().sequence
+    for _ in range(stuck):
+        daemon.socket(zmq.SUB, daemon.publish, rcvhwm=1, rcvbuf=4096, subscribe=b"")
+
+    message = b"".join(batch("a", [value]) for value in sine(100))
+    for _ in range(16_000 // later_horizon):  # About 70 MB of forecasts.
+        daemon.send_frames(message)
+        for _ in range(100):
+            sequence += 1
+            assert live.forecast().sequence == sequence
+        assert daemon.resident_bytes() < 64 << 20
+
+
 @pytest.mark.parametrize("flags", [[], ["--format", "text", "--stamp"]])
 def test_a_receipt_alone_is_shown_and_changes_nothing_else(start_daemon, flags):
     daemon = start_daemon("--model", "ridge", "--lockstep", *flags)
