@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "forecast/fitted_steps.h"
+
 namespace takens {
 namespace {
 
@@ -53,7 +55,7 @@ size_t Footprint::AwakeBytes(size_t history_steps) const {
 }
 
 size_t Footprint::TrainingBytes(size_t history_steps) const {
-  return solver_bytes_ + kTrainingStepBytes * history_steps;
+  return solver_bytes_ + kTrainingStepBytes * std::min(history_steps, kMostFittedSteps);
 }
 
 size_t Footprint::AsleepBytes() const { return kEntryBytes + report_bytes_; }

@@ -3,6 +3,7 @@
 #include <cassert>
 #include <utility>
 
+#include "forecast/fitted_steps.h"
 #include "forecast/refit_job.h"
 #include "numerics/random.h"
 
@@ -98,6 +99,7 @@ std::unique_ptr<TrainingJob> Forecaster::TakeJob(JobCost cost) {
                         .changed_steps = changed_step_ > 0 ? age : 0,
                         .truncated = truncated_,
                         .seed = numerics::Random(options_.learning.seed).Next() + steps_};
+  if (order.history.size() > kMostFittedSteps) order.history.SetCapacity(kMostFittedSteps);
   if (!own.Due(steps_) && LacksFits(cost)) {
     order.refitted = order.replaced = outdated_ & ModelsOf(cost);
     order.regular = false;

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include "forecast/fitted_steps.h"
 #include "unit/engine/support.h"
 
 namespace takens {
@@ -52,6 +53,22 @@ TEST(Footprint, CoversATrainedStreamWithoutWaste) {
     EXPECT_GE(footprint.AwakeBytes(footprint.full_steps), actual);
     EXPECT_LE(footprint.AwakeBytes(footprint.full_steps), 2 * actual);
   }
+}
+
+TEST(Footprint, TrainingTakesNoMoreForAHistoryBeyondWhatAFitReads) {
+  if (HeapBytes() == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator";
+  constexpr size_t kSteps = kMostFittedSteps * 3 / 2;
+  const StreamSettings settings{.history = {.steps = kSteps}, .learning = {.method = Method::kRidge}};
+  const Footprint footprint(settings);
+  EXPECT_EQ(footprint.TrainingBytes(kSteps), footprint.TrainingBytes(kMostFittedSteps));
+
+  const std::vector<double> values = NoisySine(kSteps);
+  std::vector<Event> events;
+  Stream stream(settings);
+  stream.Add({values}, events);
+  const size_t before = HeapBytes();
+  const std::unique_ptr<TrainingJob> job = stream.TakeJob(JobCost::kCheap);
+  EXPECT_LE(HeapBytes() - before, footprint.AwakeBytes(kMostFittedSteps));
 }
 
 }  // namespace
