@@ -18,9 +18,8 @@ void ResourceProblems::Describe(const EngineCounters& engine, const Damage& foun
   if (engine.short_of_memory) {
     status.add_problems(fmt::format(
         "memory is short, so new streams may be refused and others served from disk: {} of {} MiB are in "
-        "use, "
-        "the limit leaves {} for streams, and those admitted need {} to grow and train; raise --max-memory, "
-        "shorten --history, or forget streams",
+        "use, the limit leaves {} for streams, and those admitted need {} to grow and train; raise "
+        "--max-memory, shorten --history, or forget streams",
         engine.memory_bytes >> kMibShift, engine.memory_limit_bytes >> kMibShift,
         engine.memory_share_bytes >> kMibShift, engine.memory_needed_bytes >> kMibShift));
   }

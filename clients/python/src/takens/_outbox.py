@@ -36,9 +36,8 @@ class Outbox:
         self._curve = curve
         self._timeout = timeout
         self.process_id = os.getpid()
-        self._lock = (
-            threading.RLock()
-        )  # Held throughout each call, against the thread that tends between calls.
+        # Held throughout each call, against the thread that tends between calls.
+        self._lock = threading.RLock()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._tend_between_calls, name="takens", daemon=True)
         self._link: Link | None = None
