@@ -18,8 +18,13 @@ struct LoggedSample {
   TimedValue sample;
   bool late = false;         // It was behind the newest, and did not move the stream's time on.
   bool follows_cut = false;  // The log has let go of the samples just before it.
+  bool restamped = false;    // A rollback has moved it, and counted that.
+  double span_ns = 0;        // It stands for gathered samples, the first of which came so much earlier.
 
-  void Transfer(Archive& archive) { archive(1, sample)(2, late)(3, follows_cut); }
+  void Transfer(Archive& archive) {
+    archive(1, sample)(2, late)(3, follows_cut)(4, restamped)(5, span_ns);
+    archive.Require(span_ns >= 0 && span_ns < 1e20, "a logged sample's span is out of range");
+  }
 };
 
 // The likeliest true times of samples whose clock may have leapt. They fall into runs, between leaps. The

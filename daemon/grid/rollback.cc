@@ -26,7 +26,9 @@ Course::Pace Rollback::PaceOf(const Cadence& cadence) const {
   const auto step_ns = static_cast<double>(plan == clock.plan() ? clock.step_ns() : plan.step_ns);
   const bool locked = plan.placement == Placement::kLocked;
   const double interval_ns = locked ? InWholeSteps(cadence.interval_ns, step_ns) : cadence.interval_ns;
-  return {interval_ns, LongestIntervalNs(plan, interval_ns), locked};
+  // The undo log may hold one row for each gathered slot, anywhere in it.
+  const double slots_ns = plan.placement == Placement::kGathered ? 2 * static_cast<double>(plan.step_ns) : 0;
+  return {interval_ns, std::max(kNearIntervals * interval_ns, slots_ns), locked};
 }
 
 void Rollback::OnLeap(int64_t next_ns, std::optional<int64_t> arrival_ns) {

@@ -18,12 +18,6 @@ uint64_t HashOf(TimedValue sample) {
 
 }  // namespace
 
-double LongestIntervalNs(const GridPlan& plan, double interval_ns) {
-  // The undo log may hold one row for each gathered slot, anywhere in it.
-  const double slots_ns = plan.placement == Placement::kGathered ? 2 * static_cast<double>(plan.step_ns) : 0;
-  return std::max(kNearIntervals * interval_ns, slots_ns);
-}
-
 std::optional<Cadence> Slotter::NoteRate(TimedValue sample) {
   const double ahead_ns = AheadNs(sample.time_ns);
   if (ahead_ns == 0) rate_.NoteTie();
@@ -69,7 +63,9 @@ bool Slotter::Put(TimedValue sample, SlotSink& sink) {
     sink.HoldSince(-slot, sample.value);
     return true;
   }
-  covered_.Add({sample.time_ns, sample.time_ns}, LongestIntervalNs(clock_->plan(), interval_ns()));
+  // Only a steady rate shows that a short pause has lost samples, and only a gathered slot can take them.
+  covered_.Add({sample.time_ns, sample.time_ns},
+               gathers() && cadence().regular ? kGapIntervals * interval_ns() : near_ns());
   if (gathers()) {
     if (gatherer_.empty() || gathered_.size() == kMostRecent) gathered_.clear();
     gathered_.push_back(HashOf(sample));

@@ -20,9 +20,6 @@ inline constexpr double kGapIntervals = 1.5;  // A longer interval has lost a sa
 // A leap of more slots than this is a clock being set, not a gap.
 inline constexpr int64_t kLongestGap = 1'000'000;
 
-// A longer one breaks a run of samples.
-double LongestIntervalNs(const GridPlan& plan, double interval_ns);
-
 // Puts samples into evenly spaced slots. It believes every stamp, and moves its clock only when told to.
 class Slotter {
  public:
@@ -45,7 +42,7 @@ class Slotter {
   bool Put(TimedValue sample, SlotSink& sink);
   // Samples of one closed slot. A counter's increment is from `before`.
   LateFit PutLate(std::span<const TimedValue> samples, std::optional<TimedValue> before, SlotSink& sink);
-  // A backfill has brought the samples from the first of these to the last.
+  // It has had the samples from the first of these to the last, though not one by one.
   void NoteCovered(CoveredTimes::Stretch stretch) { covered_.Add(stretch, kGapIntervals * interval_ns()); }
   // Makes the latest slots again, from samples in order of time. The last becomes the newest.
   void Rewrite(std::span<const TimedValue> samples, SlotSink& sink);

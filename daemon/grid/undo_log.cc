@@ -116,9 +116,12 @@ bool UndoLog::Thin(TimedValue sample, const Slotter& slotter) {
       span_ns > 0 && !last_row_.empty() && sample.time_ns / span_ns == rows_.back().sample.time_ns / span_ns;
   if (!joins) last_row_ = {};
   last_row_.Add(sample.value);
-  TimedValue& row = rows_.back().sample;
-  if (joins && slotter.gathers())
-    row = {last_row_.Value(slotter.rules().aggregate), std::max(row.time_ns, sample.time_ns)};
+  if (joins && slotter.gathers()) {
+    LoggedSample& row = rows_.back();
+    const int64_t last_ns = std::max(row.sample.time_ns, sample.time_ns);
+    row.span_ns += Between(row.sample.time_ns, last_ns);
+    row.sample = {last_row_.Value(slotter.rules().aggregate), last_ns};
+  }
   return joins;
 }
 
@@ -185,8 +188,11 @@ uint64_t UndoLog::Rebuild(uint64_t first_row, const Course& course, Slotter& slo
   Replay(course, slotter, sink.replay_sink());
 
   uint64_t moved = 0;
-  for (uint64_t row = first_row; row < rows_.size(); ++row)
-    moved += course.TimeOf(row) != rows_[row].sample.time_ns ? 1 : 0;
+  for (uint64_t row = first_row; row < rows_.size(); ++row) {
+    if (rows_[row].restamped || course.TimeOf(row) == rows_[row].sample.time_ns) continue;
+    rows_[row].restamped = true;
+    ++moved;
+  }
   // This may be wrong in its turn, so its trial starts afresh.
   has_set_back_ = true;
   const bool past_moved = course.ShiftBefore(0) != 0;
@@ -224,6 +230,8 @@ void UndoLog::Replay(const Course& course, Slotter& slotter, ReplaySink& sink) c
         Between(sample.time_ns, course.TimeOf(rows_.size() - 1)) / static_cast<double>(StepNs(slotter));
     sink.ExpectSlots(slots_left > kLongestGap ? rows_.size() - row - 1 : Rounded(std::max(slots_left, 0.0)));
     slotter.Put(sample, sink);
+    if (rows_[row].span_ns > 0)
+      slotter.NoteCovered({Shifted(sample.time_ns, -rows_[row].span_ns), sample.time_ns});
   }
 }
 

@@ -15,7 +15,7 @@ class UndoLog {
   // What it holds in memory, roughly.
   size_t bytes() const;
   std::span<const Savepoint> savepoints() const { return savepoints_; }
-  // For the functions of rollback.h, which revise them before a Rebuild.
+  // For Rollback, which revises them before a Rebuild.
   std::vector<Guess>& guesses() { return guesses_; }
   std::vector<LoggedSample>& rows() { return rows_; }
   // Whether its stamps have ever run backwards. If not, their course is as they are.
@@ -35,7 +35,8 @@ class UndoLog {
   // The daemon's clock agrees with the sensor's.
   void ConfirmClock();
 
-  // Replays the rows from `first_row` at the latest, on this course. Returns how many of those it has moved.
+  // Replays the rows from `first_row` at the latest, on this course. Returns how many it is the first to
+  // move.
   uint64_t Rebuild(uint64_t first_row, const Course& course, Slotter& slotter, GridSink& sink);
 
   void Transfer(Archive& archive);

@@ -97,9 +97,13 @@ TEST(Backfill, PartsAndLiveSamplesMayMeetInsideAGatheredSlot) {
   }
 }
 
-TEST(Backfill, RowsOrABacklogCompleteTheGatheredSlotsAroundAnOutage) {
+// The parameter is the outage's length in seconds, against a step of 30.
+using Outage = testing::TestWithParam<int64_t>;
+INSTANTIATE_TEST_SUITE_P(Backfill, Outage, testing::Values(1, 5, 20, 50, 334));
+
+TEST_P(Outage, RowsOrABacklogCompleteTheGatheredSlotsAroundIt) {
   constexpr int64_t kFirst = 1013;
-  constexpr int64_t kEnd = 1347;
+  const int64_t end = kFirst + GetParam();
   for (const Aggregate aggregate : {Aggregate::kMean, Aggregate::kMax, Aggregate::kLast}) {
     for (const std::string_view way : {"backfill", "backlog", "backlog among live samples"}) {
       SCOPED_TRACE(testing::Message() << static_cast<int>(aggregate) << " " << way);
@@ -109,11 +113,11 @@ TEST(Backfill, RowsOrABacklogCompleteTheGatheredSlotsAroundAnOutage) {
 
       Rig rig(settings, Training::kByJobs);
       rig.RunTimed(NoisyWave, 0, kFirst);
-      int64_t live = kEnd + 100;
-      rig.RunTimed(NoisyWave, kEnd, live);
+      int64_t live = end + 100;
+      rig.RunTimed(NoisyWave, end, live);
       std::vector<double> values;
       std::vector<int64_t> times_ns;
-      for (int64_t step = kFirst; step < kEnd; ++step) {
+      for (int64_t step = kFirst; step < end; ++step) {
         values.push_back(NoisyWave(step));
         times_ns.push_back(Second(step));
         if (way != "backfill") rig.Add(values.back(), times_ns.back());
@@ -122,7 +126,7 @@ TEST(Backfill, RowsOrABacklogCompleteTheGatheredSlotsAroundAnOutage) {
         ++live;
       }
       if (way == "backfill") {
-        EXPECT_EQ(rig.stream.Backfill({values, times_ns}).kept, kEnd - kFirst);
+        EXPECT_EQ(rig.stream.Backfill({values, times_ns}).kept, end - kFirst);
       }
       rig.RunTimed(NoisyWave, live, 2000);
 

@@ -270,6 +270,33 @@ TEST(Rollback, ACorrectionStartsFromTheHistoryBeforeTheMistake) {
   EXPECT_EQ(rig.Slots(Slot::kObserved), 599);
 }
 
+TEST(Rollback, ASampleCountsAsRestampedOnceHoweverOftenItMoves) {
+  Rig rig({}, Training::kByJobs);
+  rig.RunTimed(NoisyWave, 0, 1000);
+  for (int step = 1000; step < 2000; ++step) rig.Add(NoisyWave(step), Second(step + (step / 5 % 2) * 1e5));
+  rig.RunTimed(NoisyWave, 2000, 2020);
+  EXPECT_EQ(rig.Slots(Slot::kObserved), 2020);
+  EXPECT_LE(rig.counters().restamped, 1000);
+}
+
+// The undo log holds one row for each of the later slots.
+TEST(Rollback, GatheredSlotsThatItRebuildsStillKnowAResend) {
+  const StreamSettings settings{.step_ns = kMinuteNs};
+  Rig right(settings, Training::kByJobs);
+  right.RunTimed(NoisyWave, 0, 5400);
+  Rig rig(settings, Training::kByJobs);
+  rig.RunTimed(NoisyWave, 0, 1200);
+  for (int step = 1200; step < 4800; ++step) rig.Add(NoisyWave(step), Second(step + 36'000));
+  rig.RunTimed(NoisyWave, 4800, 5100);
+  rig.RunTimed(NoisyWave, 4210, 4230);
+  rig.RunTimed(NoisyWave, 5100, 5400);
+  EXPECT_EQ(rig.counters().late, 0);
+  EXPECT_THAT(
+      rig.stream.history().values().last(20),
+      testing::Pointwise(testing::DoubleNear(1e-9), std::vector(right.stream.history().values().end() - 20,
+                                                                right.stream.history().values().end())));
+}
+
 TEST(Dropping, AStreamThatDropsItsInputIsStaleAndSaysWhy) {
   const std::function<int64_t(int)> clocks[] = {[](int) { return Second(299); },
                                                 [](int step) { return Second(1e8 * Noise(step)); }};
