@@ -29,6 +29,7 @@ class Gatherer {
   }
 
   bool empty() const { return count_ == 0; }
+  uint64_t count() const { return count_; }
   double least() const { return least_; }
   double most() const { return most_; }
   double last() const { return last_; }

@@ -7,7 +7,7 @@ namespace {
 
 using enum Guess::Kind;
 
-constexpr uint64_t kFewRows = 8;         // So few after a gap do not prove what follows to be a backlog.
+constexpr uint64_t kFewSamples = 8;      // So few after a gap do not prove what follows to be a backlog.
 constexpr double kPaceTolerance = 0.25;  // Of single intervals, which jitter.
 constexpr double kLongestQueue = 4;      // A queue is delivered within this many intervals.
 constexpr double kRoundStepTolerance = 0.1;
@@ -131,10 +131,14 @@ uint64_t Rollback::WitnessesAgainstGap(int64_t time_ns) const {
   });
   if (gap == guesses.rend()) return 0;
   const double miss_ns = gap->leap_ns + slotter_.AheadNs(time_ns) - gap->interval_ns;
-  const uint64_t rows = log_.rows().size() - gap->row;
-  if (std::abs(miss_ns) <= kJitterIntervals * gap->interval_ns || rows <= kFewRows) return 1;
+  // A row may stand for all the samples of a gathered slot.
+  const CoveredTimes::Stretch since{Shifted(gap->newest_ns, gap->leap_ns + gap->interval_ns),
+                                    slotter_.newest().time_ns};
+  const uint64_t samples = std::max<uint64_t>(log_.rows().size() - gap->row,
+                                              slotter_.covered().SamplesWithin(since, gap->interval_ns));
+  if (std::abs(miss_ns) <= kJitterIntervals * gap->interval_ns || samples <= kFewSamples) return 1;
   // If there is no room for those samples before it, it is a backlog.
-  return miss_ns > 0 ? rows + 1 : 0;
+  return miss_ns > 0 ? samples + 1 : 0;
 }
 
 void Rollback::Rebuild(Guess::Kind kind, uint64_t first_row, const Course& course) {

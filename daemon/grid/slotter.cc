@@ -41,7 +41,7 @@ int64_t Slotter::SlotOf(int64_t time_ns) const {
   return time_ns < clock_->TimeOf(1) ? 0 : 1;
 }
 
-bool Slotter::Put(TimedValue sample, SlotSink& sink) {
+bool Slotter::Put(TimedValue sample, SlotSink& sink, uint64_t count) {
   const double ahead_ns = AheadNs(sample.time_ns);
   if (ahead_ns > kLongestGap * static_cast<double>(clock_->plan().step_ns)) Jump(sample.time_ns, sink);
   const int64_t slot = std::min(SlotOf(sample.time_ns), 2 * kLongestGap);
@@ -57,7 +57,7 @@ bool Slotter::Put(TimedValue sample, SlotSink& sink) {
   }
   if (slot < 1) {
     if (!rules_.hold || !newest) {
-      return LateFit::kPlaced == (gathers() ? PutLate({&sample, 1}, std::nullopt, sink)
+      return LateFit::kPlaced == (gathers() ? PutLate({&sample, 1}, std::nullopt, sink, count)
                                             : sink.PlaceLate(-slot, sample.value, /*completes=*/false));
     }
     sink.HoldSince(-slot, sample.value);
@@ -69,7 +69,7 @@ bool Slotter::Put(TimedValue sample, SlotSink& sink) {
   if (gathers()) {
     if (gatherer_.empty() || gathered_.size() == kMostRecent) gathered_.clear();
     gathered_.push_back(HashOf(sample));
-    gatherer_.Add(sample.value, newest);
+    gatherer_.Add(sample.value, newest, count);
   } else if (crowds) {
     clock_->Pass(1);
     sink.Close(sample.value);
@@ -87,17 +87,15 @@ bool Slotter::HasGathered(TimedValue sample) const {
 }
 
 LateFit Slotter::PutLate(std::span<const TimedValue> samples, std::optional<TimedValue> before,
-                         SlotSink& sink) {
+                         SlotSink& sink, uint64_t count) {
   const int64_t slot = clock_->SlotOf(samples.back().time_ns);
-  const auto is_covered = [&](const TimedValue& sample) {
-    return covered_.Meets({sample.time_ns, sample.time_ns});
-  };
+  const auto is_covered = [&](const TimedValue& sample) { return Covers(sample.time_ns); };
   Gatherer gatherer;
   if (gathers() && std::ranges::none_of(samples, is_covered))
     gatherer.Add(sink.ReadingAt(-slot), /*newest=*/true, SamplesIn(slot));
   const bool completes = !gatherer.empty();
   const bool newest = !completes || !covered_.Meets({samples.back().time_ns, SpanOf(slot).last_ns});
-  for (const TimedValue& sample : samples) gatherer.Add(sample.value, newest);
+  for (const TimedValue& sample : samples) gatherer.Add(sample.value, newest, count);
   double value = gatherer.Value(rules_.aggregate);
   if (rules_.counter && !std::isnan(value)) {
     // A steady counter has the same increments at any time, but its new readings are higher than its old. No

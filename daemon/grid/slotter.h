@@ -38,10 +38,11 @@ class Slotter {
   std::optional<Cadence> NoteRate(TimedValue sample);
   void RestartRate() { rate_ = RateWatch(cadence()); }
   void ForgetTies() { rate_.ForgetTies(); }
-  // Returns whether the sample got a slot.
-  bool Put(TimedValue sample, SlotSink& sink);
-  // Samples of one closed slot. A counter's increment is from `before`.
-  LateFit PutLate(std::span<const TimedValue> samples, std::optional<TimedValue> before, SlotSink& sink);
+  // Returns whether the sample got a slot. In a gathered slot it weighs as `count` samples.
+  bool Put(TimedValue sample, SlotSink& sink, uint64_t count = 1);
+  // Samples of one closed slot, each weighing as `count`. A counter's increment is from `before`.
+  LateFit PutLate(std::span<const TimedValue> samples, std::optional<TimedValue> before, SlotSink& sink,
+                  uint64_t count = 1);
   // It has had the samples from the first of these to the last, though not one by one.
   void NoteCovered(CoveredTimes::Stretch stretch) { covered_.Add(stretch, kGapIntervals * interval_ns()); }
   // Makes the latest slots again, from samples in order of time. The last becomes the newest.
@@ -68,6 +69,7 @@ class Slotter {
   bool gathers() const { return clock_ && clock_->plan().placement == Placement::kGathered; }
   bool has_open_readings() const { return !gatherer_.empty(); }
   const CoveredTimes& covered() const { return covered_; }
+  bool Covers(int64_t time_ns) const { return covered_.Meets({time_ns, time_ns}); }
   // Roughly how many samples have fallen in a slot that is a span.
   uint64_t SamplesIn(int64_t slot) const;
   bool HasGathered(TimedValue sample) const;

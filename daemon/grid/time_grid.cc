@@ -107,7 +107,8 @@ void TimeGrid::Place(TimedValue sample, bool screened, GridSink& sink) {
   const bool in_open_slot = ahead_ns == 0 || clock()->SlotOf(sample.time_ns) >= 1;
   const bool repeat = sample.Repeats(slotter_.newest());
   // A resend runs on through the open slot, and ends with the newest sample.
-  const bool resending = in_open_slot && slotter_.hides_samples() && run_.IsFollowedBy(sample, slotter_);
+  const bool resending = in_open_slot && slotter_.hides_samples() && run_.IsFollowedBy(sample, slotter_) &&
+                         slotter_.Covers(sample.time_ns);
   if (repeat || resending || (ahead_ns < 0 && in_open_slot && slotter_.HasGathered(sample))) {
     screen(kRepeated);
     sink.counters().duplicates += 1 + (resending && repeat ? run_.Take(run_.samples().size()).size() : 0);

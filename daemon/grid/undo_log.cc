@@ -119,6 +119,7 @@ bool UndoLog::Thin(TimedValue sample, const Slotter& slotter) {
   if (joins && slotter.gathers()) {
     LoggedSample& row = rows_.back();
     const int64_t last_ns = std::max(row.sample.time_ns, sample.time_ns);
+    row.count = static_cast<uint32_t>(last_row_.count());
     row.span_ns += Between(row.sample.time_ns, last_ns);
     row.sample = {last_row_.Value(slotter.rules().aggregate), last_ns};
   }
@@ -229,7 +230,7 @@ void UndoLog::Replay(const Course& course, Slotter& slotter, ReplaySink& sink) c
     const double slots_left =
         Between(sample.time_ns, course.TimeOf(rows_.size() - 1)) / static_cast<double>(StepNs(slotter));
     sink.ExpectSlots(slots_left > kLongestGap ? rows_.size() - row - 1 : Rounded(std::max(slots_left, 0.0)));
-    slotter.Put(sample, sink);
+    slotter.Put(sample, sink, rows_[row].count);
     if (rows_[row].span_ns > 0)
       slotter.NoteCovered({Shifted(sample.time_ns, -rows_[row].span_ns), sample.time_ns});
   }

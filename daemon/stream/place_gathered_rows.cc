@@ -27,8 +27,7 @@ std::vector<TimedValue> CompleteSlots(StreamParts& parts, std::span<const TimedV
     }
     std::vector<TimedValue> lacking;
     std::ranges::copy_if(own, std::back_inserter(lacking), [&](const TimedValue& row) {
-      return !slotter.covered().Meets({row.time_ns, row.time_ns}) &&
-             !(parts.live && slotter.AheadNs(row.time_ns) > 0);
+      return !slotter.Covers(row.time_ns) && !(parts.live && slotter.AheadNs(row.time_ns) > 0);
     });
     if (slot == 1) {
       for (const TimedValue& row : lacking) slotter.Put(row, writer);

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "unit/stream/rig.h"
 
 // Guesses about time and changes of settings that turn out wrong. Each is compared with a stream that was
@@ -279,8 +281,29 @@ TEST(Rollback, ASampleCountsAsRestampedOnceHoweverOftenItMoves) {
   EXPECT_LE(rig.counters().restamped, 1000);
 }
 
+TEST(Rollback, BatchesOutOfOrderFindTheirPlaces) {
+  constexpr int kBatch = 30;
+  for (const StreamSettings& settings : {StreamSettings{},
+                                         {.step_ns = 10 * kSecondNs, .aggregate = Aggregate::kMax},
+                                         {.step_ns = kMinuteNs}}) {
+    SCOPED_TRACE(settings.step_ns.value_or(0));
+    Rig right(settings, Training::kByJobs);
+    right.RunTimed(NoisyWave, 0, 130 * kBatch);
+    std::mt19937_64 random(1);
+    std::vector<int> batches(90);
+    std::iota(batches.begin(), batches.end(), 30);
+    for (auto group = batches.begin(); group != batches.end(); group += 3)
+      std::shuffle(group, group + 3, random);
+    Rig rig(settings, Training::kByJobs);
+    rig.RunTimed(NoisyWave, 0, 30 * kBatch);
+    for (const int batch : batches) rig.RunTimed(NoisyWave, batch * kBatch, (batch + 1) * kBatch);
+    rig.RunTimed(NoisyWave, 120 * kBatch, 130 * kBatch);
+    ExpectSameHistory(rig, right, 1e-9);
+  }
+}
+
 // The undo log holds one row for each of the later slots.
-TEST(Rollback, GatheredSlotsThatItRebuildsStillKnowAResend) {
+TEST(Rollback, GatheredSlotsThatItRebuildsAreExactAndStillKnowAResend) {
   const StreamSettings settings{.step_ns = kMinuteNs};
   Rig right(settings, Training::kByJobs);
   right.RunTimed(NoisyWave, 0, 5400);
@@ -291,10 +314,7 @@ TEST(Rollback, GatheredSlotsThatItRebuildsStillKnowAResend) {
   rig.RunTimed(NoisyWave, 4210, 4230);
   rig.RunTimed(NoisyWave, 5100, 5400);
   EXPECT_EQ(rig.counters().late, 0);
-  EXPECT_THAT(
-      rig.stream.history().values().last(20),
-      testing::Pointwise(testing::DoubleNear(1e-9), std::vector(right.stream.history().values().end() - 20,
-                                                                right.stream.history().values().end())));
+  ExpectSameHistory(rig, right, 1e-9);
 }
 
 TEST(Dropping, AStreamThatDropsItsInputIsStaleAndSaysWhy) {
