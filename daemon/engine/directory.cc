@@ -37,8 +37,9 @@ void Directory::Remove(StreamEntry& entry) {
 void Directory::Move(StreamEntry& entry, Residence residence) {
   entry.residence = residence;
   const bool awake = residence == Residence::kAwake;
+  const bool may_sleep = awake && entry.may_sleep;
   awake ? candidates_.Add(entry) : candidates_.Remove(entry);
-  awake&& entry.may_sleep ? may_sleep_.Add(entry) : may_sleep_.Remove(entry);
+  may_sleep ? may_sleep_.Add(entry) : may_sleep_.Remove(entry);
 }
 
 void Directory::NoteHeard(StreamEntry& entry, const Samples& samples, EngineClock::TimePoint now) {
