@@ -22,6 +22,7 @@ add_subdirectory(daemon/numerics)
 
 add_subdirectory(daemon/series)
 add_subdirectory(daemon/settings)
+add_subdirectory(daemon/calendar)
 add_subdirectory(daemon/models)
 add_subdirectory(daemon/forecast)
 add_subdirectory(daemon/grid)

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <span>
 
+#include "config/forecast_settings.h"
 #include "console/output.h"
 #include "console/wording.h"
 #include "table/local_number.h"
@@ -60,13 +61,12 @@ void FileFlags::AddTo(Command& command) {
   command.Flag("--time-format", "FMT",
                "Such as '%d/%m/%Y %H:%M'; or dmy, mdy, ymd; or s, ms, us, ns; or excel",
                options_.time_format);
-  command.Flag("--timezone", "ZONE", "Of times that state none, such as Europe/Berlin or +02:00 [UTC]",
-               [this](const std::string& word) {
-                 options_.zone = TimeZone::Load(word);
-                 if (!options_.zone)
-                   throw std::invalid_argument(Quoted(word) +
-                                               " is no time zone; give one such as Europe/Berlin or +02:00");
-               });
+  command.Flag("--timezone", "ZONE", std::string(kTimezoneHelp), [this](const std::string& word) {
+    options_.zone = TimeZone::Load(word);
+    if (!options_.zone)
+      throw std::invalid_argument(Quoted(word) +
+                                  " is no time zone; give one such as Europe/Berlin or +02:00");
+  });
   command.List("--missing", "TEXT", "Cells that mean \"no reading\", such as -9999 or ERR", missing_);
   command.Flag("--separator", "CHAR", "What separates the columns: a character, tab, space or none",
                [this](const std::string& word) { options_.separator = ToSeparator(word); });

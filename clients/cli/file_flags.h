@@ -13,9 +13,10 @@ class FileFlags {
  public:
   void AddTo(Command& command);
 
-  // Both are valid once the command line has been parsed.
+  // These are valid once the command line has been parsed.
   std::string path() const;
   TableOptions options() const;
+  TimeZone zone() const { return options_.zone.value_or(TimeZone()); }
 
   // The file's name and any column or sensor chosen from it, to head a report.
   std::string title() const;

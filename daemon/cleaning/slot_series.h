@@ -58,6 +58,7 @@ class SlotSeries {
   void ContinueFrom(const SlotSeries& other, const SlotList& slots, uint64_t ahead, uint64_t behind);
 
   void SetTimeBase(const TimeBase& time_base) { history_.time_base = time_base; }
+  void SetCivilCalendar(const CivilCalendar& civil) { history_.civil = civil; }
 
   const History& history() const { return history_; }
   bool counter() const { return counter_; }

@@ -37,8 +37,9 @@ void AddForecastFlags(CLI::App& command, StreamSettings& settings, std::span<con
   for (const Setting<StreamSettings>& row : ForecastSettings()) {
     if (!keys.empty() && std::ranges::count(keys, row.key) == 0) continue;
     if (command.get_option_no_throw(FlagName(row.key)) != nullptr) continue;
-    AddFlag(command, "Forecast settings", row.key, row.arity, row.placeholder, row.help,
-            [&row, &settings](const Words& words) { row.assign(settings, words); });
+    AddFlag(
+        command, "Forecast settings", row.key, row.arity, row.placeholder, row.help,
+        [&row, &settings](const Words& words) { row.assign(settings, CheckedAssignment(row, words).words); });
   }
 }
 

@@ -12,7 +12,7 @@ namespace takens {
 
 // Adds the forecast settings to a command. Parsing fills `settings`, and a bad value is a CLI::ParseError
 // that names its flag. The caller then validates the settings as a whole.
-// A command that already has `--missing`, for the file that it reads, keeps its own.
+// A command that already has `--missing` or `--timezone`, for the file that it reads, keeps its own.
 // Given `keys`, it adds only those settings.
 void AddForecastFlags(CLI::App& command, StreamSettings& settings,
                       std::span<const std::string_view> keys = {});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/holidays_file.h"
 #include "config/words.h"
 
 namespace takens {
@@ -23,6 +24,13 @@ std::vector<double> ToLevels(const Words& words) {
   std::vector<double> levels = ToList(words, ToNumber);
   std::ranges::sort(levels);
   return levels;
+}
+
+Words ReadHolidays(const Words& path) {
+  Words dates;
+  if (path[0].empty() || MeansUnset(path[0])) return dates;
+  for (const int32_t date : ReadHolidaysFile(path[0])) dates.push_back(std::to_string(date));
+  return dates;
 }
 
 // Only the form of a value is checked here. Its range, and how it fits the others, is the stream's to judge.
@@ -48,6 +56,10 @@ constexpr Setting<StreamSettings> kForecastSettings[] = {
      [](auto& s, auto& w) { s.min = ToOptional(w[0], ToNumber); }},
     {"max", Arity::kOne, "VALUE", "A physical bound that no forecast goes above",
      [](auto& s, auto& w) { s.max = ToOptional(w[0], ToNumber); }},
+
+    {"timezone", Arity::kOne, "ZONE", kTimezoneHelp, [](auto& s, auto& w) { s.civil.zone = ToZone(w[0]); }},
+    {"holidays", Arity::kPath, "FILE", "Dates that are not working days, one to a line",
+     [](auto& s, auto& w) { s.civil.holidays = ToList(w, ToInteger<int32_t>); }, ReadHolidays},
 
     {"alarm_above", Arity::kOne, "VALUE", "Alarm when the stream is likely to rise past this",
      [](auto& s, auto& w) { s.alarm_above = ToOptional(w[0], ToNumber); }},

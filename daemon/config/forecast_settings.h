@@ -5,6 +5,10 @@
 
 namespace takens {
 
+// It is an input setting too.
+inline constexpr std::string_view kTimezoneHelp =
+    "Of the calendar, and of times that state none, such as Europe/Berlin [UTC]";
+
 // Every setting of a stream, for the flags of both programs and for the configuration file.
 SettingTable<StreamSettings> ForecastSettings();
 

@@ -39,6 +39,8 @@ struct Setting {
   std::string_view placeholder;
   std::string_view help;
   void (*assign)(Target&, const Words&);  // Throws ConfigError.
+  // For a file that is read once, however often the setting is applied: gives the words to assign.
+  Words (*read)(const Words&) = nullptr;
 };
 
 template <class Target>
@@ -53,7 +55,8 @@ struct Assignment {
 
 // Throws ConfigError now, so that applying it never does.
 template <class Target>
-Assignment<Target> CheckedAssignment(const Setting<Target>& setting, const Words& words) {
+Assignment<Target> CheckedAssignment(const Setting<Target>& setting, const Words& given) {
+  const Words words = setting.read ? setting.read(given) : given;
   Target trial;
   setting.assign(trial, words);
   return {&setting, words};

@@ -37,6 +37,12 @@ int64_t ToDurationWithin(const std::string& word, int64_t least_ns, int64_t most
   return duration_ns;
 }
 
+TimeZone ToZone(const std::string& word) {
+  const std::optional<TimeZone> zone = TimeZone::Load(word);
+  if (!zone) RefuseWord(word, "a time zone, such as Europe/Berlin or +02:00");
+  return *zone;
+}
+
 Words ToNonEmpty(const Words& words, std::string_view expected) {
   if (std::ranges::count(words, "") > 0) RefuseWord("", expected);
   return words;

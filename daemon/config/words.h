@@ -10,6 +10,7 @@
 
 #include "config/setting.h"
 #include "text/number.h"
+#include "text/time_zone.h"
 
 // The types that a setting's words can have. Each function throws ConfigError, saying what it expected.
 namespace takens {
@@ -20,6 +21,7 @@ bool ToBool(const std::string& word);
 double ToNumber(const std::string& word);       // Finite.
 int64_t ToDurationNs(const std::string& word);  // Positive.
 int64_t ToDurationWithin(const std::string& word, int64_t least_ns, int64_t most_ns);
+TimeZone ToZone(const std::string& word);
 Words ToNonEmpty(const Words& words, std::string_view expected);
 size_t ToChoiceIndex(const std::string& word, std::initializer_list<std::string_view> choices);
 int ToCount(const std::string& word, int least, int most);

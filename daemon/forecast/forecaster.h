@@ -23,6 +23,8 @@ class Forecaster {
   void OnRevision(double value) { ensemble_.OnRevision(history_->table(), value); }
   // The models go on serving, and a refit falls due at once.
   void OnResize();
+  // The history has another zone, or other holidays.
+  void OnCivilCalendar() { ensemble_.RereadCalendar(history_->table()); }
 
   // About this many slots will follow the next one before a forecast is wanted. While they are many, fewer
   // internal forecasts are made, so a batch costs as the logarithm of its length. It holds for one slot.
@@ -40,6 +42,8 @@ class Forecaster {
     ensemble_.WriteErrorPaths(history_->table(), paths);
   }
   Accuracy accuracy() const { return ensemble_.accuracy(); }
+  // Null if it has none.
+  const Calendar* calendar() const { return ensemble_.calendar(); }
   // What each naive model forecasts, with the fallback standing in where one has nothing to say.
   std::vector<std::vector<double>> ForecastNaively() const;
 

@@ -14,8 +14,12 @@ struct ForecastOptions {
   // The values are increments whose sum matters. Medians do not add up, so the blend aims at the mean.
   bool additive = false;
   Catalogue catalogue = BuiltInCatalogue;
+  int calendar_bins = 0;  // In a day. 0 for a series that can have no calendar.
 
-  ModelKinds kinds() const { return catalogue(learning.method); }
+  ModelKinds kinds() const {
+    const ModelKinds all = catalogue(learning.method);
+    return calendar_bins > 0 ? all : all.first(FindModel(all, &ModelTraits::needs_calendar));
+  }
   bool operator==(const ForecastOptions&) const = default;
 };
 

@@ -8,5 +8,5 @@ takens_library(models
     iterated/reservoir_ridge.cc
     state_space/dynamics.cc state_space/initial_model.cc state_space/refiner.cc state_space/state_space_fit.cc
     state_space/state_space_search.cc state_space/trajectory.cc
-  PUBLIC takens_numerics takens_settings)
+  PUBLIC takens_calendar takens_numerics takens_settings)
 target_compile_options(takens_models PRIVATE -O3 -fno-math-errno)

@@ -60,6 +60,7 @@ void History::SetCapacity(size_t capacity) {
 void History::ReplaceSlots(History other, uint64_t shift) {
   other.time_base = time_base;
   other.inputs = std::move(inputs);
+  other.civil = std::move(civil);
   *this = std::move(other);
   if (time_base) time_base->slot += shift;
   for (InputColumn& input : inputs) input.first += shift;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "series/civil_calendar.h"
 #include "series/table.h"
 
 namespace takens {
@@ -23,7 +24,7 @@ class History {
   // Does nothing unless the slot is kept.
   void Revise(uint64_t index, double value, Slot slot);
   void SetCapacity(size_t capacity);
-  // Takes the other's slots and capacity. The time base and inputs stay, with their slots' numbers raised by
+  // Takes the other's slots and capacity. The three public members stay, with their slots' numbers raised by
   // `shift`.
   void ReplaceSlots(History other, uint64_t shift);
 
@@ -40,14 +41,16 @@ class History {
             .end = end_,
             .unbroken = end_ - std::max(first(), gap_end_),
             .time_base = time_base ? &*time_base : nullptr,
-            .inputs = inputs};
+            .inputs = inputs,
+            .civil = &civil};
   }
 
-  // Leaves out the two members below.
+  // Leaves out the three members below.
   void Transfer(Archive& archive);
 
   std::optional<TimeBase> time_base;
   std::vector<InputColumn> inputs;
+  CivilCalendar civil;
 
  private:
   void Reserve(size_t size);

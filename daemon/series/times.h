@@ -25,6 +25,11 @@ inline int64_t Rounded(double number) {
   return whole - (static_cast<double>(whole) > raised ? 1 : 0);
 }
 
+// Rounds down, also before 1970.
+inline int64_t FloorDivided(int64_t number, int64_t divisor) {
+  return number / divisor - (number % divisor < 0 ? 1 : 0);
+}
+
 inline int64_t Shifted(int64_t time_ns, double by_ns) {
   int64_t sum = 0;
   if (!__builtin_add_overflow(time_ns, Rounded(by_ns), &sum)) return sum;

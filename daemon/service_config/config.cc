@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "config/words.h"
 #include "service_config/config_file.h"
 #include "service_config/shared_password.h"
 
@@ -96,6 +97,8 @@ Config LoadConfig(const std::filesystem::path& file, const Layer& flags, Role ro
     ApplyAll(layer->source, source);
     ApplyAll(layer->stream, stream);
   }
+  // Outside the sections, the one setting serves the inputs and the calendars.
+  stream.civil.zone = ToZone(source.payload.timezone);
 
   if (role == Role::kBridge) FitToBridge(config.daemon);
   if (startup.state_dir.empty() && !startup.no_state && !startup.kafka.enabled())

@@ -129,7 +129,8 @@ class FileParser {
     const Setting<Target>* setting = FindSetting(table, key);
     if (setting == nullptr) return false;
     Words words = ToWords(node, setting->arity);
-    if (setting->arity == Arity::kPath && !words[0].empty()) words[0] = path_.parent_path() / words[0];
+    if (setting->arity == Arity::kPath && !words[0].empty() && !(setting->read && MeansUnset(words[0])))
+      words[0] = path_.parent_path() / words[0];
     assignments.push_back(CheckedAssignment(*setting, words));
     return true;
   }

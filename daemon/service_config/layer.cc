@@ -1,5 +1,6 @@
 #include "service_config/layer.h"
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 
 #include "config/flags.h"
@@ -8,13 +9,14 @@
 namespace takens {
 namespace {
 
-// Given `keys`, it adds only those settings.
+// Given `keys`, it adds only those settings. A key that two tables share is the first one's flag.
 template <class Target>
 void AddRecordedFlags(CLI::App& command, const std::string& group, SettingTable<Target> table,
                       std::vector<Assignment<Target>>& assignments,
                       std::initializer_list<std::string_view> keys = {}) {
   for (const Setting<Target>& row : table) {
     if (keys.size() > 0 && std::ranges::count(keys, row.key) == 0) continue;
+    if (command.get_option_no_throw(FlagName(row.key)) != nullptr) continue;
     AddFlag(
         command, group, row.key, row.arity, row.placeholder, row.help,
         [&row, &assignments](const Words& words) { assignments.push_back(CheckedAssignment(row, words)); });

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "config/forecast_settings.h"
 #include "config/words.h"
 #include "text/ascii.h"
 #include "text/printable.h"
-#include "text/time_zone.h"
 #include "wire/reading.h"
 #include "zeromq/curve_keys.h"
 
@@ -51,11 +51,6 @@ int64_t ToTimeUnit(const std::string& word) {
   const std::optional<int64_t> unit_ns = ParseDurationUnit(word);
   if (!unit_ns) RefuseWord(word, "s, ms, us or ns");
   return *unit_ns;
-}
-
-std::string ToZone(const std::string& word) {
-  if (!TimeZone::Load(word)) RefuseWord(word, "a time zone, such as Europe/Berlin or +02:00");
-  return word;
 }
 
 double ToRate(const std::string& word) {
@@ -103,8 +98,8 @@ constexpr Setting<SourceSettings> kSourceSettings[] = {
      [](auto& s, auto& w) { s.payload.name_pointer = ToNamePointer(w[0]); }},
     {"time_unit", Arity::kOne, "UNIT", "Of times that are numbers: s, ms, us or ns [by their size and pace]",
      [](auto& s, auto& w) { s.payload.time_unit_ns = ToOptional(w[0], ToTimeUnit); }},
-    {"timezone", Arity::kOne, "ZONE", "Of dates that give no offset [UTC]",
-     [](auto& s, auto& w) { s.payload.timezone = ToZone(w[0]); }},
+    {"timezone", Arity::kOne, "ZONE", kTimezoneHelp,
+     [](auto& s, auto& w) { s.payload.timezone = ToZone(w[0]).name(); }},
     {"channels", Arity::kOne, "N", "f32, f64: interleaved channels, which become NAME/0, NAME/1, ... [1]",
      [](auto& s, auto& w) { s.payload.channels = ToCount(w[0], 1, kMaxChannels); }},
     {"sample_rate", Arity::kOne, "HZ", "Give samples without times evenly spaced ones",

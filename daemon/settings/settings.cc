@@ -150,7 +150,7 @@ void Validate(const StreamSettings& settings) {
 bool KeepsState(const StreamSettings& from, const StreamSettings& to) {
   const auto shape = [](const StreamSettings& s) {
     return std::tie(s.horizon, s.history, s.levels, s.learning, s.step_ns, s.aggregate, s.hold, s.counter,
-                    s.missing_values);
+                    s.missing_values, s.wrap, s.civil.zone);
   };
   return shape(from) == shape(to);
 }
@@ -159,12 +159,18 @@ void StreamSettings::Transfer(Archive& archive) {
   archive(1, horizon.steps)(2, horizon.duration_ns)(3, history.steps)(4, history.duration_ns)(5, levels)(
       6, learning)(7, step_ns)(8, aggregate)(9, hold)(10, counter)(11, missing_values)(12, min)(13, max)(
       14, alarm_above)(15, alarm_below)(16, alarm_probability)(17, stale_after_ns)(18, publish_every.steps)(
-      19, publish_every.duration_ns);
+      19, publish_every.duration_ns)(20, civil.zone)(21, civil.holidays)(22, wrap);
+  archive.Require(std::ranges::is_sorted(civil.holidays), "the holidays are out of order");
   if (!archive.loading()) return;
   // A later release may have stricter limits. The settings that give the history its meaning must outlast
   // that.
-  for (const StreamSettings& settings :
-       {*this, {.step_ns = step_ns, .aggregate = aggregate, .hold = hold, .counter = counter}}) {
+  for (const StreamSettings& settings : {*this,
+                                         {.step_ns = step_ns,
+                                          .aggregate = aggregate,
+                                          .hold = hold,
+                                          .counter = counter,
+                                          .wrap = wrap,
+                                          .civil = civil}}) {
     try {
       Validate(*this = settings);
       return;

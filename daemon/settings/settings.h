@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "series/civil_calendar.h"
 #include "settings/learning_options.h"
 
 namespace takens {
@@ -48,6 +49,8 @@ struct StreamSettings {
   std::vector<double> missing_values;  // Codes that a sensor sends for "no reading".
   std::optional<double> min;
   std::optional<double> max;
+  std::optional<double> wrap;  // The period at which the values go round.
+  CivilCalendar civil;
 
   std::optional<double> alarm_above;
   std::optional<double> alarm_below;

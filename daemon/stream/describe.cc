@@ -49,6 +49,13 @@ std::string Reason(const StreamParts& parts, const StreamStatus& status) {
           parts.horizon(), parts.series.history().capacity()));
     }
   }
+  if (const Calendar* calendar = parts.forecaster.calendar();
+      calendar != nullptr && calendar->seems_in_another_zone()) {
+    reasons.push_back(
+        fmt::format("its day has moved by an hour against {}, as with daylight saving: set --timezone to the "
+                    "sensor's zone, such as Europe/Berlin",
+                    status.timezone));
+  }
   if (status.step_ns &&
       parts.settings.history.StepsOf(*status.step_ns) < kMinHistoryHorizons * parts.horizon()) {
     reasons.push_back(fmt::format("--history is under four horizons at this step, so {} steps are kept",
@@ -99,6 +106,7 @@ StreamStatus StatusOf(const StreamParts& parts) {
                       .accuracy = parts.forecaster.accuracy(),
                       .counters = parts.counters};
   if (parts.series.readings() > 0) status.last_value = parts.series.level();
+  if (history.time_base) status.timezone = parts.settings.civil.zone.name();
   ReportAlarms(parts, status.alarms);
   status.reason = Reason(parts, status);
   return status;

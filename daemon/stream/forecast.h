@@ -19,9 +19,10 @@ struct Forecast {
   std::optional<int64_t> step_ns;
   StreamState state = StreamState::kWarmingUp;
   Prediction prediction;
-  std::vector<Alarm> alarms;  // One for each limit that is set: above, then below.
-  bool anomaly = false;       // An anomaly event has started and not ended.
-  bool changing = false;      // Likewise, a change of dynamics.
+  std::vector<Alarm> alarms;      // One for each limit that is set: above, then below.
+  bool anomaly = false;           // An anomaly event has started and not ended.
+  bool changing = false;          // Likewise, a change of dynamics.
+  std::vector<int64_t> times_ns;  // Of each step, only if they are unevenly spaced.
 
   bool operator==(const Forecast&) const = default;
 };

@@ -21,6 +21,7 @@ struct StreamStatus {
   uint64_t sequence = 0;
   int horizon_steps = 0;
   std::optional<int64_t> step_ns;
+  std::string timezone;                 // Of its calendar. Empty without times.
   std::optional<int64_t> last_time_ns;  // Of the latest slot.
   std::optional<double> last_value;     // The latest reading.
   uint64_t history_steps = 0;           // Slots kept,

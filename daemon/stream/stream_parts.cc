@@ -22,6 +22,7 @@ StreamParts::StreamParts(StreamSettings given, Training training, Catalogue cata
       grid(settings),
       series(WantedCapacity(), settings.counter, *this),
       forecaster(WantedOptions(), series.history()) {
+  series.SetCivilCalendar(settings.civil);
   std::vector<Event> none;
   monitor.SetLimits(settings, none);
 }
@@ -33,8 +34,12 @@ void StreamParts::OnRestart() {
 
 ForecastOptions StreamParts::WantedOptions() const {
   const int64_t steps = StepsOr(settings.horizon, grid.planned_step_ns(), kDefaultHorizonSteps);
-  return {static_cast<int>(std::min(steps, kMaxHorizonSteps)), settings.levels, settings.learning,
-          settings.counter, catalogue};
+  return {static_cast<int>(std::min(steps, kMaxHorizonSteps)),
+          settings.levels,
+          settings.learning,
+          settings.counter,
+          catalogue,
+          grid.clock() ? Calendar::BinsPerDay(grid.clock()->plan().step_ns) : 0};
 }
 
 size_t StreamParts::WantedCapacity() const {
@@ -43,6 +48,10 @@ size_t StreamParts::WantedCapacity() const {
 }
 
 void StreamParts::FollowSettings() {
+  if (settings.civil != series.history().civil) {
+    series.SetCivilCalendar(settings.civil);
+    forecaster.OnCivilCalendar();
+  }
   if (WantedOptions() != forecaster.options() || settings.counter != series.counter()) {
     series.Reshape(WantedCapacity(), settings.counter);
   } else if (WantedCapacity() != series.history().capacity()) {
@@ -117,6 +126,7 @@ void StreamParts::Restore(const Savepoint& savepoint) {
   const StreamSettings present = std::exchange(settings, savepoint.settings);
   Saved saved = Unpack(savepoint);
   series = std::move(saved.series);
+  series.SetCivilCalendar(settings.civil);
   live = saved.live;
   FollowClock();
   forecaster = Forecaster(WantedOptions(), series.history());

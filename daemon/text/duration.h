@@ -13,9 +13,10 @@ inline constexpr int64_t kSecondNs = 1000 * kMillisecondNs;
 inline constexpr int64_t kMinuteNs = 60 * kSecondNs;
 inline constexpr int64_t kHourNs = 60 * kMinuteNs;
 inline constexpr int64_t kDayNs = 24 * kHourNs;
+inline constexpr int64_t kMeanMonthNs = 2'629'746 * kSecondNs;  // Of the Gregorian calendar.
 
-// Nanoseconds from "250ms", "1.5h", "1h30m" or "10 min". The units are ns, us, ms, s, m, h, d and w, or their
-// names. A bare number, a negative one and more than 292 years are refused.
+// Nanoseconds from "250ms", "1.5h", "1h30m" or "10 min". The units are ns, us, ms, s, m, h, d, w and mo, or
+// their names. A bare number, a negative one and more than 292 years are refused.
 std::optional<int64_t> ParseDuration(std::string_view text);
 
 // Nanoseconds in one of those units.

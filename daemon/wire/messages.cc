@@ -104,6 +104,7 @@ void ToMessage(const StreamReport& report, v1::StreamStatus& message) {
   message.set_sequence(status.sequence);
   message.set_horizon_steps(status.horizon_steps);
   if (status.step_ns) message.set_step_ns(*status.step_ns);
+  message.set_timezone(status.timezone);
   if (status.last_time_ns) message.set_last_time_ns(*status.last_time_ns);
   if (status.last_value) message.set_last_value(*status.last_value);
   message.set_history_steps(status.history_steps);

@@ -72,7 +72,10 @@ void AddAnalyze(CLI::App& program) {
   command.Switch("--quiet", "Show no progress or notes", flags->quiet);
   flags->file.AddTo(command);
   AddForecastFlags(command.app(), flags->settings, kAnalysisSettings);
-  command.OnRun([flags] { RunAnalyze(*flags); });
+  command.OnRun([flags] {
+    flags->settings.civil.zone = flags->file.zone();
+    RunAnalyze(*flags);
+  });
 }
 
 }  // namespace takens::cli

@@ -131,7 +131,10 @@ void AddBacktest(CLI::App& program) {
   command.Switch("--quiet", "Show no progress or notes", flags->quiet);
   flags->file.AddTo(command);
   AddForecastFlags(command.app(), flags->settings);
-  command.OnRun([flags] { RunBacktest(*flags); });
+  command.OnRun([flags] {
+    flags->settings.civil.zone = flags->file.zone();
+    RunBacktest(*flags);
+  });
 }
 
 }  // namespace takens::cli

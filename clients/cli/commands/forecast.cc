@@ -70,7 +70,10 @@ void AddForecast(CLI::App& program) {
   command.Switch("--quiet", "Show no progress or notes", flags->quiet);
   flags->file.AddTo(command);
   AddForecastFlags(command.app(), flags->settings);
-  command.OnRun([flags] { RunForecast(*flags); });
+  command.OnRun([flags] {
+    flags->settings.civil.zone = flags->file.zone();
+    RunForecast(*flags);
+  });
 }
 
 }  // namespace takens::cli

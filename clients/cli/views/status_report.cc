@@ -130,6 +130,7 @@ std::string StreamFacts(const v1::StreamStatus& status) {
                     (status.has_last_time_ns() ? " at " + FormatTime(status.last_time_ns()) : "") +
                     ", step " + Grouped(status.origin()));
   add("Grid", status.has_step_ns() ? "every " + FormatDuration(status.step_ns()) : "");
+  add("Calendar", status.timezone());
   add("History", fmt::format("{}, {} with a reading", Steps(status.history_steps(), StepOf(status)),
                              Grouped(status.observed_steps())));
   add("Horizon", Steps(status.horizon_steps(), StepOf(status)));

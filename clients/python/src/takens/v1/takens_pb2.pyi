@@ -144,7 +144,7 @@ class Event(_message.Message):
     def __init__(self, stream: _Optional[str] = ..., time_ns: _Optional[int] = ..., kind: _Optional[_Union[Event.Kind, str]] = ..., ended: bool = ..., origin: _Optional[int] = ..., detail: _Optional[str] = ..., alarm: _Optional[_Union[Alarm, _Mapping]] = ..., value: _Optional[float] = ..., expected: _Optional[float] = ...) -> None: ...
 
 class Forecast(_message.Message):
-    __slots__ = ["alarms", "anomaly", "changing", "intervals", "model", "origin", "sequence", "skilful_steps", "start_time_ns", "state", "step_ns", "stream", "values"]
+    __slots__ = ["alarms", "anomaly", "changing", "intervals", "model", "origin", "sequence", "skilful_steps", "start_time_ns", "state", "step_ns", "stream", "times_ns", "values"]
     ALARMS_FIELD_NUMBER: _ClassVar[int]
     ANOMALY_FIELD_NUMBER: _ClassVar[int]
     CHANGING_FIELD_NUMBER: _ClassVar[int]
@@ -157,6 +157,7 @@ class Forecast(_message.Message):
     STATE_FIELD_NUMBER: _ClassVar[int]
     STEP_NS_FIELD_NUMBER: _ClassVar[int]
     STREAM_FIELD_NUMBER: _ClassVar[int]
+    TIMES_NS_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
     alarms: _containers.RepeatedCompositeFieldContainer[Alarm]
     anomaly: bool
@@ -170,8 +171,9 @@ class Forecast(_message.Message):
     state: State
     step_ns: int
     stream: str
+    times_ns: _containers.RepeatedScalarFieldContainer[int]
     values: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, stream: _Optional[str] = ..., origin: _Optional[int] = ..., sequence: _Optional[int] = ..., start_time_ns: _Optional[int] = ..., step_ns: _Optional[int] = ..., values: _Optional[_Iterable[float]] = ..., intervals: _Optional[_Iterable[_Union[Interval, _Mapping]]] = ..., skilful_steps: _Optional[int] = ..., model: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., alarms: _Optional[_Iterable[_Union[Alarm, _Mapping]]] = ..., anomaly: bool = ..., changing: bool = ...) -> None: ...
+    def __init__(self, stream: _Optional[str] = ..., origin: _Optional[int] = ..., sequence: _Optional[int] = ..., start_time_ns: _Optional[int] = ..., step_ns: _Optional[int] = ..., values: _Optional[_Iterable[float]] = ..., intervals: _Optional[_Iterable[_Union[Interval, _Mapping]]] = ..., skilful_steps: _Optional[int] = ..., model: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., alarms: _Optional[_Iterable[_Union[Alarm, _Mapping]]] = ..., anomaly: bool = ..., changing: bool = ..., times_ns: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Interval(_message.Message):
     __slots__ = ["level", "lower", "upper"]
@@ -257,7 +259,7 @@ class StreamList(_message.Message):
     def __init__(self, daemon: _Optional[_Union[DaemonStatus, _Mapping]] = ..., streams: _Optional[_Iterable[_Union[StreamStatus, _Mapping]]] = ...) -> None: ...
 
 class StreamStatus(_message.Message):
-    __slots__ = ["accuracy", "alarms", "anomaly", "asleep", "backfill", "changing", "counters", "forecast", "history_steps", "horizon_steps", "last_time_ns", "last_value", "notice", "observed_steps", "origin", "progress", "reason", "receipt", "sequence", "state", "step_ns", "stream", "training"]
+    __slots__ = ["accuracy", "alarms", "anomaly", "asleep", "backfill", "changing", "counters", "forecast", "history_steps", "horizon_steps", "last_time_ns", "last_value", "notice", "observed_steps", "origin", "progress", "reason", "receipt", "sequence", "state", "step_ns", "stream", "timezone", "training"]
     class CountersEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -287,6 +289,7 @@ class StreamStatus(_message.Message):
     STATE_FIELD_NUMBER: _ClassVar[int]
     STEP_NS_FIELD_NUMBER: _ClassVar[int]
     STREAM_FIELD_NUMBER: _ClassVar[int]
+    TIMEZONE_FIELD_NUMBER: _ClassVar[int]
     TRAINING_FIELD_NUMBER: _ClassVar[int]
     accuracy: Accuracy
     alarms: _containers.RepeatedCompositeFieldContainer[Alarm]
@@ -310,8 +313,9 @@ class StreamStatus(_message.Message):
     state: State
     step_ns: int
     stream: str
+    timezone: str
     training: bool
-    def __init__(self, stream: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., reason: _Optional[str] = ..., progress: _Optional[float] = ..., notice: _Optional[str] = ..., origin: _Optional[int] = ..., sequence: _Optional[int] = ..., horizon_steps: _Optional[int] = ..., step_ns: _Optional[int] = ..., last_time_ns: _Optional[int] = ..., last_value: _Optional[float] = ..., history_steps: _Optional[int] = ..., observed_steps: _Optional[int] = ..., alarms: _Optional[_Iterable[_Union[Alarm, _Mapping]]] = ..., anomaly: bool = ..., changing: bool = ..., accuracy: _Optional[_Union[Accuracy, _Mapping]] = ..., counters: _Optional[_Mapping[str, int]] = ..., backfill: _Optional[_Union[BackfillReport, _Mapping]] = ..., forecast: _Optional[_Union[Forecast, _Mapping]] = ..., training: bool = ..., receipt: _Optional[int] = ..., asleep: bool = ...) -> None: ...
+    def __init__(self, stream: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., reason: _Optional[str] = ..., progress: _Optional[float] = ..., notice: _Optional[str] = ..., origin: _Optional[int] = ..., sequence: _Optional[int] = ..., horizon_steps: _Optional[int] = ..., step_ns: _Optional[int] = ..., last_time_ns: _Optional[int] = ..., last_value: _Optional[float] = ..., history_steps: _Optional[int] = ..., observed_steps: _Optional[int] = ..., alarms: _Optional[_Iterable[_Union[Alarm, _Mapping]]] = ..., anomaly: bool = ..., changing: bool = ..., accuracy: _Optional[_Union[Accuracy, _Mapping]] = ..., counters: _Optional[_Mapping[str, int]] = ..., backfill: _Optional[_Union[BackfillReport, _Mapping]] = ..., forecast: _Optional[_Union[Forecast, _Mapping]] = ..., training: bool = ..., receipt: _Optional[int] = ..., asleep: bool = ..., timezone: _Optional[str] = ...) -> None: ...
 
 class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

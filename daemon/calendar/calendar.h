@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+
+#include "calendar/calendar_outlook.h"
+#include "calendar/departures.h"
+#include "calendar/profile_clock.h"
+#include "calendar/week_profile.h"
+#include "series/table.h"
+
+namespace takens {
+
+// What a stream does at each hour of the local day and week. It remembers weeks, however short the history
+// is, and forecasts the profile of the day to come plus what will be left of the present departure from it.
+class Calendar {
+ public:
+  // 0 if the step is too long for a calendar.
+  static int BinsPerDay(int64_t step_ns);
+
+  Calendar(int bins, size_t horizon) : horizon_(horizon), record_(bins), departures_(horizon) {}
+
+  // Learns the slots that it has not yet seen.
+  void Follow(const Table& table);
+  // The table has other slots beneath the same present, or another civil calendar.
+  void Reread(const Table& table);
+
+  // It is, a day after the first reading.
+  bool ready() const { return !profile_.empty(); }
+  // False unless it is ready.
+  bool WriteOutlook(const Table& table, size_t leads, CalendarOutlook& out) const;
+  bool seems_in_another_zone() const { return clock_.seems_in_another_zone(); }
+
+  void Transfer(Archive& archive);
+
+ private:
+  // Where a slot falls on the profile's clock.
+  struct Place {
+    int32_t date = 0;
+    double bins = 0;  // Since midnight.
+  };
+
+  Place PlaceOf(const Table& table, uint64_t slot) const;
+  void Learn(const Table& table, uint64_t slot);
+  void CloseDay(const Table& table, uint64_t end);
+
+  size_t horizon_;
+  ProfileClock clock_;
+  DayRecord record_;
+  WeekProfile profile_;
+  Departures departures_;
+  uint64_t end_ = 0;        // Of the slots that it has seen.
+  uint64_t day_first_ = 0;  // The open day's first slot.
+  int64_t first_ns_ = 0;    // The first reading's time.
+  double latest_ = 0;       // The latest reading.
+};
+
+}  // namespace takens

@@ -1,0 +1,70 @@
+#include "forecast/calendar_arbiter.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "forecast/outcomes.h"
+
+namespace takens {
+namespace {
+
+// All tuned.
+constexpr double kDisputeFrom = 2.5;  // In the calendar's spreads. Its say grows from here,
+constexpr double kDisputeFull = 5;    // and is full here.
+constexpr double kDisputeMemory = 32;
+constexpr double kDisputesPresumedLost = 0.5;
+constexpr double kWinsForSay = 0.6;  // The share of disputes from which it has a say,
+constexpr double kWinsForFullSay = 0.8;
+constexpr double kHourShare = 0.3;  // Of the spread that follows the hour. Some models know it already.
+constexpr size_t kMostPendingDisputes = 32;
+
+double Ramp(double value, double from, double to) {
+  return std::clamp((value - from) / (to - from), 0.0, 1.0);
+}
+
+}  // namespace
+
+void CalendarArbiter::Review(const CalendarOutlook& outlook, uint64_t origin, EnsembleForecast& forecast,
+                             std::vector<Dispute>* disputes) const {
+  const double say = Ramp(won_ / (judged_ + kDisputesPresumedLost), kWinsForSay, kWinsForFullSay);
+  size_t next_noted = 0;
+  for (size_t lead = 0; lead < forecast.leads; ++lead) {
+    double& value = forecast.blended[lead];
+    double& spread = forecast.spread[lead];
+    spread *= 1 + kHourShare * (outlook.scales[lead] - 1);
+    const double difference = outlook.values[lead] - value;
+    // No outcome ever tests the other models at an hour when the sensor is silent.
+    double share = outlook.silent[lead] != 0 ? 1 : 0;
+    if (share == 0) {
+      if (std::abs(difference) <= kDisputeFrom * outlook.spreads[lead]) continue;
+      share = say * Ramp(std::abs(difference) / (outlook.spreads[lead] + kTiny), kDisputeFrom, kDisputeFull);
+      // Neighbouring leads say the same thing.
+      if (disputes != nullptr && lead >= next_noted && disputes->size() < kMostPendingDisputes) {
+        disputes->push_back({origin + lead, value, outlook.values[lead]});
+        next_noted = 2 * (lead + 1);
+      }
+    }
+    value += share * difference;
+    spread += share * say * (outlook.spreads[lead] - spread);
+  }
+}
+
+void CalendarArbiter::Score(const Table& table) {
+  std::erase_if(pending_, [&](const Dispute& dispute) {
+    if (dispute.slot >= table.end) return false;
+    if (const double outcome = Outcomes{table, dispute.slot}.at(0); !std::isnan(outcome)) {
+      const bool won = std::abs(outcome - dispute.calendar) < std::abs(outcome - dispute.blend);
+      won_ += (won ? 1 : 0) - won_ / kDisputeMemory;
+      judged_ += 1 - judged_ / kDisputeMemory;
+    }
+    return true;
+  });
+}
+
+void CalendarArbiter::Transfer(Archive& archive) {
+  archive(1, pending_)(2, won_)(3, judged_);
+  archive.Require(won_ >= 0 && judged_ >= 0 && std::isfinite(won_ + judged_),
+                  "the calendar's record is invalid");
+}
+
+}  // namespace takens

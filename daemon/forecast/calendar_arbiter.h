@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "calendar/calendar_outlook.h"
+#include "forecast/ensemble_forecast.h"
+
+namespace takens {
+
+// Settles the leads at which the blend is several of the calendar's spreads away from the calendar.
+//
+// The blend's weights follow the latest forecasts, so a quiet night makes them forget who knew of yesterday's
+// morning. Disputes are rare, and their record is kept however long ago they were. While the calendar wins
+// most, it has its way in the next.
+class CalendarArbiter {
+ public:
+  struct Dispute {
+    uint64_t slot = 0;
+    double blend = 0;
+    double calendar = 0;
+
+    void Transfer(Archive& archive) { archive(1, slot)(2, blend)(3, calendar); }
+  };
+
+  // Also gives the spreads the calendar's knowledge of the hour. Adds a few of the disputes to any
+  // `disputes`.
+  void Review(const CalendarOutlook& outlook, uint64_t origin, EnsembleForecast& forecast,
+              std::vector<Dispute>* disputes) const;
+  // Judges the pending disputes whose slots have come.
+  void Score(const Table& table);
+  std::vector<Dispute>& pending() { return pending_; }
+
+  void Transfer(Archive& archive);
+
+ private:
+  std::vector<Dispute> pending_;
+  double won_ = 0;  // By the calendar. Both counts fade.
+  double judged_ = 0;
+};
+
+}  // namespace takens

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <algorithm>
+
+#include "calendar/calendar_outlook.h"
+#include "models/fit_request.h"
+
+namespace takens {
+
+// Offers the outlook of the stream's calendar to the blend. The calendar learns at every step, so there is no
+// fit.
+class CalendarModel final : public Model {
+ public:
+  static Fit Train(const FitRequest& /*request*/) { return nullptr; }
+
+  size_t Forecast(const Table& table, std::span<const double> /*memory*/, ForecastSpan out) const override {
+    if (table.outlook == nullptr) return 0;
+    const size_t leads = std::min(out.size(), table.outlook->values.size());
+    std::copy_n(table.outlook->values.begin(), leads, out.values.begin());
+    std::copy_n(table.outlook->spreads.begin(), leads, out.spreads.begin());
+    return leads;
+  }
+
+  void Transfer(Archive& /*archive*/) override {}
+};
+
+}  // namespace takens
