@@ -27,6 +27,7 @@ Ensemble::Ensemble(const ForecastOptions& options, const Table& table)
       verification_(options) {
   if (const size_t m = FindModel(options.kinds(), &ModelTraits::requested); m < members_.size())
     requested_ = m;
+  if (members_.back().kind->traits.needs_calendar) calendar_.emplace(options.calendar_bins, horizon_);
   Reread(table);
 }
 
@@ -41,6 +42,10 @@ bool Ensemble::OnAppend(const Table& table, uint64_t ahead) {
     if (!member.memory.empty() && member.present())
       member.model->Track(observed ? value : NAN, member.memory);
   }
+  if (calendar_) {
+    calendar_->Follow(table);
+    arbiter_.Score(table);
+  }
   const auto origin = origins_.Advance(table.target.size(), horizon_, verification_.mature() ? ahead : 0);
   if (observed) volatility_.Note(std::abs(value - expected_), origins_.steps());
   Expect(table);
@@ -53,7 +58,7 @@ bool Ensemble::Verify(const Table& table, const OriginSchedule::Origin& origin) 
     if (members_[m].model) members_[m].participation.NoteWeight(members_[m].kind->traits, MeanWeight(m));
   }
   thread_local EnsembleForecast forecast;
-  Forecast(table, origin.leads, /*everyone=*/true, forecast);
+  Forecast(table, origin.leads, /*everyone=*/true, forecast, &arbiter_.pending());
   // Behind a requested model that answers, the weights are only a fallback.
   const bool idle = requested_ && forecast.answered[*requested_] == forecast.leads && !origin.thorough;
   using enum Verification::Purpose;
@@ -76,6 +81,13 @@ void Ensemble::OnRevision(const Table& table, double value) {
 void Ensemble::OnResize(const Table& table) {
   verification_.DropPending();
   ResetParticipation(table);
+  RereadCalendar(table);
+}
+
+void Ensemble::RereadCalendar(const Table& table) {
+  if (calendar_) calendar_->Reread(table);
+  arbiter_.pending().clear();
+  latest_.leads = 0;
 }
 
 void Ensemble::Expect(const Table& table) {
@@ -161,6 +173,7 @@ Verification Ensemble::TakeScores() && {
 ModelSet Ensemble::Present() const {
   ModelSet present;
   for (size_t m = 0; m < members_.size(); ++m) present[m] = members_[m].present();
+  if (calendar_ && !calendar_->ready()) present[members_.size() - 1] = false;
   return present;
 }
 
@@ -174,6 +187,7 @@ uint32_t Ensemble::Ask(const Member& member, const Table& table, ForecastSpan ou
   if (!member.present()) return 0;
   const size_t answered = member.model->Forecast(table, member.memory, out);
   assert(answered <= out.size());
+  if (member.kind->traits.needs_calendar) return answered;  // It remembers values that the history has lost.
   const double range = highest_ - lowest_ + kLeastRelativeRange * std::abs(highest_);
   const double pace = kFastestTrend * range / table.target.size();
   for (int lead = 0; lead < static_cast<int>(answered); ++lead) {
@@ -185,9 +199,12 @@ uint32_t Ensemble::Ask(const Member& member, const Table& table, ForecastSpan ou
   return answered;
 }
 
-void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out) const {
+void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out,
+                        std::vector<CalendarArbiter::Dispute>* disputes) const {
   table.cache = &cache_;
   table.regime_start = regime_start_;
+  thread_local CalendarOutlook outlook;
+  if (calendar_ && calendar_->WriteOutlook(table, leads, outlook)) table.outlook = &outlook;
   thread_local std::vector<double> spreads;
   out.leads = leads;
   out.answered.assign(members_.size(), 0);
@@ -211,6 +228,7 @@ void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForeca
     out.answered[fallback_] = leads;
   }
   Combine(verification_.blend(), spreads, requested_, out);
+  if (table.outlook != nullptr) arbiter_.Review(outlook, table.end, out, disputes);
   for (const double factor = volatility_.factor(); double& spread : out.spread) spread *= factor;
 }
 
@@ -268,6 +286,7 @@ void Ensemble::Transfer(Archive& archive) {
   }
   archive(3, regime_start_)(4, verification_)(5, origins_)(6, volatility_);
   archive(7, lowest_)(8, highest_)(9, expected_);
+  if (calendar_ && (!archive.loading() || archive.Has(14))) archive(14, *calendar_)(15, arbiter_);
   archive.Require(-kLargestValue <= lowest_ && lowest_ <= highest_ && highest_ <= kLargestValue &&
                       std::abs(expected_) <= kLargestValue,
                   "a running statistic is invalid");

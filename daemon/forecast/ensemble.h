@@ -1,5 +1,7 @@
 #pragma once
 
+#include "calendar/calendar.h"
+#include "forecast/calendar_arbiter.h"
 #include "forecast/fitted_models.h"
 #include "forecast/member.h"
 #include "forecast/origin_schedule.h"
@@ -21,6 +23,7 @@ class Ensemble {
   void OnGap();
   void OnRevision(const Table& table, double value);
   void OnResize(const Table& table);
+  void RereadCalendar(const Table& table);
 
   // Something unusual has happened, so the weights must follow quickly.
   void Adapt();
@@ -44,6 +47,7 @@ class Ensemble {
   void WriteErrorPaths(const Table& table, std::vector<double>& paths) const;
   Accuracy accuracy() const;
   std::span<const Member> members() const { return members_; }
+  const Calendar* calendar() const { return calendar_ ? &*calendar_ : nullptr; }
 
   void Transfer(Archive& archive);
 
@@ -55,7 +59,8 @@ class Ensemble {
   double MeanWeight(size_t model) const;
 
   // Unless `everyone` is asked, models without weight are only when one with weight falls short.
-  void Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out) const;
+  void Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out,
+                std::vector<CalendarArbiter::Dispute>* disputes = nullptr) const;
   uint32_t Ask(const Member& member, const Table& table, ForecastSpan out) const;
   // The blend for the whole horizon, without the models' rows.
   const EnsembleForecast& Latest(const Table& table) const;
@@ -69,6 +74,8 @@ class Ensemble {
   Verification verification_;
   OriginSchedule origins_;
   Volatility volatility_;
+  std::optional<Calendar> calendar_;
+  CalendarArbiter arbiter_;
   double lowest_ = 0;  // Of the history at the last refit, and of the values since.
   double highest_ = 0;
   double expected_ = 0;

@@ -1,5 +1,6 @@
 #include "models/catalogue.h"
 
+#include "models/calendar_model.h"
 #include "models/direct/direct_mlp.h"
 #include "models/direct/direct_ridge.h"
 #include "models/direct/neighbours.h"
@@ -15,7 +16,7 @@
 
 namespace takens {
 
-// Ids up to 12 have been given out.
+// Ids up to 14 have been given out.
 ModelKinds BuiltInCatalogue(Method method) {
   static constexpr ModelKind kLast =
       KindOf<LastValue>(1, 1, "last", {.needs_no_fit = true, .naive = true, .fallback = true});
@@ -41,8 +42,10 @@ ModelKinds BuiltInCatalogue(Method method) {
                           &IteratedMlp::TrainIfNonlinear),
       KindOf<ReservoirRidge>(9, 1, "reservoir", kSpecialist),
       KindOf<Dynamics>(10, 1, "dynamics", kSpecialist),
+      KindOf<CalendarModel>(14, 1, "calendar", {.needs_no_fit = true, .needs_calendar = true}),
   };
   static_assert(std::size(kAuto) <= kMostModels);
+  static_assert(std::end(kAuto)[-1].traits.needs_calendar);
   if (method == Method::kRidge) return kRidge;
   if (method == Method::kMlp) return kMlp;
   return kAuto;

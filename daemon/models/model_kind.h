@@ -18,6 +18,8 @@ struct ModelTraits {
   bool costly = false;        // A fit takes seconds, so it is refitted only while it earns weight.
   bool slow = false;  // Its forecasts are costly too, so it serves only with a large share of the weight.
   bool specialist = false;  // For deterministic signals, which it may forecast alone.
+  // It needs no fit, and serves only once the stream's calendar has an outlook. It comes last in a catalogue.
+  bool needs_calendar = false;
 };
 
 struct ModelKind {
