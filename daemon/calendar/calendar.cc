@@ -16,6 +16,8 @@ constexpr int kQuarterHours = 96;
 // A slot is placed by this point of its step or first hour, since jitter would move a round time from bin to
 // bin.
 constexpr double kPointOfStep = 0.3;
+constexpr double kSilenceMarginNs = 1.5 * kHourNs;  // Tuned: a dark day is so much shorter at either end.
+constexpr double kLongestSilenceNs = 7 * kDayNs;
 
 double SlotsPerDay(const Table& table) { return static_cast<double>(kDayNs) / table.time_base->step_ns; }
 
@@ -43,9 +45,9 @@ int Calendar::BinsPerDay(int64_t step_ns) {
   return step_ns < kShortestOwnBinNs ? kQuarterHours : static_cast<int>((kDayNs + step_ns / 2) / step_ns);
 }
 
-Calendar::Place Calendar::PlaceOf(const Table& table, uint64_t slot) const {
-  const int64_t time_ns = Shifted(table.time_base->TimeOf(slot),
-                                  kPointOfStep * std::min<double>(table.time_base->step_ns, kHourNs));
+Calendar::Place Calendar::PlaceAt(const Table& table, int64_t slot_ns) const {
+  const int64_t time_ns =
+      Shifted(slot_ns, kPointOfStep * std::min<double>(table.time_base->step_ns, kHourNs));
   const int64_t local_ns = Shifted(time_ns, static_cast<double>(clock_.OffsetAt(time_ns).east_ns));
   const double share =
       static_cast<double>((local_ns % kDayNs + kDayNs) % kDayNs) / static_cast<double>(kDayNs);
@@ -83,6 +85,7 @@ void Calendar::Learn(const Table& table, uint64_t slot) {
     place = PlaceOf(table, slot);
   }
 
+  latest_ns_ = time_ns;
   latest_ = table.target[slot - table.first()];
   const auto bin = static_cast<int>(place.bins);
   if (ready()) {
@@ -169,9 +172,23 @@ bool Calendar::WriteOutlook(const Table& table, size_t leads, CalendarOutlook& o
   return true;
 }
 
+double Calendar::UsualSilenceNs(const Table& table) const {
+  if (!profile_.has_silence() || table.time_base == nullptr) return 0;
+  const double bin_ns = static_cast<double>(kDayNs) / record_.bins();
+  double silence_ns = 0;
+  for (int bins = 1;
+       bins * bin_ns <= std::max(silence_ns, kSilenceMarginNs) + bin_ns && bins * bin_ns < kLongestSilenceNs;
+       ++bins) {
+    const Place place = PlaceAt(table, Shifted(latest_ns_, bins * bin_ns));
+    if (profile_.On(place.date, *table.civil).silent[static_cast<size_t>(place.bins)] != 0)
+      silence_ns = bins * bin_ns;
+  }
+  return silence_ns > 0 ? silence_ns + kSilenceMarginNs : 0;
+}
+
 void Calendar::Transfer(Archive& archive) {
-  archive(1, clock_)(2, record_)(3, profile_)(4, departures_)(5, end_)(6, day_first_)(7, first_ns_)(8,
-                                                                                                    latest_);
+  archive(1, clock_)(2, record_)(3, profile_)(4, departures_)(5, end_)(6, day_first_)(7, first_ns_)(
+      8, latest_)(9, latest_ns_);
   archive.Require(profile_.Suits(record_.bins()) && std::abs(latest_) <= kLargestValue,
                   "the calendar does not match the step");
 }

@@ -28,6 +28,10 @@ class Calendar {
   bool ready() const { return !profile_.empty(); }
   // False unless it is ready.
   bool WriteOutlook(const Table& table, size_t leads, CalendarOutlook& out) const;
+  bool has_silence() const { return profile_.has_silence(); }
+  // How long the sensor usually stays silent after its latest reading, with a margin. 0 if it usually goes
+  // on.
+  double UsualSilenceNs(const Table& table) const;
   bool seems_in_another_zone() const { return clock_.seems_in_another_zone(); }
 
   void Transfer(Archive& archive);
@@ -39,7 +43,10 @@ class Calendar {
     double bins = 0;  // Since midnight.
   };
 
-  Place PlaceOf(const Table& table, uint64_t slot) const;
+  Place PlaceOf(const Table& table, uint64_t slot) const {
+    return PlaceAt(table, table.time_base->TimeOf(slot));
+  }
+  Place PlaceAt(const Table& table, int64_t slot_ns) const;
   void Learn(const Table& table, uint64_t slot);
   void CloseDay(const Table& table, uint64_t end);
 
@@ -51,7 +58,8 @@ class Calendar {
   uint64_t end_ = 0;        // Of the slots that it has seen.
   uint64_t day_first_ = 0;  // The open day's first slot.
   int64_t first_ns_ = 0;    // The first reading's time.
-  double latest_ = 0;       // The latest reading.
+  int64_t latest_ns_ = 0;
+  double latest_ = 0;  // The latest reading.
 };
 
 }  // namespace takens

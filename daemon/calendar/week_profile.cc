@@ -12,6 +12,7 @@ constexpr int kSaturday = 5;
 constexpr int kSunday = 6;
 constexpr int kHoliday = 7;
 constexpr int kKindsOfDay = 8;
+constexpr size_t kHoursOfDay = 24;
 
 // All tuned.
 constexpr double kWeightOfDayBefore = 0.96;
@@ -21,6 +22,7 @@ constexpr double kLeastWeekend =
     0.1;  // Root mean square difference from a working day, over that day's swing.
 constexpr double kLeastSwitch = 0.5;  // Of the swing, within an hour.
 constexpr int kFewestForHabit = 2;    // One day may be an odd one.
+constexpr size_t kLeastSilentHours = 2;
 constexpr size_t kFewestToDropOne = 4;
 
 using Curve = std::vector<double>;
@@ -219,9 +221,21 @@ bool IsUsuallySilent(std::span<const WeightedDay> days, size_t bin, const float*
   return count >= kFewestForHabit && balance > 0;
 }
 
+// Shorter silences are only a sensor that is slower than the step.
+void DropShortSilences(std::span<uint8_t> silent) {
+  const size_t bins = silent.size();
+  for (size_t before = 0; before < bins; ++before) {
+    if (silent[before] != 0) continue;
+    size_t run = 0;
+    while (silent[(before + run + 1) % bins] != 0) ++run;
+    if (run * kHoursOfDay >= kLeastSilentHours * bins) continue;
+    for (; run > 0; --run) silent[(before + run) % bins] = 0;
+  }
+}
+
 bool SeemsNatural(const Curve& working, const Curve& off) {
   const auto [low, high] = std::ranges::minmax(working);
-  const size_t hour = std::max<size_t>(working.size() / 24, 1);
+  const size_t hour = std::max<size_t>(working.size() / kHoursOfDay, 1);
   for (size_t bin = 0; bin < working.size(); ++bin) {
     if (std::abs(working[(bin + hour) % working.size()] - working[bin]) > kLeastSwitch * (high - low))
       return false;
@@ -270,6 +284,7 @@ WeekProfile::WeekProfile(const DayRecord& record, const CivilCalendar& civil)
     for (int bin = 0; bin < record.bins(); ++bin)
       silent_.push_back(
           IsUsuallySilent(std::ssize(days) > kFewestForHabit ? days : all, bin, all[0].means.data()) ? 1 : 0);
+    DropShortSilences(std::span(silent_).last(record.bins()));
   }
   seems_natural_ = SeemsNatural(working, off);
 }

@@ -53,6 +53,7 @@ Observation SlotSeries::Append(double reading, StreamCounters& counters) {
         return observation;
       }
       counters.counter_resets += first ? 0 : 1;
+      first ? resets_.NoteReading(history_, reading) : resets_.NoteReset(history_, reading);
       Push(StandIn(), Slot::kFilled);
       differencer_.Restart(index, reading);
       gap_ = first ? 1 : 0;
@@ -71,6 +72,7 @@ Observation SlotSeries::Append(double reading, StreamCounters& counters) {
   }
   if (observation.verdict != GlitchScreen::Verdict::kOrdinary) Release();
   if (gap_ > 0) MendGap(value, expected);
+  if (counter_) resets_.NoteReading(history_, reading);
   Push(value, Slot::kObserved);
   if (counter_) differencer_.Trust(index, reading);
   latest_ = reading;
@@ -210,6 +212,7 @@ void SlotSeries::Reshape(size_t capacity, bool counter) {
   ApplyLate();
   if (counter == std::exchange(counter_, counter)) return Restart(SlotList(history_), capacity);
   differencer_ = {};
+  resets_ = {};
   if (counter && readings_ > 0) differencer_.Trust(history_.end() - 1 - gap_, latest_);
   Restart(counter ? ToIncrements(history_) : ToReadings(history_, latest_), capacity);
 }
@@ -265,8 +268,8 @@ void SlotSeries::ReviewOpening(StreamCounters& counters) {
 }
 
 void SlotSeries::Transfer(Archive& archive) {
-  archive(1, history_)(2, screen_)(3, differencer_)(4, late_)(5, latest_)(6, readings_)(7, gap_)(8,
-                                                                                                 unsettled_);
+  archive(1, history_)(2, screen_)(3, differencer_)(4, late_)(5, latest_)(6, readings_)(7, gap_)(
+      8, unsettled_)(9, resets_);
   archive.Require(
       std::abs(latest_) <= kLargestValue && gap_ < (1ULL << 62) && (readings_ == 0 || history_.size() > 0),
       "the series disagrees with its history");

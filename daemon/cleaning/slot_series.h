@@ -6,6 +6,7 @@
 #include "cleaning/counter_differencer.h"
 #include "cleaning/glitch_screen.h"
 #include "cleaning/resample.h"
+#include "cleaning/reset_schedule.h"
 #include "grid/slot_sink.h"
 #include "series/history_listener.h"
 #include "series/stream_counters.h"
@@ -68,6 +69,11 @@ class SlotSeries {
   // The latest trusted reading, or where a counter is thought to stand.
   double level() const { return counter_ ? differencer_.level() : latest_; }
   const GlitchScreen& screen() const { return screen_; }
+  const ResetSchedule& resets() const { return resets_; }
+  // From a series of older readings, unless it knows its own.
+  void InheritResets(const SlotSeries& older) {
+    if (!resets_.known() && older.resets_.known()) resets_ = older.resets_;
+  }
 
   void Transfer(Archive& archive);
 
@@ -88,6 +94,7 @@ class SlotSeries {
   bool counter_;
   GlitchScreen screen_;
   CounterDifferencer differencer_;
+  ResetSchedule resets_;
   std::vector<GlitchScreen::Held> late_;
   double latest_ = 0;
   uint64_t readings_ = 0;

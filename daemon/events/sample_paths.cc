@@ -20,12 +20,20 @@ void SamplePaths::Draw(const SlotSeries& series, const Forecaster& forecaster) {
   forecaster.WriteErrorPaths(values_);
   if (count() < kFewestPaths) SpreadOverBand();
 
+  series.resets().WriteLeads(series.history(), horizon, resets_);
   const double* centre = centre_.values.data();
   for (size_t first = 0; first < values_.size(); first += horizon) {
     double* path = &values_[first];
 #pragma omp simd
     for (size_t lead = 0; lead < horizon; ++lead) path[lead] += centre[lead];
-    if (series.counter()) std::inclusive_scan(path, path + horizon, path, std::plus(), series.level());
+    if (!series.counter()) continue;
+    path[0] += series.level();
+    double* from = path;
+    for (const size_t reset : resets_) {
+      std::inclusive_scan(from, path + reset, from);
+      *(from = path + reset) = series.resets().restart();
+    }
+    std::inclusive_scan(from, path + horizon, from);
   }
 }
 

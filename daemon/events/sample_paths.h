@@ -9,7 +9,8 @@
 namespace takens {
 
 // Whole paths that the readings may take over the horizon, each as likely as the next: the forecast plus
-// the errors of past forecasts. A counter's are summed from where it stands.
+// the errors of past forecasts. A counter's are summed from where it stands, and start again at each reset
+// that is due.
 class SamplePaths {
  public:
   // Allocates nothing once it has been used.
@@ -17,6 +18,8 @@ class SamplePaths {
 
   // The forecast itself. For a counter, its increments.
   std::span<const double> centre() const { return centre_.values; }
+  // The leads at which a counter starts again.
+  std::span<const size_t> resets() const { return resets_; }
   size_t count() const { return values_.size() / horizon_; }
   // Every path, one after another.
   std::span<const double> all() const { return values_; }
@@ -29,6 +32,7 @@ class SamplePaths {
 
   size_t horizon_ = 1;
   Prediction centre_;
+  std::vector<size_t> resets_;
   std::vector<double> values_;
 };
 

@@ -13,6 +13,7 @@ namespace {
 
 std::string Reason(const StreamParts& parts, const StreamStatus& status) {
   std::vector<std::string> reasons;
+  const Calendar* calendar = parts.forecaster.calendar();
   if (parts.monitor.stale()) reasons.emplace_back(Describe(parts.monitor.stale_watch().cause()));
   if (parts.grid.state() == TimeGrid::State::kOpening) {
     reasons.emplace_back("waiting for the times to show the step, which takes up to 15 different ones");
@@ -23,7 +24,8 @@ std::string Reason(const StreamParts& parts, const StreamStatus& status) {
     reasons.emplace_back("waiting for its first training");
   }
 
-  if (status.history_steps > 2 * kLongestFill && 2 * status.observed_steps < status.history_steps) {
+  if (status.history_steps > 2 * kLongestFill && 2 * status.observed_steps < status.history_steps &&
+      (calendar == nullptr || !calendar->has_silence())) {
     reasons.push_back(
         fmt::format("only {}% of its slots hold a reading: if that is usual, raise --step, or set --hold if "
                     "the sensor reports only on change",
@@ -49,8 +51,7 @@ std::string Reason(const StreamParts& parts, const StreamStatus& status) {
           parts.horizon(), parts.series.history().capacity()));
     }
   }
-  if (const Calendar* calendar = parts.forecaster.calendar();
-      calendar != nullptr && calendar->seems_in_another_zone()) {
+  if (calendar != nullptr && calendar->seems_in_another_zone()) {
     reasons.push_back(
         fmt::format("its day has moved by an hour against {}, as with daylight saving: set --timezone to the "
                     "sensor's zone, such as Europe/Berlin",

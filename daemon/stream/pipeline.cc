@@ -182,10 +182,17 @@ void Pipeline::AppendReading(double value, bool raw) {
   EndStep();
 }
 
+// After the latest reading.
+uint64_t Pipeline::UsuallyEmptySlots() const {
+  const std::optional<TimeBase>& time_base = history().time_base;
+  return time_base ? static_cast<uint64_t>(parts_.UsualSilenceNs() / time_base->step_ns) : 0;
+}
+
 void Pipeline::AppendEmpty(uint64_t count) {
   parts_.counters.empty_slots += count;
   parts_.series.AppendEmpty(count);
-  if (parts_.series.readings() > 0) parts_.monitor.stale_watch().NoteEmpty(count);
+  const uint64_t unusual = parts_.series.gap() - std::min(parts_.series.gap(), UsuallyEmptySlots());
+  if (parts_.series.readings() > 0) parts_.monitor.stale_watch().NoteEmpty(std::min(count, unusual));
   EndStep();
 }
 

@@ -40,6 +40,7 @@ class Pipeline final : public GridSink {
   void EndSample();
   void FollowDropping();
   void AppendReading(double value, bool raw);
+  uint64_t UsuallyEmptySlots() const;
   void AppendEmpty(uint64_t count);
   void Show(PastReading reading) const;
   void Train();

@@ -87,6 +87,9 @@ void PlaceRows(StreamParts& parts, std::span<const TimedValue> rows, int64_t unt
   Persistence persistence;
   SlotSeries old(history.capacity(), parts.series.counter(), persistence);
   persistence.Follow(old.history());
+  old.SetCivilCalendar(history.civil);
+  if (const std::optional<SlotClock>& clock = parts.grid.clock())
+    old.SetTimeBase(clock->TimeBaseAt(-bins[0].slot));
   CleanBins(bins, parts.settings.hold, old);
   for (const Bin& bin : bins) {
     const bool taken =
@@ -100,6 +103,7 @@ void PlaceRows(StreamParts& parts, std::span<const TimedValue> rows, int64_t unt
   }
   if (report.kept == kept_before) return;
 
+  parts.series.InheritResets(old);
   const SlotList merged = Merge(history, old.history(), bins[0].slot);
   if (ahead > 0 || parts.series.readings() == 0) {
     parts.series.ContinueFrom(old, merged, ahead, ahead - bins.back().slot);

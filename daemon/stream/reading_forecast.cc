@@ -25,7 +25,9 @@ void SummariseCounter(const SlotSeries& series, const Forecaster& forecaster, Pr
     for (size_t lead = 0; lead < horizon; ++lead) {
       const double quantile = std::lerp(sorted[below * horizon + lead], sorted[above * horizon + lead],
                                         position - static_cast<double>(below));
-      curve[lead] = std::max(quantile, lead == 0 ? series.level() : curve[lead - 1]);
+      curve[lead] = std::ranges::binary_search(paths.resets(), lead)
+                        ? quantile
+                        : std::max(quantile, lead == 0 ? series.level() : curve[lead - 1]);
     }
   };
   put(out.values, 0.5);

@@ -84,11 +84,18 @@ void StreamParts::AddTimes(Alarm& alarm) const {
   }
 }
 
+double StreamParts::UsualSilenceNs() const {
+  const Calendar* calendar = forecaster.calendar();
+  return calendar != nullptr && calendar->ready() ? calendar->UsualSilenceNs(series.history().table()) : 0;
+}
+
 std::optional<int64_t> StreamParts::SilenceDeadline() const {
   if (series.readings() == 0) return std::nullopt;
   std::optional<double> interval_ns = grid.interval_ns();
   if (!interval_ns && settings.step_ns) interval_ns = static_cast<double>(*settings.step_ns);
-  return monitor.stale_watch().silence_deadline_ns(settings.stale_after_ns, interval_ns, settings.hold);
+  const std::optional<int64_t> deadline_ns =
+      monitor.stale_watch().silence_deadline_ns(settings.stale_after_ns, interval_ns, settings.hold);
+  return deadline_ns && !settings.stale_after_ns ? Shifted(*deadline_ns, UsualSilenceNs()) : deadline_ns;
 }
 
 double StreamParts::Usable(double value) const {

@@ -47,6 +47,8 @@ struct StreamParts final : HistoryListener {
   // Of the slot this many steps after the latest.
   std::optional<int64_t> TimeOf(int64_t step) const;
   void AddTimes(Alarm& alarm) const;
+  // As in Calendar.
+  double UsualSilenceNs() const;
   // When the stream will have been silent too long, if ever.
   std::optional<int64_t> SilenceDeadline() const;
   // NaN unless the value is a reading.
