@@ -23,7 +23,7 @@ Gridded PutOnGrid(StreamSettings settings, const Samples& samples, int64_t most_
   stream.Finish(events);
   const History& history = stream.history();
   const StreamStatus status = stream.status();
-  return {{history.values().begin(), history.values().end()},
+  return {stream.LatestValues(history.size()),
           {history.slots().begin(), history.slots().end()},
           stream.origin(),
           status.step_ns,

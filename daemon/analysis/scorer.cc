@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "series/circle.h"
+
 namespace takens {
 namespace {
 
@@ -109,13 +111,16 @@ void Scorer::ReleaseOldest() {
     naive_sums_.resize(held.actuals.size(), std::vector<double>(held.naive.size()));
   }
   for (size_t lead = 0; lead < held.actuals.size(); ++lead) {
-    const double actual = held.actuals[lead];
+    const auto near = [&, wrap = stream_.settings().wrap](double forecast) {
+      return wrap ? Unwrapped(held.actuals[lead], forecast, *wrap) : held.actuals[lead];
+    };
+    const double actual = near(prediction.values[lead]);
     if (std::isnan(actual) || held.suspect[lead]) continue;
     ErrorScore& sum = sums_[lead];
     ++sum.outcomes;
     sum.error += std::abs(actual - prediction.values[lead]);
     for (size_t m = 0; m < held.naive.size(); ++m)
-      naive_sums_[lead][m] += std::abs(actual - held.naive[m][lead]);
+      naive_sums_[lead][m] += std::abs(near(held.naive[m][lead]) - held.naive[m][lead]);
     for (size_t i = 0; i < prediction.bands.size(); ++i) {
       const Band& band = prediction.bands[i];
       sum.coverage[i] += band.lower[lead] <= actual && actual <= band.upper[lead] ? 1 : 0;

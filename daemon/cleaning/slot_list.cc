@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "series/circle.h"
+
 namespace takens {
 
 SlotList::SlotList(const History& history)
@@ -27,6 +29,14 @@ void SlotList::FillShortGaps() {
       slots[i - back] = Slot::kFilled;
     }
     gap = 0;
+  }
+}
+
+void SlotList::Unwrap(double period) {
+  double before = NAN;
+  for (double& value : values) {
+    if (!std::isnan(value))
+      before = value = std::clamp(Unwrapped(value, before, period), -kLargestValue, kLargestValue);
   }
 }
 

@@ -17,6 +17,8 @@ struct SlotList {
   void Add(double value, Slot slot);
   // Draws a line across each short gap that has a value on both sides.
   void FillShortGaps();
+  // Moves each value by whole periods, to the nearest that it can be to the one before.
+  void Unwrap(double period);
   // Ends at `end`, or later if the slots would not fit before it.
   History ToHistory(size_t capacity, uint64_t end) const;
 

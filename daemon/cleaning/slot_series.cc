@@ -20,6 +20,10 @@ double Storable(double value) { return std::clamp(value, -kLargestValue, kLarges
 
 void SlotSeries::Push(double value, Slot slot) {
   history_.Append(value, slot);
+  if (!counter_ && !wrap_) {
+    floor_.Follow(history_);
+    ceiling_.Follow(history_);
+  }
   listener_->OnAppend();
 }
 
@@ -30,7 +34,30 @@ void SlotSeries::PushMissing(uint64_t count) {
 
 void SlotSeries::Revise(uint64_t index, double value, Slot slot) {
   history_.Revise(index, value, slot);
+  if (slot == Slot::kObserved && (value < floor().value_or(value) || value > ceiling().value_or(value)))
+    SearchForBounds();
   listener_->OnRevision(value);
+}
+
+void SlotSeries::SearchForBounds() {
+  floor_ = LearnedBound(LearnedBound::Side::kFloor);
+  ceiling_ = LearnedBound(LearnedBound::Side::kCeiling);
+  if (counter_ || wrap_) return;
+  floor_.Search(history_);
+  ceiling_.Search(history_);
+}
+
+// The reading as the history would keep it.
+double SlotSeries::Near(double reading, double reference) const {
+  return wrap_ ? Storable(Unwrapped(reading, reference, *wrap_)) : reading;
+}
+
+double SlotSeries::NearSlot(double reading, uint64_t back) const {
+  if (!wrap_) return reading;
+  const auto values = history_.values();
+  const auto known = std::find_if_not(values.rbegin() + std::min<uint64_t>(back, values.size()),
+                                      values.rend(), [](double value) { return std::isnan(value); });
+  return Near(reading, known != values.rend() ? *known : listener_->Expected());
 }
 
 Observation SlotSeries::Append(double reading, StreamCounters& counters) {
@@ -40,7 +67,11 @@ Observation SlotSeries::Append(double reading, StreamCounters& counters) {
   Observation observation{.reading = reading,
                           .expected = counter_ ? differencer_.level() + expected : expected,
                           .comparable = unsettled_ == 0 && readings_ >= kOpeningReadings};
-  double value = reading;
+  double value = Near(reading, expected);
+  if (wrap_) {
+    observation.reading = reading = Wrapped(reading);
+    observation.expected = Near(expected, reading);
+  }
   if (counter_) {
     const std::optional<double> increment = differencer_.Increment(index, reading, expected);
     if (!increment) {
@@ -130,9 +161,9 @@ void SlotSeries::MendGap(double value, double expected) {
 Observation SlotSeries::Peek(double reading) const {
   const double expected = listener_->Expected();
   const std::optional<double> value =
-      counter_ ? differencer_.Increment(history_.end(), reading, expected) : reading;
+      counter_ ? differencer_.Increment(history_.end(), reading, expected) : Near(reading, expected);
   return {.reading = reading,
-          .expected = counter_ ? differencer_.level() + expected : expected,
+          .expected = counter_ ? differencer_.level() + expected : Near(expected, reading),
           .verdict = value ? screen_.Peek(history_.end(), *value) : GlitchScreen::Verdict::kOrdinary};
 }
 
@@ -142,7 +173,7 @@ void SlotSeries::Rewrite(std::span<const PastReading> readings, StreamCounters& 
   for (const PastReading& reading : readings) {
     if (reading.back >= history_.size() || std::isnan(reading.value)) continue;
     const uint64_t index = history_.end() - 1 - reading.back;
-    double value = reading.value;
+    double value = NearSlot(reading.value, reading.back);
     if (counter_) {
       const std::optional<PastReading> base = std::exchange(before, reading);
       if (!base || value < base->value) continue;
@@ -155,7 +186,7 @@ void SlotSeries::Rewrite(std::span<const PastReading> readings, StreamCounters& 
     Revise(index, value, Slot::kObserved);
     if (reading.back > gap_) continue;
     gap_ = reading.back;
-    latest_ = reading.value;
+    latest_ = Wrapped(reading.value);
     if (counter_) differencer_.Trust(index, reading.value);
   }
 }
@@ -179,6 +210,7 @@ double SlotSeries::ReadingAt(uint64_t back) const { return counter_ ? NAN : Obse
 LateFit SlotSeries::PlaceLate(uint64_t back, double reading, bool completes) {
   if (std::isnan(reading)) return LateFit::kSame;
   if (back >= history_.size()) return LateFit::kGone;
+  reading = NearSlot(reading, back);
   if (const double known = ObservedAt(back); !std::isnan(known) && !completes)
     return known == reading ? LateFit::kSame : LateFit::kConflict;
   // The readings on either side have already told what a counter did in this slot.
@@ -190,6 +222,7 @@ LateFit SlotSeries::PlaceLate(uint64_t back, double reading, bool completes) {
 }
 
 void SlotSeries::HoldSince(uint64_t back, double reading) {
+  reading = NearSlot(reading, back);
   // The slots to come will bring such a reading anyway.
   if (counter_ || std::isnan(reading) || screen_.IsFarOut(reading)) return;
   if (late_.size() >= kMostLateWaiting) ApplyLate();
@@ -215,6 +248,15 @@ void SlotSeries::Reshape(size_t capacity, bool counter) {
   resets_ = {};
   if (counter && readings_ > 0) differencer_.Trust(history_.end() - 1 - gap_, latest_);
   Restart(counter ? ToIncrements(history_) : ToReadings(history_, latest_), capacity);
+}
+
+void SlotSeries::Rewrap(std::optional<double> wrap) {
+  ApplyLate();
+  SlotList list(history_);
+  for (double& value : list.values) value = Wrapped(value);
+  wrap_ = wrap;
+  if (wrap) list.Unwrap(*wrap);
+  Restart(list, history_.capacity());
 }
 
 void SlotSeries::Restart(const SlotList& slots, size_t capacity) {
@@ -247,6 +289,7 @@ void SlotSeries::Replace(const SlotList& list, size_t capacity, uint64_t end) {
   differencer_.Renumber(history_.end() - old_end);
   late_.clear();
   screen_ = GlitchScreen(history_);
+  SearchForBounds();
   const std::span<const Slot> slots = history_.slots();
   readings_ = history_.CountObserved();
   gap_ = std::find(slots.rbegin(), slots.rend(), Slot::kObserved) - slots.rbegin();
@@ -269,7 +312,7 @@ void SlotSeries::ReviewOpening(StreamCounters& counters) {
 
 void SlotSeries::Transfer(Archive& archive) {
   archive(1, history_)(2, screen_)(3, differencer_)(4, late_)(5, latest_)(6, readings_)(7, gap_)(
-      8, unsettled_)(9, resets_);
+      8, unsettled_)(9, resets_)(10, circle_)(11, floor_)(12, ceiling_);
   archive.Require(
       std::abs(latest_) <= kLargestValue && gap_ < (1ULL << 62) && (readings_ == 0 || history_.size() > 0),
       "the series disagrees with its history");

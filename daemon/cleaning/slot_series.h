@@ -5,9 +5,11 @@
 
 #include "cleaning/counter_differencer.h"
 #include "cleaning/glitch_screen.h"
+#include "cleaning/learned_bound.h"
 #include "cleaning/resample.h"
 #include "cleaning/reset_schedule.h"
 #include "grid/slot_sink.h"
+#include "series/circle.h"
 #include "series/history_listener.h"
 #include "series/stream_counters.h"
 
@@ -23,9 +25,9 @@ struct Observation {
   bool held_back() const { return GlitchScreen::HoldsBack(verdict); }
 };
 
-// Keeps a stream's history, and cleans the values on their way into it: a counter is differenced, glitches
-// are held back, and short gaps are filled. A fill is first a forecast, so that it owes nothing to the
-// future, and is bent towards the reading that ends the gap when that comes.
+// Keeps a stream's history, and cleans the values on their way into it: a counter is differenced, angles are
+// unwrapped, glitches are held back, and short gaps are filled. A fill is first a forecast, so that it owes
+// nothing to the future, and is bent towards the reading that ends the gap when that comes.
 class SlotSeries {
  public:
   // `listener` hears of each change to the history, but not of loading it.
@@ -61,8 +63,22 @@ class SlotSeries {
   void SetTimeBase(const TimeBase& time_base) { history_.time_base = time_base; }
   void SetCivilCalendar(const CivilCalendar& civil) { history_.civil = civil; }
 
+  // For a series that is new or just loaded. Rewrap restarts any other.
+  void SetWrap(std::optional<double> wrap) { wrap_ = wrap; }
+  void Rewrap(std::optional<double> wrap);
+  // Each raw reading shows the range of values that go round.
+  void NoteRange(double reading) {
+    if (wrap_) circle_.Note(reading, *wrap_);
+  }
+
   const History& history() const { return history_; }
   bool counter() const { return counter_; }
+  std::optional<double> wrap() const { return wrap_; }
+  // A value of the history or of a forecast, as the sensor would give it.
+  double Wrapped(double value) const { return wrap_ ? circle_.Wrapped(value, *wrap_) : value; }
+  // What the signal keeps returning to and never passes, if anything.
+  std::optional<double> floor() const { return floor_.value(); }
+  std::optional<double> ceiling() const { return ceiling_.value(); }
   uint64_t readings() const { return readings_; }
   // Slots since the latest trusted reading.
   uint64_t gap() const { return gap_; }
@@ -81,6 +97,9 @@ class SlotSeries {
   void Push(double value, Slot slot);
   void PushMissing(uint64_t count);
   void Revise(uint64_t index, double value, Slot slot);
+  void SearchForBounds();
+  double Near(double reading, double reference) const;
+  double NearSlot(double reading, uint64_t back) const;
   void Release();
   double ObservedAt(uint64_t back) const;
   double StandIn() const;
@@ -95,6 +114,10 @@ class SlotSeries {
   GlitchScreen screen_;
   CounterDifferencer differencer_;
   ResetSchedule resets_;
+  std::optional<double> wrap_;
+  Circle circle_;
+  LearnedBound floor_{LearnedBound::Side::kFloor};
+  LearnedBound ceiling_{LearnedBound::Side::kCeiling};
   std::vector<GlitchScreen::Held> late_;
   double latest_ = 0;
   uint64_t readings_ = 0;

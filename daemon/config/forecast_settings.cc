@@ -56,6 +56,8 @@ constexpr Setting<StreamSettings> kForecastSettings[] = {
      [](auto& s, auto& w) { s.min = ToOptional(w[0], ToNumber); }},
     {"max", Arity::kOne, "VALUE", "A physical bound that no forecast goes above",
      [](auto& s, auto& w) { s.max = ToOptional(w[0], ToNumber); }},
+    {"wrap", Arity::kOne, "PERIOD", "The values go round, as degrees do at 360",
+     [](auto& s, auto& w) { s.wrap = ToOptional(w[0], ToNumber); }},
 
     {"timezone", Arity::kOne, "ZONE", kTimezoneHelp, [](auto& s, auto& w) { s.civil.zone = ToZone(w[0]); }},
     {"holidays", Arity::kPath, "FILE", "Dates that are not working days, one to a line",

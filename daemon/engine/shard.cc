@@ -35,7 +35,7 @@ UnusedSamples UnusedOf(const Stream& stream) {
 HistoryTail TailOf(const Stream& stream, size_t steps) {
   const History& history = stream.history();
   const auto kept = static_cast<ptrdiff_t>(std::min(steps, history.size()));
-  return {{history.values().end() - kept, history.values().end()},
+  return {stream.LatestValues(kept),
           {history.slots().end() - kept, history.slots().end()},
           history.end(),
           stream.settings().counter};

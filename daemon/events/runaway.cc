@@ -73,7 +73,7 @@ bool IsNovel(std::span<const double> earlier, const Line& line, double sign) {
 std::optional<Runaway> FindRunaway(const SlotSeries& series, double sign) {
   const GlitchScreen& screen = series.screen();
   const double below_record = sign > 0 ? screen.high() - series.level() : series.level() - screen.low();
-  if (series.counter() || below_record > screen.range() / 4) return std::nullopt;
+  if (series.counter() || series.wrap() || below_record > screen.range() / 4) return std::nullopt;
 
   const std::span<const double> values = series.history().values();
   std::optional<Line> best;

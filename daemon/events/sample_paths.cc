@@ -26,6 +26,8 @@ void SamplePaths::Draw(const SlotSeries& series, const Forecaster& forecaster) {
     double* path = &values_[first];
 #pragma omp simd
     for (size_t lead = 0; lead < horizon; ++lead) path[lead] += centre[lead];
+    if (series.wrap())
+      std::transform(path, path + horizon, path, [&](double value) { return series.Wrapped(value); });
     if (!series.counter()) continue;
     path[0] += series.level();
     double* from = path;

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "archive/archive.h"
+#include "series/circle.h"
 #include "series/table.h"
 #include "settings/settings.h"
 
@@ -26,6 +27,11 @@ class Gatherer {
     least_ = std::min(least_, value);
     most_ = std::max(most_, value);
     if (newest) last_ = value;
+  }
+
+  // The same for values that may go round. Each is taken on the turn that is nearest to the mean so far.
+  void AddAround(std::optional<double> wrap, double value, bool newest = true, uint64_t count = 1) {
+    Add(wrap && !empty() ? Unwrapped(value, Combined(Aggregate::kMean), *wrap) : value, newest, count);
   }
 
   bool empty() const { return count_ == 0; }

@@ -15,13 +15,15 @@ struct GridRules {
         horizon_ns(settings.horizon.duration_ns),
         aggregate(settings.counter ? Aggregate::kLast : settings.aggregate),
         hold(settings.hold),
-        counter(settings.counter) {}
+        counter(settings.counter),
+        wrap(settings.wrap) {}
 
   std::optional<int64_t> step_ns;
   int64_t horizon_ns;  // 0 unless the horizon is a duration.
   Aggregate aggregate;
   bool hold;
   bool counter;
+  std::optional<double> wrap;
 
   bool operator==(const GridRules&) const = default;
 };

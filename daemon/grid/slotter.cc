@@ -69,7 +69,7 @@ bool Slotter::Put(TimedValue sample, SlotSink& sink, uint64_t count) {
   if (gathers()) {
     if (gatherer_.empty() || gathered_.size() == kMostRecent) gathered_.clear();
     gathered_.push_back(HashOf(sample));
-    gatherer_.Add(sample.value, newest, count);
+    gatherer_.AddAround(rules_.wrap, sample.value, newest, count);
   } else if (crowds) {
     clock_->Pass(1);
     sink.Close(sample.value);
@@ -95,7 +95,7 @@ LateFit Slotter::PutLate(std::span<const TimedValue> samples, std::optional<Time
     gatherer.Add(sink.ReadingAt(-slot), /*newest=*/true, SamplesIn(slot));
   const bool completes = !gatherer.empty();
   const bool newest = !completes || !covered_.Meets({samples.back().time_ns, SpanOf(slot).last_ns});
-  for (const TimedValue& sample : samples) gatherer.Add(sample.value, newest, count);
+  for (const TimedValue& sample : samples) gatherer.AddAround(rules_.wrap, sample.value, newest, count);
   double value = gatherer.Value(rules_.aggregate);
   if (rules_.counter && !std::isnan(value)) {
     // A steady counter has the same increments at any time, but its new readings are higher than its old. No
@@ -135,14 +135,14 @@ void Slotter::RewriteSlots(std::span<const TimedValue> samples, SlotSink& sink) 
   Gatherer gatherer;
   for (size_t i = 0; i < samples.size(); ++i) {
     const int64_t slot = slot_of(samples[i]);
-    gatherer.Add(samples[i].value);
+    gatherer.AddAround(rules_.wrap, samples[i].value);
     if (slot >= 1 || (i + 1 < samples.size() && slot_of(samples[i + 1]) == slot)) continue;
     readings.push_back({static_cast<uint64_t>(-slot), std::exchange(gatherer, {}).Value(rules_.aggregate)});
   }
   if (gathers() && (gatherer_.empty() || !readings.empty())) {
     gatherer_ = gatherer;
   } else if (gathers()) {
-    for (const TimedValue& sample : samples.subspan(1)) gatherer_.Add(sample.value);
+    for (const TimedValue& sample : samples.subspan(1)) gatherer_.AddAround(rules_.wrap, sample.value);
   }
   sink.Rewrite(readings);
 }

@@ -115,7 +115,7 @@ bool UndoLog::Thin(TimedValue sample, const Slotter& slotter) {
   const bool joins =
       span_ns > 0 && !last_row_.empty() && sample.time_ns / span_ns == rows_.back().sample.time_ns / span_ns;
   if (!joins) last_row_ = {};
-  last_row_.Add(sample.value);
+  last_row_.AddAround(slotter.rules().wrap, sample.value);
   if (joins && slotter.gathers()) {
     LoggedSample& row = rows_.back();
     const int64_t last_ns = std::max(row.sample.time_ns, sample.time_ns);

@@ -109,6 +109,16 @@ void ValidateValues(const StreamSettings& s) {
   if (s.min && s.max) Demand(*s.min < *s.max, "--min ({}) must be below --max ({})", *s.min, *s.max);
 }
 
+void ValidateWrap(const StreamSettings& s) {
+  if (!s.wrap) return;
+  DemandFinite("--wrap", s.wrap);
+  Demand(*s.wrap > 0, "--wrap must be above 0, such as 360, not {}", *s.wrap);
+  Demand(!s.counter, "--wrap does not go with --counter, which copes with a counter's wraps by itself");
+  Demand(s.aggregate == Aggregate::kMean || s.aggregate == Aggregate::kLast,
+         "with --wrap, --aggregate must be mean or last: values that go round have no largest");
+  Demand(!s.min && !s.max, "--wrap does not go with --min or --max: values that go round have no bounds");
+}
+
 void ValidateAlarms(const StreamSettings& s) {
   DemandFinite("--alarm-above", s.alarm_above);
   DemandFinite("--alarm-below", s.alarm_below);
@@ -144,6 +154,7 @@ void Validate(const StreamSettings& settings) {
   ValidateExtents(settings);
   ValidateLearning(settings);
   ValidateValues(settings);
+  ValidateWrap(settings);
   ValidateAlarms(settings);
 }
 

@@ -73,6 +73,7 @@ BackfillReport PlaceBackfill(StreamParts& parts, const Samples& samples) {
   parts.series.ApplyLate();
   BackfillReport report;
   std::vector<TimedValue> rows = UsableRows(parts, samples, report);
+  for (const TimedValue& row : rows) parts.series.NoteRange(row.value);
   const bool timed = !samples.times_ns.empty();
   if (timed && !rows.empty()) PrepareGrid(parts, rows, report);
   if (!timed && parts.grid.state() != TimeGrid::State::kUntimed) {

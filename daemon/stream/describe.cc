@@ -83,8 +83,8 @@ void WriteForecast(const StreamParts& parts, Forecast& out) {
   out.start_time_ns = parts.TimeOf(1);
   out.step_ns = parts.grid.step_ns();
   out.state = StateOf(parts);
-  PredictReadings(parts.series, parts.forecaster, parts.settings, out.prediction);
   ReportAlarms(parts, out.alarms);
+  PredictReadings(parts.series, parts.forecaster, parts.settings, out.alarms, out.prediction);
   out.anomaly = parts.monitor.anomaly();
   out.changing = parts.monitor.changing();
 }

@@ -35,6 +35,7 @@ void Pipeline::Add(const Samples& samples) {
     ++parts_.input->samples;
     samples_left_ = samples.values.size() - i - 1 + samples.followers;
     const double value = parts_.Usable(samples.values[i]);
+    parts_.series.NoteRange(value);
     ++parts_.counters.samples;
     parts_.counters.missing_values += std::isnan(value) ? 1 : 0;
     if (i < samples.times_ns.size()) {
@@ -118,9 +119,10 @@ void Pipeline::JudgeHeard() {
 }
 
 void Pipeline::JudgeReading(const Observation& reading) {
-  crossed_ = parts_.monitor.NoteReading(reading, parts_.series,
-                                        parts_.grid.slotter().gathers() && !parts_.series.counter(),
-                                        parts_.counters, events_);
+  crossed_ = parts_.monitor.NoteReading(
+      reading, parts_.series,
+      parts_.grid.slotter().gathers() && !parts_.series.counter() && !parts_.series.wrap(), parts_.counters,
+      events_);
 }
 
 void Pipeline::EndSample() {
@@ -177,7 +179,7 @@ void Pipeline::AppendReading(double value, bool raw) {
   // Outside lockstep only the batch's last forecast is published, and EndCall assesses that.
   parts_.AssessAlarms(lockstep() ? AlarmStride(parts_.horizon()) : BatchAlarmStride(parts_.horizon(), ahead));
   if (parts_.observer != nullptr) {
-    parts_.observer->OnReading(parts_.origin(), value, observation.held_back());
+    parts_.observer->OnReading(parts_.origin(), observation.reading, observation.held_back());
   }
   EndStep();
 }
@@ -209,7 +211,8 @@ void Pipeline::Rewrite(std::span<const PastReading> readings) {
 
 void Pipeline::Show(PastReading reading) const {
   if (parts_.observer == nullptr || reading.back >= parts_.origin()) return;
-  parts_.observer->OnReading(parts_.origin() - reading.back, reading.value, /*suspect=*/false);
+  parts_.observer->OnReading(parts_.origin() - reading.back, parts_.series.Wrapped(reading.value),
+                             /*suspect=*/false);
 }
 
 void Pipeline::Regrid(const Regridding& regridding) {

@@ -20,13 +20,13 @@ struct Bin {
 };
 
 template <class SlotOf>
-std::vector<Bin> BinRows(std::span<const TimedValue> rows, Aggregate aggregate, SlotOf slot_of) {
+std::vector<Bin> BinRows(std::span<const TimedValue> rows, const GridRules& rules, SlotOf slot_of) {
   std::vector<Bin> bins;
   for (size_t i = 0; i < rows.size();) {
     Bin bin{.slot = slot_of(rows[i].time_ns)};
     for (; i < rows.size() && slot_of(rows[i].time_ns) == bin.slot; ++i, ++bin.rows)
-      bin.readings.Add(rows[i].value);
-    bin.value = bin.readings.Value(aggregate);
+      bin.readings.AddAround(rules.wrap, rows[i].value);
+    bin.value = bin.readings.Value(rules.aggregate);
     bins.push_back(bin);
   }
   return bins;
@@ -44,7 +44,7 @@ void CleanBins(std::span<const Bin> bins, bool hold, SlotSeries& series) {
 }
 
 // `history` with the slots of `old` beneath it. The first of those is `first_slot`, counted as bins are.
-SlotList Merge(const History& history, const History& old, int64_t first_slot) {
+SlotList Merge(const History& history, const History& old, int64_t first_slot, std::optional<double> wrap) {
   const int64_t own_first = 1 - static_cast<int64_t>(history.size());
   const int64_t old_end = first_slot + static_cast<int64_t>(old.size());
   SlotList merged;
@@ -60,6 +60,7 @@ SlotList Merge(const History& history, const History& old, int64_t first_slot) {
       merged.Add(own == Slot::kMissing ? NAN : history.values()[slot - own_first], own);
     }
   }
+  if (wrap) merged.Unwrap(*wrap);
   merged.FillShortGaps();
   return merged;
 }
@@ -71,7 +72,7 @@ void PlaceRows(StreamParts& parts, std::span<const TimedValue> rows, int64_t unt
   const History& history = parts.series.history();
   const auto own_slots = static_cast<int64_t>(history.size());
   const uint64_t kept_before = report.kept;
-  std::vector<Bin> bins = BinRows(rows, parts.grid.slotter().rules().aggregate, [&](int64_t time_ns) {
+  std::vector<Bin> bins = BinRows(rows, parts.grid.slotter().rules(), [&](int64_t time_ns) {
     if (untimed_rows > 0) return time_ns + 1 - untimed_rows - own_slots;
     return std::clamp<int64_t>(parts.grid.clock()->DistantSlotOf(time_ns), -(1LL << 40), 1LL << 40);
   });
@@ -87,6 +88,7 @@ void PlaceRows(StreamParts& parts, std::span<const TimedValue> rows, int64_t unt
   Persistence persistence;
   SlotSeries old(history.capacity(), parts.series.counter(), persistence);
   persistence.Follow(old.history());
+  old.SetWrap(parts.series.wrap());
   old.SetCivilCalendar(history.civil);
   if (const std::optional<SlotClock>& clock = parts.grid.clock())
     old.SetTimeBase(clock->TimeBaseAt(-bins[0].slot));
@@ -98,13 +100,13 @@ void PlaceRows(StreamParts& parts, std::span<const TimedValue> rows, int64_t unt
     const bool usable =
         parts.series.counter() || old.history().slots()[bin.slot - bins[0].slot] == Slot::kObserved;
     (taken ? report.overlapping : usable ? report.kept : report.unusable) += bin.rows;
-    if (!taken && usable && parts.grid.slotter().gathers() && !parts.series.counter())
+    if (!taken && usable && parts.grid.slotter().gathers() && !parts.series.counter() && !parts.series.wrap())
       parts.monitor.NotePastSlot(bin.value, bin.readings.least(), bin.readings.most());
   }
   if (report.kept == kept_before) return;
 
   parts.series.InheritResets(old);
-  const SlotList merged = Merge(history, old.history(), bins[0].slot);
+  const SlotList merged = Merge(history, old.history(), bins[0].slot, parts.series.wrap());
   if (ahead > 0 || parts.series.readings() == 0) {
     parts.series.ContinueFrom(old, merged, ahead, ahead - bins.back().slot);
     if (ahead > 0) parts.grid.slotter().MoveTo(rows.back());

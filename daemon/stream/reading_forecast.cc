@@ -37,22 +37,52 @@ void SummariseCounter(const SlotSeries& series, const Forecaster& forecaster, Pr
   }
 }
 
-}  // namespace
-
-void PredictReadings(const SlotSeries& series, const Forecaster& forecaster, const StreamSettings& settings,
-                     Prediction& out) {
-  forecaster.Predict(out);
-  if (series.counter()) SummariseCounter(series, forecaster, out);
-  if (!settings.min && !settings.max) return;
-  const auto bound = [&](std::vector<double>& curve) {
-    for (double& value : curve)
-      value = std::clamp(value, settings.min.value_or(-HUGE_VAL), settings.max.value_or(HUGE_VAL));
+void Bound(std::optional<double> least, std::optional<double> most, Prediction& out) {
+  if (!least && !most) return;
+  const auto bound = [low = least.value_or(-HUGE_VAL),
+                      high = most.value_or(HUGE_VAL)](std::vector<double>& curve) {
+    for (double& value : curve) value = std::min(std::max(value, low), high);
   };
   bound(out.values);
   for (Band& band : out.bands) {
     bound(band.lower);
     bound(band.upper);
   }
+}
+
+// A learned bound gives way to an alarm that foresees a value beyond it.
+std::optional<double> Unrefuted(std::optional<double> bound, AlarmSide side, std::span<const Alarm> alarms) {
+  const auto refutes = [&](const Alarm& alarm) {
+    return alarm.side == side && alarm.state == AlarmState::kFiring &&
+           (side == AlarmSide::kAbove ? alarm.limit >= *bound : alarm.limit <= *bound);
+  };
+  return bound && std::ranges::none_of(alarms, refutes) ? bound : std::nullopt;
+}
+
+// A band stays around its forecast, so its edges may lie outside the sensor's range. It spans one turn at
+// most.
+void Wrap(const SlotSeries& series, Prediction& out) {
+  const double half = *series.wrap() / 2;
+  for (size_t lead = 0; lead < out.values.size(); ++lead) {
+    const double value = out.values[lead];
+    const double wrapped = out.values[lead] = series.Wrapped(value);
+    for (Band& band : out.bands) {
+      band.lower[lead] = wrapped - std::min(value - band.lower[lead], half);
+      band.upper[lead] = wrapped + std::min(band.upper[lead] - value, half);
+    }
+  }
+}
+
+}  // namespace
+
+void PredictReadings(const SlotSeries& series, const Forecaster& forecaster, const StreamSettings& settings,
+                     std::span<const Alarm> alarms, Prediction& out) {
+  forecaster.Predict(out);
+  if (series.counter()) SummariseCounter(series, forecaster, out);
+  if (series.wrap()) Wrap(series, out);
+  Bound(Unrefuted(series.floor(), AlarmSide::kBelow, alarms),
+        Unrefuted(series.ceiling(), AlarmSide::kAbove, alarms), out);
+  Bound(settings.min, settings.max, out);
 }
 
 }  // namespace takens

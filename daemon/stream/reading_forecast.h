@@ -1,12 +1,14 @@
 #pragma once
 
 #include "cleaning/slot_series.h"
+#include "events/alarm.h"
 #include "forecast/forecaster.h"
 
 namespace takens {
 
-// The forecast of the readings themselves: a counter's are summed, and all are within the physical bounds.
+// The forecast of the readings themselves: a counter's are summed, angles are wrapped, and all are within
+// bounds.
 void PredictReadings(const SlotSeries& series, const Forecaster& forecaster, const StreamSettings& settings,
-                     Prediction& out);
+                     std::span<const Alarm> alarms, Prediction& out);
 
 }  // namespace takens

@@ -1,5 +1,6 @@
 #include "stream/stream.h"
 
+#include <algorithm>
 #include <cassert>
 #include <utility>
 
@@ -120,6 +121,12 @@ uint64_t Stream::origin() const { return parts_->origin(); }
 uint64_t Stream::sequence() const { return sequence_; }
 const StreamSettings& Stream::settings() const { return parts_->settings; }
 const History& Stream::history() const { return parts_->series.history(); }
+std::vector<double> Stream::LatestValues(size_t count) const {
+  std::vector<double> values(count);
+  std::ranges::transform(history().values().last(count), values.begin(),
+                         [&](double value) { return parts_->series.Wrapped(value); });
+  return values;
+}
 std::vector<std::vector<double>> Stream::ForecastNaively() const {
   return parts_->forecaster.ForecastNaively();
 }

@@ -82,6 +82,8 @@ class Stream {
   const StreamSettings& settings() const;
   // The slots that the models learn from. For a counter they are its increments.
   const History& history() const;
+  // Its latest values, with any that go round put back in the sensor's range.
+  std::vector<double> LatestValues(size_t count) const;
   // As in Forecaster: the yardsticks of skill, which forecast that history.
   std::vector<std::vector<double>> ForecastNaively() const;
 

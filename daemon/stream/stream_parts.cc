@@ -23,6 +23,7 @@ StreamParts::StreamParts(StreamSettings given, Training training, Catalogue cata
       series(WantedCapacity(), settings.counter, *this),
       forecaster(WantedOptions(), series.history()) {
   series.SetCivilCalendar(settings.civil);
+  series.SetWrap(settings.wrap);
   std::vector<Event> none;
   monitor.SetLimits(settings, none);
 }
@@ -52,6 +53,9 @@ void StreamParts::FollowSettings() {
     series.SetCivilCalendar(settings.civil);
     forecaster.OnCivilCalendar();
   }
+  if (settings.wrap && settings.counter != series.counter())
+    series.Reshape(WantedCapacity(), settings.counter);
+  if (settings.wrap != series.wrap()) series.Rewrap(settings.wrap);
   if (WantedOptions() != forecaster.options() || settings.counter != series.counter()) {
     series.Reshape(WantedCapacity(), settings.counter);
   } else if (WantedCapacity() != series.history().capacity()) {
@@ -99,6 +103,8 @@ std::optional<int64_t> StreamParts::SilenceDeadline() const {
 }
 
 double StreamParts::Usable(double value) const {
+  // Wrapping would turn such a code into a plausible reading.
+  if (settings.wrap && std::abs(value) > *settings.wrap && IsSentinel(value)) return NAN;
   // A code that has been through a 32-bit float is still that code.
   const auto is_code = [&](double code) { return value == code || value == static_cast<float>(code); };
   return std::abs(value) <= kLargestValue && std::ranges::none_of(settings.missing_values, is_code) ? value
@@ -106,7 +112,7 @@ double StreamParts::Usable(double value) const {
 }
 
 bool StreamParts::ScreensSamples() const {
-  return grid.slotter().gathers() && !settings.counter && !settings.hold;
+  return grid.slotter().gathers() && !settings.counter && !settings.hold && !settings.wrap;
 }
 
 std::optional<DamagedState> StreamParts::LoadModels(std::string_view bytes) try {
@@ -134,6 +140,7 @@ void StreamParts::Restore(const Savepoint& savepoint) {
   Saved saved = Unpack(savepoint);
   series = std::move(saved.series);
   series.SetCivilCalendar(settings.civil);
+  series.SetWrap(settings.wrap);
   live = saved.live;
   FollowClock();
   forecaster = Forecaster(WantedOptions(), series.history());
