@@ -36,9 +36,12 @@ json::array EventsJson(std::string_view stream, std::span<const Event> events) {
 }
 
 json::value HistoryJson(const Gridded& series, std::span<const double> readings) {
+  json::array times_ms;
+  for (const int64_t time_ns : series.times_ns) times_ms.emplace_back(InMilliseconds(time_ns));
   return {{"last_step", series.length},
           {"last_time_ms", InMilliseconds(series.last_time_ns)},
           {"step_ms", InMilliseconds(series.step_ns)},
+          {"times_ms", std::move(times_ms)},
           {"values", Numbers(readings)}};
 }
 

@@ -27,7 +27,8 @@ Gridded PutOnGrid(StreamSettings settings, const Samples& samples, int64_t most_
           {history.slots().begin(), history.slots().end()},
           stream.origin(),
           status.step_ns,
-          status.last_time_ns};
+          status.last_time_ns,
+          stream.CalendarTimes(history.size())};
 }
 
 }  // namespace takens

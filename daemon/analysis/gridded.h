@@ -18,6 +18,7 @@ struct Gridded {
   uint64_t length = 0;  // Of the whole recording, in steps.
   std::optional<int64_t> step_ns;
   std::optional<int64_t> last_time_ns;
+  std::vector<int64_t> times_ns;  // Only of months or local days: of each value, and on through the horizon.
 
   // The values, with NaN wherever nothing was read.
   std::vector<double> Readings() const;

@@ -22,8 +22,9 @@ struct BackfillProgress {
 struct HistoryTail {
   std::vector<double> values;
   std::vector<Slot> slots;
-  uint64_t end = 0;         // The number of the next slot.
-  bool increments = false;  // The stream is a counter.
+  uint64_t end = 0;               // The number of the next slot.
+  bool increments = false;        // The stream is a counter.
+  std::vector<int64_t> times_ns;  // As in Stream::CalendarTimes.
 };
 
 struct StreamReport {

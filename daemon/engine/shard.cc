@@ -38,7 +38,8 @@ HistoryTail TailOf(const Stream& stream, size_t steps) {
   return {stream.LatestValues(kept),
           {history.slots().end() - kept, history.slots().end()},
           history.end(),
-          stream.settings().counter};
+          stream.settings().counter,
+          stream.CalendarTimes(kept)};
 }
 
 }  // namespace

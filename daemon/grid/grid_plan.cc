@@ -34,8 +34,18 @@ int64_t FirstRoundStep(Test suits) {
 
 bool IsNearlyWhole(double ratio) { return ratio > 0.5 && std::abs(ratio - std::round(ratio)) < 0.07; }
 
+// Months differ in length, so intervals that are all multiples of one are not months.
+std::optional<int64_t> MonthlyStep(const Cadence& cadence) {
+  constexpr double kMostOffNs = 1.5 * kDayNs;  // Derived: January and February have a mean of 29.5 days.
+  const int64_t step_ns =
+      Rounded(std::min<double>(cadence.interval_ns, kMaxStepNs) / kMeanMonthNs) * kMeanMonthNs;
+  const bool near = step_ns > 0 && std::abs(cadence.interval_ns - static_cast<double>(step_ns)) <= kMostOffNs;
+  return near && cadence.finest_ns != cadence.interval_ns ? std::optional(step_ns) : std::nullopt;
+}
+
 // The sensor's own step: a round one, if its jitter leaves that in doubt.
 int64_t SensorStep(const Cadence& cadence) {
+  if (const std::optional<int64_t> months_ns = MonthlyStep(cadence)) return *months_ns;
   const double doubt = std::min(cadence.error_ns, 0.06 * cadence.interval_ns);
   const int64_t round = RoundStepAtMost(cadence.interval_ns + doubt);
   if (static_cast<double>(round) >= cadence.interval_ns - doubt) return round;
@@ -59,13 +69,7 @@ Placement PlacementOn(int64_t step_ns, const Cadence& cadence, bool hold) {
   return ratio < (cadence.regular ? 1 : 3) ? Placement::kGathered : Placement::kBinned;
 }
 
-}  // namespace
-
-int64_t RoundStepAtMost(double most_ns) {
-  return *(std::upper_bound(kRoundSteps.begin() + 1, kRoundSteps.end(), Rounded(most_ns)) - 1);
-}
-
-GridPlan ChoosePlan(const Cadence& cadence, const GridRules& rules) {
+GridPlan ChooseStep(const Cadence& cadence, const GridRules& rules) {
   if (rules.step_ns) return {*rules.step_ns, PlacementOn(*rules.step_ns, cadence, rules.hold)};
 
   const GridPlan natural = NaturalPlan(cadence, rules.hold);
@@ -78,6 +82,18 @@ GridPlan ChoosePlan(const Cadence& cadence, const GridRules& rules) {
            (step >= 4 * natural_ns || IsNearlyWhole(step / natural_ns));
   });
   return {step_ns, PlacementOn(step_ns, cadence, rules.hold)};
+}
+
+}  // namespace
+
+int64_t RoundStepAtMost(double most_ns) {
+  return *(std::upper_bound(kRoundSteps.begin() + 1, kRoundSteps.end(), Rounded(most_ns)) - 1);
+}
+
+GridPlan ChoosePlan(const Cadence& cadence, const GridRules& rules) {
+  GridPlan plan = ChooseStep(cadence, rules);
+  if (plan.step_ns % kDayNs == 0 || plan.step_ns % kMeanMonthNs == 0) plan.zone = rules.zone;
+  return plan;
 }
 
 }  // namespace takens

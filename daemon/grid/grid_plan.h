@@ -16,7 +16,8 @@ struct GridRules {
         aggregate(settings.counter ? Aggregate::kLast : settings.aggregate),
         hold(settings.hold),
         counter(settings.counter),
-        wrap(settings.wrap) {}
+        wrap(settings.wrap),
+        zone(settings.civil.zone) {}
 
   std::optional<int64_t> step_ns;
   int64_t horizon_ns;  // 0 unless the horizon is a duration.
@@ -24,6 +25,7 @@ struct GridRules {
   bool hold;
   bool counter;
   std::optional<double> wrap;
+  TimeZone zone;
 
   bool operator==(const GridRules&) const = default;
 };
@@ -37,6 +39,7 @@ enum class Placement : uint8_t {
 struct GridPlan {
   int64_t step_ns = 1;
   Placement placement = Placement::kLocked;
+  TimeZone zone;  // Of a step of whole days or months. UTC for any other.
 
   bool operator==(const GridPlan&) const = default;
 };

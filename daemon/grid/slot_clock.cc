@@ -1,6 +1,8 @@
 #include "grid/slot_clock.h"
 
 #include "archive/archive.h"
+#include "grid/calendar_marks.h"
+#include "text/duration.h"
 
 namespace takens {
 namespace {
@@ -19,11 +21,15 @@ SlotClock::SlotClock(GridPlan plan, const Cadence& cadence, int64_t time_ns)
   latest_ns_ = Shifted(Shifted(time_ns, -static_cast<double>(into_slot_ns)), -step_ns_);
   // A double cannot hold every offset within a step of months.
   if (plan.placement != Placement::kLocked) latest_ns_ -= latest_ns_ % plan.step_ns;
+  if (plan.placement != Placement::kLocked) marks_ = MarksOfSpans(plan);
+  if (marks_) latest_ns_ = SpanStart(*marks_, SpanNumber(*marks_, time_ns) - 1);
   stamp_ns_ = latest_ns_;
   variance_ = std::pow(std::min(1.5 * cadence.error_ns / step_ns_, 0.25), 2);
 }
 
 int64_t SlotClock::SlotOf(int64_t time_ns) const {
+  if (marks_ && plan_.placement != Placement::kLocked)
+    return SpanNumber(*marks_, time_ns) - SpanNumber(*marks_, latest_ns_);
   const double position = Between(latest_ns_, time_ns) / step_ns_;
   if (plan_.placement != Placement::kLocked) return Rounded(std::floor(position));
   // Under heavy jitter the next slot is far likelier than a gap or a repeat, so it gets the doubt.
@@ -46,6 +52,11 @@ int64_t SlotClock::step_ns() const {
 }
 
 void SlotClock::Shift(double by_ns) {
+  if (marks_ && plan_.placement != Placement::kLocked) {
+    latest_ns_ = TimeOf(Rounded(std::floor(by_ns / step_ns_)));
+    return;
+  }
+  marks_.reset();
   if (plan_.placement != Placement::kLocked) by_ns = std::floor(by_ns / step_ns_) * step_ns_;
   latest_ns_ = Shifted(latest_ns_, by_ns);
   stamp_ns_ = Shifted(stamp_ns_, by_ns);
@@ -62,8 +73,10 @@ void SlotClock::Follow(int64_t time_ns) {
   const auto slots = static_cast<double>(passed_ + 1);
   const auto planned_ns = static_cast<double>(plan_.step_ns);
   exact_run_ = Between(stamp_ns_, time_ns) == slots * planned_ns ? std::min(exact_run_ + 1, kExactRun) : 0;
+  if (plan_.step_ns >= kDayNs)
+    marks_ = MarksOfStamps(plan_, marks_, stamps_ > 0 ? std::optional(stamp_ns_) : std::nullopt, time_ns);
   stamps_ = std::min(stamps_ + 1, kStampMemory);
-  if (exact_run_ == kExactRun) {
+  if (exact_run_ == kExactRun || marks_) {
     latest_ns_ = time_ns;
     step_ns_ = planned_ns;
     variance_ = interval_error_ = interval_variance_ = lag_product_ = 0;
@@ -103,7 +116,8 @@ void SlotClock::Filter(int64_t time_ns, double slots) {
 
 void SlotClock::Transfer(Archive& archive) {
   archive(1, plan_.step_ns)(2, plan_.placement)(3, latest_ns_)(4, step_ns_)(5, stamp_ns_)(6, passed_)(
-      7, stamps_)(8, exact_run_)(9, variance_)(10, interval_error_)(11, interval_variance_)(12, lag_product_);
+      7, stamps_)(8, exact_run_)(9, variance_)(10, interval_error_)(11, interval_variance_)(12, lag_product_)(
+      13, plan_.zone)(14, marks_);
   archive.Require(plan_.step_ns > 0 && plan_.step_ns <= kMaxStepNs && plan_.placement <= Placement::kBinned &&
                       std::abs(step_ns_ / static_cast<double>(plan_.step_ns) - 1) < 2 * kMostDrift &&
                       passed_ >= 0 && passed_ <= INT32_MAX && stamps_ <= kStampMemory &&

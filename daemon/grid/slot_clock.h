@@ -17,6 +17,7 @@ inline double InWholeSteps(double interval_ns, double step_ns) {
 // A locked clock follows the sensor's with an alpha-beta filter, whose gains are those of a straight-line
 // fit to the last few hundred stamps. Exact stamps therefore give exact times, jitter averages out, and
 // drift is followed. If the stamps' errors add up instead, as from a loop that sleeps, it follows each one.
+// Months and local days are not evenly spaced, and their slots lie on marks of the calendar.
 class SlotClock {
  public:
   SlotClock() = default;
@@ -26,9 +27,12 @@ class SlotClock {
   int64_t SlotOf(int64_t time_ns) const;
   // The same on an even grid of step_ns(), for times far from the present.
   int64_t DistantSlotOf(int64_t time_ns) const;
-  int64_t TimeOf(int64_t slot) const { return Shifted(latest_ns_, static_cast<double>(slot) * step_ns_); }
+  int64_t TimeOf(int64_t slot) const {
+    return marks_ ? marks_->After(latest_ns_, slot)
+                  : Shifted(latest_ns_, static_cast<double>(slot) * step_ns_);
+  }
   // The same times, where slot 0 has this number.
-  TimeBase TimeBaseAt(uint64_t slot) const { return {slot, latest_ns_, step_ns_}; }
+  TimeBase TimeBaseAt(uint64_t slot) const { return {slot, latest_ns_, step_ns_, marks_}; }
   // The plan's step, unless the sensor's clock has been shown to differ from it.
   int64_t step_ns() const;
   // If it is locked, the nearest whole number of steps.
@@ -51,6 +55,7 @@ class SlotClock {
   void Filter(int64_t time_ns, double slots);
 
   GridPlan plan_;
+  std::optional<CalendarStep> marks_;
   int64_t latest_ns_ = 0;
   double step_ns_ = 1;
   int64_t stamp_ns_ = 0;  // The latest followed,

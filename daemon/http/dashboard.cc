@@ -85,8 +85,8 @@ HttpResponse ShowHistory(ApiBackend& backend, std::string_view query) {
   if (steps < 1 || steps > kMostHistorySteps) return HttpError(400, "steps must be from 1 to 16384");
   return WithHistory(backend, query, steps, [&](const StreamReport& report) {
     const StreamStatus& status = report.status;
-    const Gridded series{report.history.values, report.history.slots, report.history.end, status.step_ns,
-                         status.last_time_ns};
+    const Gridded series{report.history.values, report.history.slots, report.history.end,
+                         status.step_ns,        status.last_time_ns,  report.history.times_ns};
     const std::vector<double> readings = report.history.increments
                                              ? CounterReadings(series, status.last_value.value_or(NAN))
                                              : series.Readings();

@@ -65,6 +65,17 @@ std::string Reason(const StreamParts& parts, const StreamStatus& status) {
   return fmt::format("{}", fmt::join(reasons, "; "));
 }
 
+void WriteUnevenTimes(const StreamParts& parts, std::vector<int64_t>& out) {
+  out.clear();
+  const std::optional<TimeBase>& time_base = parts.series.history().time_base;
+  if (!time_base || !time_base->calendar_step) return;
+  for (int step = 1; step <= parts.horizon(); ++step) out.push_back(*parts.TimeOf(step));
+  const auto uneven = [&](int64_t first_ns, int64_t next_ns) {
+    return Between(first_ns, next_ns) != time_base->step_ns;
+  };
+  if (std::ranges::adjacent_find(out, uneven) == out.end()) out.clear();
+}
+
 void ReportAlarms(const StreamParts& parts, std::vector<Alarm>& out) {
   parts.monitor.ReportAlarms(parts.series, out);
   for (Alarm& alarm : out) parts.AddTimes(alarm);
@@ -82,6 +93,7 @@ void WriteForecast(const StreamParts& parts, Forecast& out) {
   out.origin = parts.origin();
   out.start_time_ns = parts.TimeOf(1);
   out.step_ns = parts.grid.step_ns();
+  WriteUnevenTimes(parts, out.times_ns);
   out.state = StateOf(parts);
   ReportAlarms(parts, out.alarms);
   PredictReadings(parts.series, parts.forecaster, parts.settings, out.alarms, out.prediction);

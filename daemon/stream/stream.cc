@@ -127,6 +127,13 @@ std::vector<double> Stream::LatestValues(size_t count) const {
                          [&](double value) { return parts_->series.Wrapped(value); });
   return values;
 }
+std::vector<int64_t> Stream::CalendarTimes(size_t count) const {
+  std::vector<int64_t> times_ns;
+  if (!history().time_base || !history().time_base->calendar_step) return times_ns;
+  for (int64_t step = 1 - static_cast<int64_t>(count); step <= parts_->horizon(); ++step)
+    times_ns.push_back(*parts_->TimeOf(step));
+  return times_ns;
+}
 std::vector<std::vector<double>> Stream::ForecastNaively() const {
   return parts_->forecaster.ForecastNaively();
 }

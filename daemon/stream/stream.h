@@ -84,6 +84,8 @@ class Stream {
   const History& history() const;
   // Its latest values, with any that go round put back in the sensor's range.
   std::vector<double> LatestValues(size_t count) const;
+  // If its steps are months or local days: the times of those values, and on through the horizon.
+  std::vector<int64_t> CalendarTimes(size_t count) const;
   // As in Forecaster: the yardsticks of skill, which forecast that history.
   std::vector<std::vector<double>> ForecastNaively() const;
 

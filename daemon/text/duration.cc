@@ -17,6 +17,7 @@ struct DurationUnit {
 };
 
 constexpr auto kDurationUnits = std::to_array<DurationUnit>({
+    {kMeanMonthNs, {"mo", "month", "months"}},
     {7 * kDayNs, {"w", "week", "weeks"}},
     {kDayNs, {"d", "day", "days"}},
     {kHourNs, {"h", "hr", "hrs", "hour", "hours"}},
@@ -55,6 +56,7 @@ std::optional<int64_t> ParseDuration(std::string_view text) {
 
 std::string FormatDuration(int64_t duration_ns) {
   if (duration_ns == 0) return "0s";
+  if (duration_ns % kMeanMonthNs == 0) return std::to_string(duration_ns / kMeanMonthNs) + "mo";
   std::string out = duration_ns < 0 ? "-" : "";
   uint64_t left = duration_ns < 0 ? -static_cast<uint64_t>(duration_ns) : duration_ns;
   for (const DurationUnit& unit : kDurationUnits) {
@@ -69,6 +71,7 @@ std::string FormatDuration(int64_t duration_ns) {
 }
 
 std::string FormatRoughDuration(int64_t duration_ns) {
+  if (duration_ns % kMeanMonthNs == 0) return FormatDuration(duration_ns);
   const double size = std::abs(static_cast<double>(duration_ns));
   int64_t grain = size >= kDayNs ? kHourNs : size >= kHourNs ? kMinuteNs : kSecondNs;
   if (size < kMinuteNs) {

@@ -49,6 +49,7 @@ void AppendWhole(std::string& out, int64_t value) {
 std::string LevelName(double level) { return fmt::format("{:g}", 100 * level); }
 
 std::optional<int64_t> StepTimeNs(const Forecast& forecast, size_t index) {
+  if (index < forecast.times_ns.size()) return forecast.times_ns[index];
   int64_t time_ns = 0;
   if (!forecast.start_time_ns || (index > 0 && !forecast.step_ns) ||
       __builtin_mul_overflow(index, forecast.step_ns.value_or(0), &time_ns) ||

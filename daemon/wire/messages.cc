@@ -63,6 +63,7 @@ void ToMessage(std::string_view stream, const Forecast& forecast, v1::Forecast& 
   message.set_sequence(forecast.sequence);
   if (forecast.start_time_ns) message.set_start_time_ns(*forecast.start_time_ns);
   if (forecast.step_ns) message.set_step_ns(*forecast.step_ns);
+  message.mutable_times_ns()->Add(forecast.times_ns.begin(), forecast.times_ns.end());
   Copy(forecast.prediction.values, *message.mutable_values());
   for (const Band& band : forecast.prediction.bands) {
     v1::Interval& interval = *message.add_intervals();

@@ -27,6 +27,7 @@ Forecast CurveOf(const v1::Forecast& message) {
   Forecast forecast{
       .origin = message.origin(), .step_ns = StepOf(message), .prediction = {copy(message.values())}};
   if (message.has_start_time_ns()) forecast.start_time_ns = message.start_time_ns();
+  forecast.times_ns.assign(message.times_ns().begin(), message.times_ns().end());
   for (const v1::Interval& band : message.intervals())
     forecast.prediction.bands.push_back({band.level(), copy(band.lower()), copy(band.upper())});
   return forecast;

@@ -8,8 +8,9 @@ class Timeline {
   }
 
   xOf(step) {
-    const { last_step, last_time_ms, step_ms } = this.history;
-    return this.timed ? last_time_ms + (step - last_step) * step_ms : step;
+    const { last_step, last_time_ms, step_ms, times_ms } = this.history;
+    if (!this.timed) return step;
+    return times_ms[step - this.firstStep] ?? last_time_ms + (step - last_step) * step_ms;
   }
 
   // By its time if it can, since a backfill renumbers the steps.

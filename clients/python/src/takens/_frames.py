@@ -55,7 +55,10 @@ def forecast_frame(forecasts: list[Forecast]) -> pandas.DataFrame:
 
     leads = numpy.arange(rows) - starts.repeat(sizes)
     timed = numpy.repeat([forecast.HasField("start_time_ns") for forecast in forecasts], sizes)
-    times = pandas.to_datetime(column("start_time_ns") + leads * column("step_ns"), unit="ns", utc=True)
+    times_ns = column("start_time_ns") + leads * column("step_ns")
+    for forecast, start in zip(forecasts, starts.tolist(), strict=True):
+        times_ns[start : start + len(forecast.times_ns)] = forecast.times_ns[:]
+    times = pandas.to_datetime(times_ns, unit="ns", utc=True)
     labels = {"stream": column("stream", object), "origin": column("origin"), "step": leads + 1}
     return pandas.DataFrame({**labels, "time": times.where(timed), **curves})
 
