@@ -22,7 +22,10 @@ std::vector<ModelKind> AllKinds() {
   std::map<std::string_view, ModelKind> by_name;
   // The MLP comes first, because `auto` offers the same model only to some signals.
   for (const Method method : {Method::kMlp, Method::kRidge, Method::kAuto}) {
-    for (const ModelKind& kind : BuiltInCatalogue(method)) by_name.emplace(kind.name, kind);
+    for (const ModelKind& kind : BuiltInCatalogue(method)) {
+      // The calendar has no fit, and learns in a stream: see stream/calendar_test.cc.
+      if (!kind.traits.needs_calendar) by_name.emplace(kind.name, kind);
+    }
   }
   std::vector<ModelKind> kinds;
   kinds.reserve(by_name.size());

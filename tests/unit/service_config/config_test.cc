@@ -42,6 +42,43 @@ TEST_F(ConfigTest, TheDefaultsAreOnLoopbackAndSaveState) {
   EXPECT_EQ(config.streams.For("a").settings, StreamSettings());
 }
 
+TEST_F(ConfigTest, OneZoneServesTheInputsAndTheCalendars) {
+  const Config config =
+      Load("[[stream]]\nmatch = 'far'\ntimezone = 'Asia/Tokyo'", "--timezone Europe/Berlin");
+  EXPECT_EQ(config.ingest.payload.timezone, "Europe/Berlin");
+  EXPECT_EQ(config.streams.For("near").settings.civil.zone.name(), "Europe/Berlin");
+  EXPECT_EQ(config.streams.For("far").settings.civil.zone.name(), "Asia/Tokyo");
+  EXPECT_EQ(Load("timezone = '+02:00'").streams.For("a").settings.civil.zone.name(), "+02:00");
+}
+
+TEST_F(ConfigTest, HolidaysAreReadOnceAndAsPeopleSaveThem) {
+  for (const char* text :
+       {"2024-12-25\n2025-01-01\n",
+        "\xEF\xBB\xBF# Closed\r\ndate,name\r\n2025-01-01,New Year\r\n\r\n2024-12-25,\"Christmas, 1st\" # "
+        "paid\r\n,\r\n",
+        "Holidays 2024\nChristmas;25.12.2024\nNew Year;01.01.2025", "12/25/2024\r1/1/2025\r1/1/2025\r",
+        "Dec 25, 2024\n1 January 2025\tNew Year\n", "2024-12-25T00:00:00+01:00\n2025-01-01 00:00:00\n"}) {
+    Write("days.txt", text);
+    const Config config =
+        Load("[[stream]]\nmatch = '*'\nholidays = 'days.txt'\n[[stream]]\nmatch = 'b'\nholidays = 'none'");
+    std::filesystem::remove(folder_ / "days.txt");
+    EXPECT_EQ(config.streams.For("a").settings.civil.holidays, std::vector({20082, 20089})) << text;
+    EXPECT_TRUE(config.streams.For("b").settings.civil.holidays.empty());
+  }
+}
+
+TEST_F(ConfigTest, AFaultInTheHolidaysIsNamedWithItsLine) {
+  const auto load = [&] { Load("holidays = 'days.txt'"); };
+  EXPECT_THAT(load, ThrowsMessage<ConfigError>(HasSubstr("cannot read the holidays file")));
+  for (const auto& [text, fault] :
+       {std::pair("2024-12-25\n\nEaster\n", "days.txt:3: \"Easter\" has no date"),
+        {"2024-02-30\n2024-12-25\n", "days.txt:1: \"2024-02-30\" has no date"},
+        {"01/01/2024\n01/05/2024\n", "days.txt:2: \"01/05/2024\" may have the day or the month first"}}) {
+    Write("days.txt", text);
+    EXPECT_THAT(load, ThrowsMessage<ConfigError>(HasSubstr(fault)));
+  }
+}
+
 TEST_F(ConfigTest, AMemoryLimitIsASizeWithItsUnit) {
   const auto bytes = [&](const std::string& value) {
     return Load("max_memory = " + value).daemon.startup.max_memory_bytes;
