@@ -141,6 +141,7 @@ bool Calendar::WriteOutlook(const Table& table, size_t leads, CalendarOutlook& o
   out.spreads.resize(leads);
   out.scales.resize(leads);
   out.silent.resize(leads);
+  out.informed_leads = leads;
   departures_.Write(table.end, out.values, out.spreads);
 
   const double bins_per_slot = record_.bins() / SlotsPerDay(table);
@@ -149,6 +150,7 @@ bool Calendar::WriteOutlook(const Table& table, size_t leads, CalendarOutlook& o
     const Place place = PlaceOf(table, table.end + lead);
     const WeekProfile::Course course = profile_.On(place.date, *table.civil);
     const auto bin = static_cast<int>(place.bins);
+    if (!course.informed) out.informed_leads = std::min(out.informed_leads, lead);
     const double slope = to_middle ? SlopeIn(course.means, bin) : 0;
     const double start = record_.pivot() + course.means[bin] + slope * to_middle.value_or(0);
     const double scale = course.scales[bin];

@@ -11,10 +11,10 @@ class Archive;
 
 // Forecasts how far a signal will be from its profile, from how far it has lately been.
 //
-// A departure of the usual size is regressed on three earlier ones: the latest, a short mean and a day's
-// mean. There is a regression for each lag that is a power of two, by reweighted least squares on the
-// absolute error. What exceeds the usual size has no precedent to learn from, and is expected to last about
-// as long as it has so far.
+// A departure of the usual size is regressed on three earlier ones: the latest, a short mean and a long one.
+// There is a regression for each lag that is a power of two, by reweighted least squares on the absolute
+// error. What exceeds the usual size has no precedent to learn from, and is expected to last about as long as
+// it has so far.
 class Departures {
  public:
   explicit Departures(size_t horizon);

@@ -256,6 +256,7 @@ WeekProfile::WeekProfile(const DayRecord& record, const CivilCalendar& civil)
     by_class[IsDayOff(added.kind) ? 1 : 0].push_back(added);
     by_kind[added.kind].push_back(added);
     for (const float mean : day->means) {
+      if (!std::isnan(mean)) informed_[IsDayOff(added.kind) ? 1 : 0] = 1;
       lowest_ = std::min(lowest_, mean);
       highest_ = std::max(highest_, mean);
     }
@@ -294,7 +295,7 @@ WeekProfile::Course WeekProfile::On(int32_t date, const CivilCalendar& civil) co
   const int kind = KindOfDay(date, civil);
   const size_t first = IsDayOff(kind) ? bins : 0;
   return {std::span(means_).subspan(kind * bins, bins), std::span(scales_).subspan(first, bins),
-          std::span(silent_).subspan(first, bins)};
+          std::span(silent_).subspan(first, bins), informed_[IsDayOff(kind) ? 1 : 0] != 0};
 }
 
 bool WeekProfile::has_silence() const { return std::ranges::find(silent_, 1) != silent_.end(); }
@@ -305,7 +306,7 @@ bool WeekProfile::Suits(int bins) const {
 }
 
 void WeekProfile::Transfer(Archive& archive) {
-  archive(1, means_)(2, scales_)(3, silent_)(4, lowest_)(5, highest_)(6, seems_natural_);
+  archive(1, means_)(2, scales_)(3, silent_)(4, lowest_)(5, highest_)(6, seems_natural_)(7, informed_);
   constexpr float kScaleRange = 1e6;  // Derived: far beyond what the pooling allows.
   archive.Require(
       std::ranges::all_of(means_, [](float mean) { return std::isfinite(mean); }) &&

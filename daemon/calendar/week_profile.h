@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,7 @@ class WeekProfile {
     std::span<const float> means;     // Less the record's pivot.
     std::span<const float> scales;    // How far days stray from that, where the average bin is 1.
     std::span<const uint8_t> silent;  // Most such days have no reading then.
+    bool informed = false;            // There has been a working day, if it is one, or else a day off.
   };
 
   WeekProfile() = default;
@@ -43,6 +45,7 @@ class WeekProfile {
   std::vector<float> means_;     // By kind of day, and then by bin.
   std::vector<float> scales_;    // For working days, and then for days off.
   std::vector<uint8_t> silent_;  // Likewise.
+  std::array<uint8_t, 2> informed_ = {};
   float lowest_ = 0;
   float highest_ = 0;
   bool seems_natural_ = false;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "forecast/outcomes.h"
+#include "text/duration.h"
 
 namespace takens {
 namespace {
@@ -11,11 +12,11 @@ namespace {
 // All tuned.
 constexpr double kDisputeFrom = 2.5;  // In the calendar's spreads. Its say grows from here,
 constexpr double kDisputeFull = 5;    // and is full here.
-constexpr double kDisputeMemory = 32;
-constexpr double kDisputesPresumedLost = 0.5;
-constexpr double kWinsForSay = 0.6;  // The share of disputes from which it has a say,
-constexpr double kWinsForFullSay = 0.8;
-constexpr double kHourShare = 0.3;  // Of the spread that follows the hour. Some models know it already.
+constexpr double kDisputeMemoryDays = 5;
+constexpr double kDaysPresumedLost = 0.25;
+constexpr double kWinsForSay = 0.5;      // The share of disputes from which it has a say,
+constexpr double kWinsForFullSay = 0.7;  // and a full one.
+constexpr double kHourShare = 0.3;       // Of the spread that follows the hour. Some models know it already.
 constexpr size_t kMostPendingDisputes = 32;
 
 double Ramp(double value, double from, double to) {
@@ -24,9 +25,15 @@ double Ramp(double value, double from, double to) {
 
 }  // namespace
 
+double CalendarArbiter::Say() const {
+  const double today = std::min(judged_today_, 1.0);
+  const double won = won_ + won_today_ / std::max(judged_today_, 1.0);
+  return Ramp(won / (days_ + today + kDaysPresumedLost), kWinsForSay, kWinsForFullSay);
+}
+
 void CalendarArbiter::Review(const CalendarOutlook& outlook, uint64_t origin, EnsembleForecast& forecast,
                              std::vector<Dispute>* disputes) const {
-  const double say = Ramp(won_ / (judged_ + kDisputesPresumedLost), kWinsForSay, kWinsForFullSay);
+  const double say = Say();
   size_t next_noted = 0;
   for (size_t lead = 0; lead < forecast.leads; ++lead) {
     double& value = forecast.blended[lead];
@@ -39,7 +46,8 @@ void CalendarArbiter::Review(const CalendarOutlook& outlook, uint64_t origin, En
       if (std::abs(difference) <= kDisputeFrom * outlook.spreads[lead]) continue;
       share = say * Ramp(std::abs(difference) / (outlook.spreads[lead] + kTiny), kDisputeFrom, kDisputeFull);
       // Neighbouring leads say the same thing.
-      if (disputes != nullptr && lead >= next_noted && disputes->size() < kMostPendingDisputes) {
+      if (disputes != nullptr && lead >= next_noted && lead < outlook.informed_leads &&
+          disputes->size() < kMostPendingDisputes) {
         disputes->push_back({origin + lead, value, outlook.values[lead]});
         next_noted = 2 * (lead + 1);
       }
@@ -50,20 +58,28 @@ void CalendarArbiter::Review(const CalendarOutlook& outlook, uint64_t origin, En
 }
 
 void CalendarArbiter::Score(const Table& table) {
+  if (judged_today_ > 0 && table.time_base != nullptr &&
+      static_cast<double>(table.end - day_first_) * table.time_base->step_ns >= kDayNs) {
+    constexpr double kKept = 1 - 1 / kDisputeMemoryDays;
+    won_ = kKept * (won_ + won_today_ / judged_today_);
+    days_ = kKept * (days_ + 1);
+    won_today_ = judged_today_ = 0;
+  }
   std::erase_if(pending_, [&](const Dispute& dispute) {
     if (dispute.slot >= table.end) return false;
     if (const double outcome = Outcomes{table, dispute.slot}.at(0); !std::isnan(outcome)) {
       const bool won = std::abs(outcome - dispute.calendar) < std::abs(outcome - dispute.blend);
-      won_ += (won ? 1 : 0) - won_ / kDisputeMemory;
-      judged_ += 1 - judged_ / kDisputeMemory;
+      won_today_ += won ? 1 : 0;
+      if (++judged_today_ == 1) day_first_ = table.end;
     }
     return true;
   });
 }
 
 void CalendarArbiter::Transfer(Archive& archive) {
-  archive(1, pending_)(2, won_)(3, judged_);
-  archive.Require(won_ >= 0 && judged_ >= 0 && std::isfinite(won_ + judged_),
+  archive(1, pending_)(2, won_)(3, days_)(4, day_first_)(5, won_today_)(6, judged_today_);
+  archive.Require(std::min({won_, days_, won_today_, judged_today_}) >= 0 &&
+                      std::isfinite(won_ + days_ + won_today_ + judged_today_),
                   "the calendar's record is invalid");
 }
 

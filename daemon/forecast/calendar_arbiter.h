@@ -10,8 +10,8 @@ namespace takens {
 // Settles the leads at which the blend is several of the calendar's spreads away from the calendar.
 //
 // The blend's weights follow the latest forecasts, so a quiet night makes them forget who knew of yesterday's
-// morning. Disputes are rare, and their record is kept however long ago they were. While the calendar wins
-// most, it has its way in the next.
+// morning. Disputes are rare, and their record is kept however long ago they were. A day's disputes count as
+// one, so an odd day costs little. While the calendar wins most, it has its way in the next.
 class CalendarArbiter {
  public:
   struct Dispute {
@@ -33,9 +33,17 @@ class CalendarArbiter {
   void Transfer(Archive& archive);
 
  private:
+  // As a share of the difference, from 0 to 1.
+  double Say() const;
+
   std::vector<Dispute> pending_;
-  double won_ = 0;  // By the calendar. Both counts fade.
-  double judged_ = 0;
+  // The share of each day's disputes that the calendar won, summed over so many days. Both fade.
+  double won_ = 0;
+  double days_ = 0;
+  // The same for the day that began with the first dispute since those.
+  uint64_t day_first_ = 0;
+  double won_today_ = 0;
+  double judged_today_ = 0;
 };
 
 }  // namespace takens
