@@ -4,6 +4,7 @@
 
 #include "config/holidays_file.h"
 #include "config/words.h"
+#include "text/ascii.h"
 
 namespace takens {
 
@@ -13,6 +14,18 @@ Extent ToExtent(const std::string& word) {
 }
 
 namespace {
+
+void SetHorizons(StreamSettings& settings, std::string_view list) {
+  const auto next = [&] { return std::string(Trim(ConsumeWhile(list, [](char c) { return c != ','; }))); };
+  settings.horizon = ToExtent(next());
+  settings.further_horizons.clear();
+  while (Consume(list, ",")) {
+    std::string label = next();
+    const Extent extent = ToExtent(label);
+    std::erase(label, ' ');
+    settings.further_horizons.push_back({std::move(label), extent});
+  }
+}
 
 Method ToMethod(const std::string& word) { return ToChoice<Method>(word, {"auto", "ridge", "mlp"}); }
 
@@ -35,8 +48,8 @@ Words ReadHolidays(const Words& path) {
 
 // Only the form of a value is checked here. Its range, and how it fits the others, is the stream's to judge.
 constexpr Setting<StreamSettings> kForecastSettings[] = {
-    {"horizon", Arity::kOne, "STEPS|DURATION", "How far ahead to forecast, such as 32 or 6h [32]",
-     [](auto& s, auto& w) { s.horizon = ToExtent(w[0]); }},
+    {"horizon", Arity::kOneList, "STEPS|DURATION", "How far ahead to forecast, such as 32, 6h or 1m,1d [32]",
+     [](auto& s, auto& w) { SetHorizons(s, w[0]); }},
     {"levels", Arity::kList, "P,...", "The probability that each band should cover [0.8,0.95]",
      [](auto& s, auto& w) { s.levels = ToLevels(w); }},
     {"history", Arity::kOne, "STEPS|DURATION", "How much of each stream to keep and learn from [16384]",

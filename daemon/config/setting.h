@@ -28,6 +28,7 @@ enum class Arity : uint8_t {
   kOne,       // --horizon 32
   kPath,      // One, which in the file is relative to the file's folder
   kList,      // --hidden 128,128
+  kOneList,   // --horizon 1m,1d, as one word, which a later flag replaces
   kRepeated,  // --topic a --topic b, for values that may contain a comma
 };
 

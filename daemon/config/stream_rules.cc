@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "text/printable.h"
 
@@ -30,7 +31,7 @@ size_t NumbersInForecast(const StreamSettings& settings) {
 StreamRules::StreamRules(StreamSettings common, std::vector<StreamSection> sections)
     : common_(std::move(common)), sections_(std::move(sections)) {
   if (const std::string fault = FaultOf(common_); !fault.empty()) throw ConfigError(fault);
-  largest_forecast_ = NumbersInForecast(common_);
+  NoteSizes(common_, common_.further_horizons);
   for (size_t i = 0; i < sections_.size(); ++i) {
     const std::vector<std::string> prefixes = sections_[i].match.Prefixes();
     for (const std::string& prefix : std::set(prefixes.begin(), prefixes.end()))
@@ -39,10 +40,19 @@ StreamRules::StreamRules(StreamSettings common, std::vector<StreamSection> secti
   // Taken as a name, "plant/tank*" matches itself and every wider pattern, such as "plant/*".
   for (const StreamSection& section : sections_) {
     for (const std::string& glob : section.match.globs()) {
-      const auto [settings, conflict] = For(glob);
+      const auto [settings, conflict, further_horizons] = For(glob);
       if (!conflict.empty()) throw ConfigError(conflict);
-      largest_forecast_ = std::max(largest_forecast_, NumbersInForecast(settings));
+      NoteSizes(settings, further_horizons);
     }
+  }
+}
+
+void StreamRules::NoteSizes(const StreamSettings& settings,
+                            const std::vector<FurtherHorizon>& further_horizons) {
+  largest_forecast_ = std::max(largest_forecast_, NumbersInForecast(settings));
+  for (const FurtherHorizon& further : further_horizons) {
+    largest_forecast_ = std::max(largest_forecast_, NumbersInForecast(AtHorizon(settings, further.extent)));
+    has_further_horizons_ = true;
   }
 }
 
@@ -54,20 +64,49 @@ std::set<size_t> StreamRules::Matching(std::string_view stream) const {
   return matching;
 }
 
-StreamRules::Resolution StreamRules::For(std::string_view stream, std::span<const std::string> trunks) const {
+std::set<size_t> StreamRules::Applying(std::string_view stream, const TrunksOf& trunks_of) const {
   std::set<size_t> matching = Matching(stream);
-  for (const std::string& trunk : trunks) {
+  for (const std::string& trunk : trunks_of ? trunks_of(stream) : std::vector<std::string>()) {
     std::set<size_t> inherited = Matching(trunk);
     if (!std::ranges::includes(inherited, matching)) break;
     matching = std::move(inherited);
   }
+  return matching;
+}
 
-  Resolution resolution{common_};
-  for (const size_t i : matching) ApplyAll(sections_[i].assignments, resolution.settings);
-  if (matching.empty() || FaultOf(resolution.settings).empty()) return resolution;
+StreamRules::Resolution StreamRules::For(std::string_view stream, const TrunksOf& trunks_of) const {
+  if (std::optional<Resolution> further = ForFurtherHorizon(stream, trunks_of)) return std::move(*further);
+  Resolution resolution = Apply(common_, Applying(stream, trunks_of), stream);
+  resolution.further_horizons = std::exchange(resolution.settings.further_horizons, {});
+  return resolution;
+}
 
-  resolution.settings = common_;
-  for (const size_t i : matching) {
+std::optional<StreamRules::Resolution> StreamRules::ForFurtherHorizon(std::string_view stream,
+                                                                      const TrunksOf& trunks_of) const {
+  const size_t at = stream.rfind('@');
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::string_view sensor = stream.substr(0, at);
+  const StreamSettings settings = Apply(common_, Applying(sensor, trunks_of), sensor).settings;
+  const auto further =
+      std::ranges::find(settings.further_horizons, stream.substr(at + 1), &FurtherHorizon::label);
+  if (further == settings.further_horizons.end()) return std::nullopt;
+
+  std::set<size_t> own = Matching(stream);
+  for (const size_t i : Matching(sensor)) own.erase(i);
+  Resolution resolution = Apply(AtHorizon(settings, further->extent), own, stream);
+  resolution.settings = AtHorizon(std::move(resolution.settings), further->extent);
+  if (!FaultOf(resolution.settings).empty()) resolution.settings = AtHorizon(settings, further->extent);
+  return resolution;
+}
+
+StreamRules::Resolution StreamRules::Apply(const StreamSettings& base, const std::set<size_t>& sections,
+                                           std::string_view stream) const {
+  Resolution resolution{base};
+  for (const size_t i : sections) ApplyAll(sections_[i].assignments, resolution.settings);
+  if (sections.empty() || FaultOf(resolution.settings).empty()) return resolution;
+
+  resolution.settings = base;
+  for (const size_t i : sections) {
     StreamSettings trial = resolution.settings;
     ApplyAll(sections_[i].assignments, trial);
     if (const std::string fault = FaultOf(trial); fault.empty()) {

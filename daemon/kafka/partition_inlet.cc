@@ -153,17 +153,20 @@ void PartitionInlet::SaveSensors() {
 }
 
 // The key alone decides the partition, so a stream stays in one only if its name follows from the key.
-std::string PartitionInlet::Validate(const Input& input, const PayloadOptions& payload) {
+std::string PartitionInlet::Validate(const Input& input, std::string_view sensor,
+                                     const PayloadOptions& payload) {
   const bool is_branch = (payload.format == Format::kText || payload.format == Format::kJson) &&
-                         input.stream.starts_with(current_.key) &&
-                         input.stream.substr(current_.key.size()).starts_with('/');
+                         sensor.starts_with(current_.key) &&
+                         sensor.substr(current_.key.size()).starts_with('/');
   const bool named_by_key =
       !payload.stream.empty() || !payload.fields.empty() || payload.channels > 1 || is_branch;
-  if (named_by_key ? input.stream.find(current_.key) == std::string_view::npos
-                   : input.stream != current_.key) {
+  if (named_by_key ? sensor.find(current_.key) == std::string_view::npos : sensor != current_.key) {
     return fmt::format("its key is {}, but it holds the stream {}", Quoted(current_.key),
                        Quoted(input.stream));
   }
+  // Copies for further horizons may be more than the decoder allows a record.
+  if (OffsetOf(current_.next_position + 1) != OffsetOf(current_.next_position))
+    return "with the copies for its further horizons, it holds too many parts: split it";
   current_.verdict =
       ledger_.Judge(current_.partition, {.stream = input.stream, .position = current_.next_position});
   if (current_.verdict != CheckpointLedger::Verdict::kOtherPartition) return {};

@@ -49,7 +49,7 @@ class PartitionInlet final : public Inlet {
   void Tend(Clock::time_point now, InletListener& listener) override;
 
   // For the listener, with each input of the current record. First: why it must be refused, or nothing.
-  std::string Validate(const Input& input, const PayloadOptions& payload);
+  std::string Validate(const Input& input, std::string_view sensor, const PayloadOptions& payload);
   Admission Submit(Input input);
   // Also for the listener. Its records follow their streams.
   SensorRegister& sensors() { return sensors_; }

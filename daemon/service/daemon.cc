@@ -53,7 +53,8 @@ Daemon::Daemon(Config config)
                               }),
              config_.daemon.startup.kafka.enabled() ? &kafka_ledger_ : nullptr),
       sources_(zeromq_, {.submit = std::bind_front(&Engine::Submit, &engine()),
-                         .has = std::bind_front(&Engine::Has, &engine())}),
+                         .has = std::bind_front(&Engine::Has, &engine()),
+                         .forecasts = true}),
       api_(*this) {
   api_.SetAccess(MakeApiAccess(config_));
   api_.SetMetrics(config_.daemon.metrics);
@@ -106,10 +107,11 @@ bool Daemon::ConnectToKafka(const std::function<bool()>& interrupted) {
   output_.WriteTo(kafka_->results());
   PartitionInlet* inlet = kafka_->inlet().get();
   inlet->sensors().ShareWith(branches_);
-  sources_.ReplaceIngest(
-      kafka_->inlet(), "kafka:" + settings.input_topic,
-      {std::bind_front(&PartitionInlet::Submit, inlet), std::bind_front(&PartitionInlet::Validate, inlet)},
-      inlet->sensors());
+  sources_.ReplaceIngest(kafka_->inlet(), "kafka:" + settings.input_topic,
+                         {.submit = std::bind_front(&PartitionInlet::Submit, inlet),
+                          .validate = std::bind_front(&PartitionInlet::Validate, inlet),
+                          .forecasts = true},
+                         inlet->sensors());
   return true;
 }
 
@@ -190,7 +192,7 @@ void Daemon::DescribeDaemon(v1::DaemonStatus& status) {
 
 SettingsForName Daemon::MakeSettingsForName(const Config& config) {
   return [this, rules = std::make_shared<const StreamRules>(config.streams)](std::string_view stream) {
-    StreamRules::Resolution resolution = rules->For(stream, branches_.TrunksOf(stream));
+    StreamRules::Resolution resolution = rules->For(stream, std::bind_front(&Branches::TrunksOf, &branches_));
     if (const auto more = resolution.conflict.empty() ? std::nullopt : conflict_log_.Admit()) {
       spdlog::error("{}; that section is left out for this stream{}", resolution.conflict, *more);
     }

@@ -17,6 +17,7 @@ Feed::Feed(SourceSettings settings, Overlap overlap, bool connected, Destination
       totals_(context.totals),
       sensors_(context.sensors),
       failures_(context.failures),
+      further_horizons_(std::move(context.further_horizons)),
       decoder_(settings_.payload, sensors_),
       retained_(settings_.payload, sensors_, std::move(context.holds)),
       connected_(connected) {}
@@ -40,7 +41,7 @@ std::string_view Feed::OnMessage(const Delivery& message) {
     } else {
       if (!message.retained && is_mqtt_) retained_.NoteLive(input.stream, message);
       if (input.samples.reset) sensors_.Forget(input.stream);
-      Submit(input);
+      SubmitWithCopies(input);
     }
   }
   if (const auto more = wanted && !batch.notice().empty() ? notice_log_.Admit() : std::nullopt)
@@ -50,13 +51,28 @@ std::string_view Feed::OnMessage(const Delivery& message) {
   return error_;
 }
 
-void Feed::Submit(const Input& input) {
-  if (std::string cause = destination_.validate ? destination_.validate(input, settings_.payload) : "";
+// Copies are made before the journal, so each stream is saved and replayed alone.
+void Feed::SubmitWithCopies(Input input) {
+  const std::string_view sensor = input.stream;
+  if (!Submit(input, sensor)) return;
+  for (const FurtherHorizon& further : further_horizons_(sensor)) {
+    const std::string stream = further.StreamOf(sensor);
+    input.stream = stream;
+    Submit(input, sensor);
+  }
+}
+
+// Returns whether the input is well formed.
+bool Feed::Submit(const Input& input, std::string_view sensor) {
+  if (std::string cause =
+          destination_.validate ? destination_.validate(input, sensor, settings_.payload) : "";
       !cause.empty()) {
     if (error_.empty()) error_ = std::move(cause);
-  } else if (const Admission admission = destination_.submit(input); admission != Admission::kAccepted) {
-    NoteRefusal(admission, input.stream);
+    return false;
   }
+  const Admission admission = destination_.submit(input);
+  if (admission != Admission::kAccepted) NoteRefusal(admission, input.stream);
+  return admission == Admission::kAccepted || IsOverLimit(admission);
 }
 
 void Feed::NoteRefusal(Admission admission, std::string_view stream) {

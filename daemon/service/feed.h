@@ -11,6 +11,7 @@
 #include "service/overlap.h"
 #include "service/retained_messages.h"
 #include "service_config/source_settings.h"
+#include "settings/settings.h"
 #include "transport/inlet_listener.h"
 #include "wire/decoder.h"
 
@@ -32,10 +33,13 @@ struct FeedTotals {
 // Where decoded inputs go: to the engine, or into Kafka.
 struct Destination {
   std::function<Admission(const Input&)> submit;
-  // Optional. It is asked just before, and says why the input is malformed, or nothing.
-  std::function<std::string(const Input&, const PayloadOptions&)> validate;
+  // Optional. It is asked just before, and says why the input is malformed, or nothing. `sensor` is the name
+  // that the input came with, which a copy for a further horizon has changed.
+  std::function<std::string(const Input&, std::string_view sensor, const PayloadOptions&)> validate;
   // Optional. Whether it has the stream.
   std::function<bool(std::string_view stream)> has;
+  // It forecasts the inputs itself, so it needs a copy of each for every further horizon.
+  bool forecasts = false;
 };
 
 // What all feeds share.
@@ -44,6 +48,7 @@ struct FeedContext {
   SensorRegister& sensors;
   Overlap::Failures& failures;
   std::function<bool(std::string_view stream)> holds;  // Whether the stream has the setting `hold`.
+  std::function<std::vector<FurtherHorizon>(std::string_view stream)> further_horizons;
 };
 
 // Takes one source's messages to their destination: decodes, filters, counts and reports them.
@@ -66,7 +71,8 @@ class Feed final : public InletListener {
   void Describe(v1::SourceStatus& status) const;
 
  private:
-  void Submit(const Input& input);
+  void SubmitWithCopies(Input input);
+  bool Submit(const Input& input, std::string_view sensor);
   void CountMessage();
   void NoteRefusal(Admission admission, std::string_view stream);
 
@@ -78,6 +84,7 @@ class Feed final : public InletListener {
   FeedTotals& totals_;
   SensorRegister& sensors_;
   Overlap::Failures& failures_;
+  const decltype(FeedContext::further_horizons) further_horizons_;
   Decoder decoder_;
   RetainedMessages retained_;
   std::string error_;  // With the message in hand.

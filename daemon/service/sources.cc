@@ -56,6 +56,7 @@ std::vector<Receiver::Route> Sources::Configure(const Config& config) {
   const std::scoped_lock lock(mutex_);
   sources_ = std::move(next);
   rules_ = config.streams;
+  copies_inputs_ = destination_.forecasts && rules_.has_further_horizons();
   return routes;
 }
 
@@ -74,13 +75,18 @@ MqttBroker Sources::BrokerOf(const SourceSettings& settings) {
   return broker;
 }
 
+StreamRules::Resolution Sources::RulesFor(std::string_view stream) const {
+  const std::scoped_lock lock(mutex_);
+  return rules_.For(stream, std::bind_front(&SensorRegister::TrunksOf, sensors_));
+}
+
 std::shared_ptr<Feed> Sources::MakeFeed(SourceSettings settings, Overlap overlap, bool connected) {
-  const auto holds = [this](std::string_view stream) {
-    const std::scoped_lock lock(mutex_);
-    return rules_.For(stream, sensors_->TrunksOf(stream)).settings.hold;
+  const auto holds = [this](std::string_view stream) { return RulesFor(stream).settings.hold; };
+  const auto further_horizons = [this](std::string_view stream) {
+    return copies_inputs_ ? RulesFor(stream).further_horizons : std::vector<FurtherHorizon>();
   };
   return std::make_shared<Feed>(std::move(settings), std::move(overlap), connected, destination_,
-                                FeedContext{totals_, *sensors_, failures_, holds});
+                                FeedContext{totals_, *sensors_, failures_, holds, further_horizons});
 }
 
 void Sources::Save() {

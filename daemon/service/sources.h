@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -65,6 +66,7 @@ class Sources {
   };
 
   MqttBroker BrokerOf(const SourceSettings& settings);
+  StreamRules::Resolution RulesFor(std::string_view stream) const;
   std::shared_ptr<Feed> MakeFeed(SourceSettings settings, Overlap overlap, bool connected);
   Source Ingest(SourceSettings settings);
   // Takes what it can reuse out of `old`.
@@ -81,7 +83,8 @@ class Sources {
   std::shared_ptr<Inlet> ingest_;
   std::string ingest_name_;
   std::string ingest_endpoint_;
-  mutable std::mutex mutex_;  // For changing these two, and for reading them on other threads.
+  std::atomic<bool> copies_inputs_ = false;  // Otherwise no input need look up its rules.
+  mutable std::mutex mutex_;                 // For changing these two, and for reading them on other threads.
   StreamRules rules_;
   std::vector<Source> sources_;
 };

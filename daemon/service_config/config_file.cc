@@ -60,6 +60,8 @@ Words ToWords(const toml::node& node, Arity arity) {
   Words words;
   if (node.is_array() && (arity == Arity::kList || arity == Arity::kRepeated)) {
     for (const toml::node& element : *node.as_array()) words.push_back(ToWord(element));
+  } else if (node.is_array() && arity == Arity::kOneList) {
+    words.push_back(fmt::to_string(fmt::join(ToWords(node, Arity::kList), ",")));
   } else if (node.is_table() && arity == Arity::kRepeated) {
     for (const auto& [key, value] : *node.as_table())
       words.push_back(fmt::format("{}={}", key.str(), ToWord(value)));

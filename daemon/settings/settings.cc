@@ -14,6 +14,7 @@ namespace takens {
 namespace {
 
 constexpr size_t kMaxLevels = 8;
+constexpr size_t kMaxHorizons = 8;
 constexpr size_t kMaxMissingValues = 32;
 constexpr size_t kMaxHiddenLayers = 8;
 constexpr int64_t kMaxWidth = 2048;  // Of a delay vector or a hidden layer.
@@ -66,6 +67,20 @@ void ValidateExtents(const StreamSettings& s) {
     Demand(*history >= kMinHistoryHorizons * kMaxChosenLeads,
            "--history of {} steps may be under four horizons of {}: raise --history to {} or give --step",
            *history, FormatDuration(s.horizon.duration_ns), kMinHistoryHorizons * kMaxChosenLeads);
+  }
+}
+
+void ValidateFurtherHorizons(const StreamSettings& s) {
+  Demand(s.further_horizons.size() < kMaxHorizons, "--horizon takes at most {} horizons", kMaxHorizons);
+  for (const FurtherHorizon& further : s.further_horizons) {
+    Demand(further.extent != s.horizon &&
+               std::ranges::count(s.further_horizons, further.extent, &FurtherHorizon::extent) == 1,
+           "--horizon has {} twice", further.label);
+    try {
+      ValidateExtents(AtHorizon(s, further.extent));
+    } catch (const InvalidSettings& invalid) {
+      throw InvalidSettings(fmt::format("for the horizon {}, {}", further.label, invalid.what()));
+    }
   }
 }
 
@@ -152,10 +167,17 @@ void ValidateAlarms(const StreamSettings& s) {
 
 void Validate(const StreamSettings& settings) {
   ValidateExtents(settings);
+  ValidateFurtherHorizons(settings);
   ValidateLearning(settings);
   ValidateValues(settings);
   ValidateWrap(settings);
   ValidateAlarms(settings);
+}
+
+StreamSettings AtHorizon(StreamSettings settings, Extent horizon) {
+  settings.horizon = horizon;
+  settings.further_horizons.clear();
+  return settings;
 }
 
 bool KeepsState(const StreamSettings& from, const StreamSettings& to) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "series/civil_calendar.h"
@@ -33,6 +34,15 @@ struct Extent {
   bool operator==(const Extent&) const = default;
 };
 
+// Another horizon for the same sensor, which makes a stream of its own: NAME@label.
+struct FurtherHorizon {
+  std::string label;  // The horizon as the user wrote it.
+  Extent extent;
+
+  std::string StreamOf(std::string_view sensor) const { return std::string(sensor) + '@' + label; }
+  bool operator==(const FurtherHorizon&) const = default;
+};
+
 enum class Aggregate : uint8_t { kMean, kRms, kMin, kMax, kLast };
 
 // Everything that a user can set for one stream.
@@ -59,9 +69,15 @@ struct StreamSettings {
 
   Extent publish_every{.steps = 1};  // At most one forecast falls due in each such stretch.
 
+  // The stream itself takes no notice of these, and does not save them.
+  std::vector<FurtherHorizon> further_horizons;
+
   bool operator==(const StreamSettings&) const = default;
   void Transfer(Archive& archive);
 };
+
+// The settings of the stream that has this one of the horizons.
+StreamSettings AtHorizon(StreamSettings settings, Extent horizon);
 
 // Whether the same samples give the same history and models under both.
 bool KeepsState(const StreamSettings& from, const StreamSettings& to);

@@ -10,7 +10,9 @@
 #include "console/progress.h"
 #include "file_flags.h"
 #include "flag_values.h"
+#include "horizon_streams.h"
 #include "report_file.h"
+#include "text/printable.h"
 #include "views/backtest_json.h"
 #include "views/backtest_report.h"
 #include "views/event_csv.h"
@@ -33,21 +35,24 @@ struct BacktestFlags {
   bool quiet = false;
 };
 
-BacktestReport Replay(const BacktestFlags& flags, const Recording& series) {
+CsvColumns ColumnsOf(const StreamSettings& settings) {
+  return {.levels = settings.levels, .stream = !settings.further_horizons.empty(), .actual = true};
+}
+
+BacktestReport Replay(const BacktestFlags& flags, const HorizonStream& stream, const Recording& series,
+                      std::optional<Output>& csv) {
   BacktestOptions options = flags.options;
   if (!flags.report_path.empty()) options.example_steps = kStepsOnThePage;
   Progress progress("Backtesting", flags.quiet);
   options.on_progress = [&](double share) { progress.Update(share); };
-  const CsvColumns columns{.levels = flags.settings.levels, .actual = true};
-  std::optional<Output> csv;
-  if (!flags.forecasts_path.empty()) {
-    csv.emplace(flags.forecasts_path).buffer() = ForecastCsvHeader(columns);
+  const CsvColumns columns = ColumnsOf(flags.settings);
+  if (csv) {
     options.on_forecast = [&](const Forecast& forecast, std::span<const double> actuals) {
-      AppendForecastCsv(csv->buffer(), columns, /*stream=*/"", forecast, actuals);
+      AppendForecastCsv(csv->buffer(), columns, stream.name, forecast, actuals);
       csv->FlushIfFull();
     };
   }
-  BacktestReport report = Backtest(flags.settings, {series.values, series.times_ns}, options);
+  BacktestReport report = Backtest(stream.settings, {series.values, series.times_ns}, options);
   if (csv) csv->Flush();
   return report;
 }
@@ -70,7 +75,6 @@ void CheckOutputs(const BacktestFlags& flags) {
 }
 
 void WriteEvents(Output& csv, std::string_view stream, std::span<const Event> events) {
-  csv.buffer() = kEventCsvHeader;
   for (const Event& event : events) {
     v1::Event message;
     ToMessage(stream, event, /*now_ns=*/0, message);
@@ -80,10 +84,15 @@ void WriteEvents(Output& csv, std::string_view stream, std::span<const Event> ev
   csv.Flush();
 }
 
-void PrintReport(const BacktestFlags& flags, const BacktestReport& report) {
+void PrintReport(const BacktestFlags& flags, const std::string& stream, const BacktestReport& report) {
   const std::span<const double> levels = flags.settings.levels;
-  const std::string text =
-      flags.json ? JsonText(BacktestJson(report, levels)) + '\n' : DescribeBacktest(report, levels);
+  const bool several = !flags.settings.further_horizons.empty();
+  boost::json::value document = BacktestJson(report, levels);
+  if (several) document.as_object()["stream"] = stream;
+  const std::string description = DescribeBacktest(report, levels);
+  const std::string text = flags.json ? JsonText(document) + '\n'
+                           : several  ? Printable(stream) + "\n\n" + description + '\n'
+                                      : description;
   if (flags.forecasts_path != "-" && flags.events_path != "-") {
     Print(text);
   } else if (flags.json || !flags.quiet) {  // JSON was asked for, so --quiet drops only the notes around it.
@@ -93,14 +102,24 @@ void PrintReport(const BacktestFlags& flags, const BacktestReport& report) {
 
 void RunBacktest(const BacktestFlags& flags) {
   Validate(flags.settings);
+  const std::vector<HorizonStream> streams = HorizonStreams(flags.file.stream_name(), flags.settings);
+  if (streams.size() > 1 && !flags.report_path.empty())
+    throw std::invalid_argument("--report shows one horizon: give --horizon only one");
   const ReportFile page(flags.report_path);
   CheckOutputs(flags);
   const Recording series = flags.file.Read(flags.quiet);
   std::optional<Output> events;  // Opened first, so that a bad path fails before the long work.
   if (!flags.events_path.empty()) events.emplace(flags.events_path);
-  const BacktestReport report = Replay(flags, series);
-  if (events) WriteEvents(*events, flags.file.stream_name(), report.events);
-  PrintReport(flags, report);
+  std::optional<Output> csv;
+  if (!flags.forecasts_path.empty())
+    csv.emplace(flags.forecasts_path).buffer() = ForecastCsvHeader(ColumnsOf(flags.settings));
+  if (events) events->buffer() = kEventCsvHeader;
+  BacktestReport report;
+  for (const HorizonStream& stream : streams) {
+    report = Replay(flags, stream, series, csv);
+    if (events) WriteEvents(*events, stream.name, report.events);
+    PrintReport(flags, stream.name, report);
+  }
   if (!page.wanted()) return;
   StreamSettings as_read = flags.settings;
   as_read.counter = false;

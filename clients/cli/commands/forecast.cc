@@ -9,6 +9,8 @@
 #include "console/progress.h"
 #include "console/wording.h"
 #include "file_flags.h"
+#include "horizon_streams.h"
+#include "text/printable.h"
 #include "views/forecast_table.h"
 #include "views/phrases.h"
 #include "wire/forecast_rows.h"
@@ -41,22 +43,27 @@ void NoteAlarm(const Alarm& alarm, std::optional<int64_t> step_ns) {
                               alarm.probability, step, step_ns));
 }
 
-Forecast LearnAndForecast(const ForecastFlags& flags) {
-  Validate(flags.settings);
-  const Recording series = flags.file.Read(flags.quiet);
-  Progress progress("Learning", flags.quiet);
-  return ForecastAfter(flags.settings, {series.values, series.times_ns},
+Forecast LearnAndForecast(const StreamSettings& settings, const Recording& series, bool quiet) {
+  Progress progress("Learning", quiet);
+  return ForecastAfter(settings, {series.values, series.times_ns},
                        [&](double share) { progress.Update(share); });
 }
 
 void RunForecast(const ForecastFlags& flags) {
-  const Forecast forecast = LearnAndForecast(flags);
-  const CsvColumns columns{flags.settings.levels};
+  Validate(flags.settings);
+  const Recording series = flags.file.Read(flags.quiet);
+  const std::vector<HorizonStream> streams = HorizonStreams(flags.file.stream_name(), flags.settings);
+  const CsvColumns columns{.levels = flags.settings.levels, .stream = streams.size() > 1};
   std::string csv = ForecastCsvHeader(columns);
-  AppendForecastCsv(csv, columns, /*stream=*/"", forecast);
-  Print(OutputIsTerminal() ? ForecastTable(forecast) : csv);
-  if (!flags.quiet) NoteTrust(forecast);
-  for (const Alarm& alarm : forecast.alarms) NoteAlarm(alarm, forecast.step_ns);
+  for (const auto& [name, settings] : streams) {
+    const Forecast forecast = LearnAndForecast(settings, series, flags.quiet);
+    AppendForecastCsv(csv, columns, name, forecast);
+    Print(OutputIsTerminal() ? (columns.stream ? Printable(name) + '\n' : "") + ForecastTable(forecast)
+                             : csv);
+    csv.clear();
+    if (!flags.quiet) NoteTrust(forecast);
+    for (const Alarm& alarm : forecast.alarms) NoteAlarm(alarm, forecast.step_ns);
+  }
 }
 
 }  // namespace

@@ -79,6 +79,26 @@ TEST_F(ConfigTest, AFaultInTheHolidaysIsNamedWithItsLine) {
   }
 }
 
+TEST_F(ConfigTest, AFurtherHorizonIsAStreamWithItsSensorsSettings) {
+  const Config config = Load(
+      "[[stream]]\nmatch = 'tank'\nhorizon = ['1m', '1d', 50]\nmin = 0\n[[stream]]\nmatch = "
+      "'*@1d'\nalarm_above = 9",
+      "--horizon 5,6 --horizon 7");
+  EXPECT_EQ(config.streams.For("tank").settings,
+            (StreamSettings{.horizon = {.duration_ns = 60'000'000'000}, .min = 0}));
+  EXPECT_EQ(config.streams.For("tank").further_horizons.at(0).StreamOf("tank"), "tank@1d");
+  EXPECT_EQ(config.streams.For("tank@1d").settings,
+            (StreamSettings{.horizon = {.duration_ns = 86'400'000'000'000}, .min = 0, .alarm_above = 9}));
+  EXPECT_TRUE(config.streams.For("tank@1d").further_horizons.empty());
+  EXPECT_EQ(config.streams.For("tank@50").settings.horizon.steps, 50);
+  EXPECT_EQ(config.streams.For("tank@home").settings, StreamSettings{.horizon = {7}});
+  for (const auto& [toml, fault] : {std::pair("horizon = '1d,24h'", "has 24h twice"),
+                                    {"horizon = '1m,'", "horizon: expected"},
+                                    {"horizon = '1m,1d'\nstep = '1s'", "for the horizon 1d"}}) {
+    EXPECT_THAT([&] { Load(toml); }, ThrowsMessage<ConfigError>(HasSubstr(fault)));
+  }
+}
+
 TEST_F(ConfigTest, AMemoryLimitIsASizeWithItsUnit) {
   const auto bytes = [&](const std::string& value) {
     return Load("max_memory = " + value).daemon.startup.max_memory_bytes;
