@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "forecast/outcomes.h"
+#include "series/civil_calendar.h"
 #include "text/duration.h"
 
 namespace takens {
@@ -23,12 +24,19 @@ double Ramp(double value, double from, double to) {
   return std::clamp((value - from) / (to - from), 0.0, 1.0);
 }
 
+// The first slot after the latest one's local day.
+uint64_t EndOfDay(const Table& table) {
+  if (table.time_base == nullptr) return table.end;
+  const LocalTime latest(table.civil->zone, table.time_base->TimeOf(table.end - 1));
+  return table.end + static_cast<uint64_t>(static_cast<double>(kDayNs - 1 - latest.time_of_day_ns) /
+                                           table.time_base->step_ns);
+}
+
 }  // namespace
 
 double CalendarArbiter::Say() const {
-  const double today = std::min(judged_today_, 1.0);
-  const double won = won_ + won_today_ / std::max(judged_today_, 1.0);
-  return Ramp(won / (days_ + today + kDaysPresumedLost), kWinsForSay, kWinsForFullSay);
+  const double won = won_ + (CountsToday() ? won_today_ / judged_today_ : 0);
+  return Ramp(won / (days_ + (CountsToday() ? 1 : 0) + kDaysPresumedLost), kWinsForSay, kWinsForFullSay);
 }
 
 void CalendarArbiter::Review(const CalendarOutlook& outlook, uint64_t origin, EnsembleForecast& forecast,
@@ -58,26 +66,34 @@ void CalendarArbiter::Review(const CalendarOutlook& outlook, uint64_t origin, En
 }
 
 void CalendarArbiter::Score(const Table& table) {
-  if (judged_today_ > 0 && table.time_base != nullptr &&
-      static_cast<double>(table.end - day_first_) * table.time_base->step_ns >= kDayNs) {
-    constexpr double kKept = 1 - 1 / kDisputeMemoryDays;
-    won_ = kKept * (won_ + won_today_ / judged_today_);
-    days_ = kKept * (days_ + 1);
+  const auto days_since = [&](uint64_t slot) {
+    return table.time_base != nullptr
+               ? static_cast<double>(table.end - slot) * table.time_base->step_ns / kDayNs
+               : 0;
+  };
+  if (judged_today_ > 0 && table.end > day_end_) {
+    if (CountsToday()) {
+      constexpr double kKept = 1 - 1 / kDisputeMemoryDays;
+      won_ = kKept * (won_ + won_today_ / judged_today_);
+      days_ = kKept * (days_ + 1);
+    }
+    if (LosesToday()) lost_day_end_ = day_end_;
     won_today_ = judged_today_ = 0;
   }
+  if (lost_day_end_ && days_since(*lost_day_end_) > kDisputeMemoryDays) lost_day_end_.reset();
   std::erase_if(pending_, [&](const Dispute& dispute) {
     if (dispute.slot >= table.end) return false;
     if (const double outcome = Outcomes{table, dispute.slot}.at(0); !std::isnan(outcome)) {
       const bool won = std::abs(outcome - dispute.calendar) < std::abs(outcome - dispute.blend);
       won_today_ += won ? 1 : 0;
-      if (++judged_today_ == 1) day_first_ = table.end;
+      if (++judged_today_ == 1) day_end_ = EndOfDay(table);
     }
     return true;
   });
 }
 
 void CalendarArbiter::Transfer(Archive& archive) {
-  archive(1, pending_)(2, won_)(3, days_)(4, day_first_)(5, won_today_)(6, judged_today_);
+  archive(1, pending_)(2, won_)(3, days_)(4, day_end_)(5, won_today_)(6, judged_today_)(7, lost_day_end_);
   archive.Require(std::min({won_, days_, won_today_, judged_today_}) >= 0 &&
                       std::isfinite(won_ + days_ + won_today_ + judged_today_),
                   "the calendar's record is invalid");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "calendar/calendar_outlook.h"
@@ -11,7 +12,7 @@ namespace takens {
 //
 // The blend's weights follow the latest forecasts, so a quiet night makes them forget who knew of yesterday's
 // morning. Disputes are rare, and their record is kept however long ago they were. A day's disputes count as
-// one, so an odd day costs little. While the calendar wins most, it has its way in the next.
+// one, and a lone lost day is taken for an odd one. While the calendar wins most, it has its way in the next.
 class CalendarArbiter {
  public:
   struct Dispute {
@@ -35,15 +36,18 @@ class CalendarArbiter {
  private:
   // As a share of the difference, from 0 to 1.
   double Say() const;
+  bool LosesToday() const { return 2 * won_today_ < judged_today_; }
+  bool CountsToday() const { return judged_today_ > 0 && (lost_day_end_ || !LosesToday()); }
 
   std::vector<Dispute> pending_;
   // The share of each day's disputes that the calendar won, summed over so many days. Both fade.
   double won_ = 0;
   double days_ = 0;
-  // The same for the day that began with the first dispute since those.
-  uint64_t day_first_ = 0;
+  // The same for the local day of the latest dispute, which ends at this slot.
+  uint64_t day_end_ = 0;
   double won_today_ = 0;
   double judged_today_ = 0;
+  std::optional<uint64_t> lost_day_end_;  // Of the latest day that it lost, while that is recent.
 };
 
 }  // namespace takens
