@@ -85,8 +85,10 @@ void CalendarArbiter::Score(const Table& table) {
     if (dispute.slot >= table.end) return false;
     if (const double outcome = Outcomes{table, dispute.slot}.at(0); !std::isnan(outcome)) {
       const bool won = std::abs(outcome - dispute.calendar) < std::abs(outcome - dispute.blend);
-      won_today_ += won ? 1 : 0;
-      if (++judged_today_ == 1) day_end_ = EndOfDay(table);
+      const double stake = std::abs(dispute.calendar - dispute.blend);
+      if (judged_today_ == 0) day_end_ = EndOfDay(table);
+      won_today_ += won ? stake : 0;
+      judged_today_ += stake;
     }
     return true;
   });

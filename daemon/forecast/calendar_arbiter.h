@@ -40,7 +40,8 @@ class CalendarArbiter {
   bool CountsToday() const { return judged_today_ > 0 && (lost_day_end_ || !LosesToday()); }
 
   std::vector<Dispute> pending_;
-  // The share of each day's disputes that the calendar won, summed over so many days. Both fade.
+  // The share of each day's disputes that the calendar won, by their size, summed over so many days. Both
+  // fade.
   double won_ = 0;
   double days_ = 0;
   // The same for the local day of the latest dispute, which ends at this slot.
