@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "forecast/outcomes.h"
 #include "series/civil_calendar.h"
 #include "text/duration.h"
 
@@ -18,7 +17,6 @@ constexpr double kDaysPresumedLost = 0.25;
 constexpr double kWinsForSay = 0.5;      // The share of disputes from which it has a say,
 constexpr double kWinsForFullSay = 0.7;  // and a full one.
 constexpr double kHourShare = 0.3;       // Of the spread that follows the hour. Some models know it already.
-constexpr size_t kMostPendingDisputes = 32;
 
 double Ramp(double value, double from, double to) {
   return std::clamp((value - from) / (to - from), 0.0, 1.0);
@@ -40,7 +38,7 @@ double CalendarArbiter::Say() const {
 }
 
 void CalendarArbiter::Review(const CalendarOutlook& outlook, uint64_t origin, EnsembleForecast& forecast,
-                             std::vector<Dispute>* disputes) const {
+                             std::vector<RivalForecasts>* disputes) const {
   const double say = Say();
   size_t next_noted = 0;
   for (size_t lead = 0; lead < forecast.leads; ++lead) {
@@ -55,7 +53,7 @@ void CalendarArbiter::Review(const CalendarOutlook& outlook, uint64_t origin, En
       share = say * Ramp(std::abs(difference) / (outlook.spreads[lead] + kTiny), kDisputeFrom, kDisputeFull);
       // Neighbouring leads say the same thing.
       if (disputes != nullptr && lead >= next_noted && lead < outlook.informed_leads &&
-          disputes->size() < kMostPendingDisputes) {
+          disputes->size() < RivalForecasts::kMostPending) {
         disputes->push_back({origin + lead, value, outlook.values[lead]});
         next_noted = 2 * (lead + 1);
       }
@@ -81,16 +79,11 @@ void CalendarArbiter::Score(const Table& table) {
     won_today_ = judged_today_ = 0;
   }
   if (lost_day_end_ && days_since(*lost_day_end_) > kDisputeMemoryDays) lost_day_end_.reset();
-  std::erase_if(pending_, [&](const Dispute& dispute) {
-    if (dispute.slot >= table.end) return false;
-    if (const double outcome = Outcomes{table, dispute.slot}.at(0); !std::isnan(outcome)) {
-      const bool won = std::abs(outcome - dispute.calendar) < std::abs(outcome - dispute.blend);
-      const double stake = std::abs(dispute.calendar - dispute.blend);
-      if (judged_today_ == 0) day_end_ = EndOfDay(table);
-      won_today_ += won ? stake : 0;
-      judged_today_ += stake;
-    }
-    return true;
+  JudgeArrived(pending_, table, [&](const RivalForecasts& dispute, double outcome) {
+    const double stake = std::abs(dispute.calendar - dispute.blend);
+    if (judged_today_ == 0) day_end_ = EndOfDay(table);
+    won_today_ += std::abs(outcome - dispute.calendar) < std::abs(outcome - dispute.blend) ? stake : 0;
+    judged_today_ += stake;
   });
 }
 

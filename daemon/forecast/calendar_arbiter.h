@@ -5,6 +5,7 @@
 
 #include "calendar/calendar_outlook.h"
 #include "forecast/ensemble_forecast.h"
+#include "forecast/rival_forecasts.h"
 
 namespace takens {
 
@@ -15,21 +16,13 @@ namespace takens {
 // one, and a lone lost day is taken for an odd one. While the calendar wins most, it has its way in the next.
 class CalendarArbiter {
  public:
-  struct Dispute {
-    uint64_t slot = 0;
-    double blend = 0;
-    double calendar = 0;
-
-    void Transfer(Archive& archive) { archive(1, slot)(2, blend)(3, calendar); }
-  };
-
-  // Also gives the spreads the calendar's knowledge of the hour. Adds a few of the disputes to any
-  // `disputes`.
+  // Also gives the spreads the calendar's knowledge of the hour. It keeps a few of the disputes of an
+  // internal origin in any `disputes`.
   void Review(const CalendarOutlook& outlook, uint64_t origin, EnsembleForecast& forecast,
-              std::vector<Dispute>* disputes) const;
+              std::vector<RivalForecasts>* disputes) const;
   // Judges the pending disputes whose slots have come.
   void Score(const Table& table);
-  std::vector<Dispute>& pending() { return pending_; }
+  std::vector<RivalForecasts>& pending() { return pending_; }
 
   void Transfer(Archive& archive);
 
@@ -39,7 +32,7 @@ class CalendarArbiter {
   bool LosesToday() const { return 2 * won_today_ < judged_today_; }
   bool CountsToday() const { return judged_today_ > 0 && (lost_day_end_ || !LosesToday()); }
 
-  std::vector<Dispute> pending_;
+  std::vector<RivalForecasts> pending_;
   // The share of each day's disputes that the calendar won, by their size, summed over so many days. Both
   // fade.
   double won_ = 0;

@@ -253,7 +253,7 @@ TEST_F(ConfigTest, OfOverlappingSectionsOnlyTheOneThatConflictsIsLeftOut) {
   const Config config = Load(
       "[[stream]]\nmatch = 'a*'\nmin = 5\n[[stream]]\nmatch = '*z'\nmax = 1\n[[stream]]\nmatch = '*'\nhold = "
       "true");
-  const auto [settings, conflict] = config.streams.For("az");
+  const auto [settings, conflict, further_horizons] = config.streams.For("az");
   EXPECT_EQ(settings, (StreamSettings{.hold = true, .min = 5}));
   EXPECT_THAT(conflict, HasSubstr("a.toml:4: for \"az\", --min (5) must be below --max (1)"));
 }

@@ -73,6 +73,16 @@ TEST(Calendar, LeavesATideAlone) {
   EXPECT_EQ(rig.stream.status().reason, "");
 }
 
+TEST(Calendar, SitsOutWhereOtherModelsAreFarMoreExact) {
+  const Timetable pump = [](int64_t time_ns) {
+    return 10 * Wave(time_ns / kHourNs, 24) + (time_ns / kHourNs % 13 == 0 ? 20 : 0);
+  };
+  TimedRig rig(DayAhead(), Day(0), kHourNs);
+  rig.RunUntil(Day(20), pump, 0.2);
+  for (const Accuracy::Share& share : rig.stream.status().accuracy.models) EXPECT_NE(share.model, "calendar");
+  EXPECT_LT(rig.WorstError(pump), 1);
+}
+
 TEST(Calendar, IsNotMisledByOneOddDay) {
   for (const auto& [odd_day, odd_value] : {std::pair(7, 20.0), {21, 20.0}, {17, 200.0}}) {
     TimedRig rig(DayAhead(), Day(0), kHourNs);
