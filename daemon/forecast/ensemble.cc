@@ -42,10 +42,7 @@ bool Ensemble::OnAppend(const Table& table, uint64_t ahead) {
     if (!member.memory.empty() && member.present())
       member.model->Track(observed ? value : NAN, member.memory);
   }
-  if (calendar_) {
-    calendar_->Follow(table);
-    arbiter_.Score(table);
-  }
+  if (calendar_) calendar_->OnAppend(table);
   const auto origin = origins_.Advance(table.target.size(), horizon_, verification_.mature() ? ahead : 0);
   if (observed) volatility_.Note(std::abs(value - expected_), origins_.steps());
   Expect(table);
@@ -58,7 +55,9 @@ bool Ensemble::Verify(const Table& table, const OriginSchedule::Origin& origin) 
     if (members_[m].model) members_[m].participation.NoteWeight(members_[m].kind->traits, MeanWeight(m));
   }
   thread_local EnsembleForecast forecast;
-  Forecast(table, origin.leads, /*everyone=*/true, forecast, &arbiter_.pending());
+  const Table informed = WithOutlook(table, origin.leads);
+  Forecast(informed, origin.leads, /*everyone=*/true, forecast);
+  if (calendar_) calendar_->ReviewAndTry(informed, forecast);
   // Behind a requested model that answers, the weights are only a fallback.
   const bool idle = requested_ && forecast.answered[*requested_] == forecast.leads && !origin.thorough;
   using enum Verification::Purpose;
@@ -86,7 +85,6 @@ void Ensemble::OnResize(const Table& table) {
 
 void Ensemble::RereadCalendar(const Table& table) {
   if (calendar_) calendar_->Reread(table);
-  arbiter_.pending().clear();
   latest_.leads = 0;
 }
 
@@ -173,8 +171,13 @@ Verification Ensemble::TakeScores() && {
 ModelSet Ensemble::Present() const {
   ModelSet present;
   for (size_t m = 0; m < members_.size(); ++m) present[m] = members_[m].present();
-  if (calendar_ && !calendar_->ready()) present[members_.size() - 1] = false;
+  if (calendar_ && !calendar_->serves()) present[members_.size() - 1] = false;
   return present;
+}
+
+Table Ensemble::WithOutlook(Table table, size_t leads) const {
+  if (calendar_) table.outlook = calendar_->Outlook(table, leads);
+  return table;
 }
 
 double Ensemble::MeanWeight(size_t model) const {
@@ -199,12 +202,9 @@ uint32_t Ensemble::Ask(const Member& member, const Table& table, ForecastSpan ou
   return answered;
 }
 
-void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out,
-                        std::vector<CalendarArbiter::Dispute>* disputes) const {
+void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out) const {
   table.cache = &cache_;
   table.regime_start = regime_start_;
-  thread_local CalendarOutlook outlook;
-  if (calendar_ && calendar_->WriteOutlook(table, leads, outlook)) table.outlook = &outlook;
   thread_local std::vector<double> spreads;
   out.leads = leads;
   out.answered.assign(members_.size(), 0);
@@ -228,7 +228,6 @@ void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForeca
     out.answered[fallback_] = leads;
   }
   Combine(verification_.blend(), spreads, requested_, out);
-  if (table.outlook != nullptr) arbiter_.Review(outlook, table.end, out, disputes);
   for (const double factor = volatility_.factor(); double& spread : out.spread) spread *= factor;
 }
 
@@ -236,7 +235,9 @@ const EnsembleForecast& Ensemble::Latest(const Table& table) const {
   if (latest_.leads > 0) return latest_;
   thread_local std::vector<double> rows;
   latest_.values.swap(rows);
-  Forecast(table, horizon_, /*everyone=*/false, latest_);
+  const Table informed = WithOutlook(table, horizon_);
+  Forecast(informed, horizon_, /*everyone=*/false, latest_);
+  if (calendar_) calendar_->Review(informed, latest_);
   latest_.values.swap(rows);
   return latest_;
 }
@@ -286,7 +287,7 @@ void Ensemble::Transfer(Archive& archive) {
   }
   archive(3, regime_start_)(4, verification_)(5, origins_)(6, volatility_);
   archive(7, lowest_)(8, highest_)(9, expected_);
-  if (calendar_ && (!archive.loading() || archive.Has(14))) archive(14, *calendar_)(15, arbiter_);
+  if (calendar_ && (!archive.loading() || archive.Has(14))) archive(14, *calendar_);
   archive.Require(-kLargestValue <= lowest_ && lowest_ <= highest_ && highest_ <= kLargestValue &&
                       std::abs(expected_) <= kLargestValue,
                   "a running statistic is invalid");

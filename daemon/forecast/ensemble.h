@@ -1,7 +1,6 @@
 #pragma once
 
-#include "calendar/calendar.h"
-#include "forecast/calendar_arbiter.h"
+#include "forecast/calendar_seat.h"
 #include "forecast/fitted_models.h"
 #include "forecast/member.h"
 #include "forecast/origin_schedule.h"
@@ -47,7 +46,7 @@ class Ensemble {
   void WriteErrorPaths(const Table& table, std::vector<double>& paths) const;
   Accuracy accuracy() const;
   std::span<const Member> members() const { return members_; }
-  const Calendar* calendar() const { return calendar_ ? &*calendar_ : nullptr; }
+  const Calendar* calendar() const { return calendar_ ? &calendar_->calendar() : nullptr; }
 
   void Transfer(Archive& archive);
 
@@ -56,11 +55,11 @@ class Ensemble {
   void Expect(const Table& table);
   void Reread(const Table& table);
   ModelSet Present() const;
+  Table WithOutlook(Table table, size_t leads) const;
   double MeanWeight(size_t model) const;
 
   // Unless `everyone` is asked, models without weight are only when one with weight falls short.
-  void Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out,
-                std::vector<CalendarArbiter::Dispute>* disputes = nullptr) const;
+  void Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out) const;
   uint32_t Ask(const Member& member, const Table& table, ForecastSpan out) const;
   // The blend for the whole horizon, without the models' rows.
   const EnsembleForecast& Latest(const Table& table) const;
@@ -74,8 +73,7 @@ class Ensemble {
   Verification verification_;
   OriginSchedule origins_;
   Volatility volatility_;
-  std::optional<Calendar> calendar_;
-  CalendarArbiter arbiter_;
+  std::optional<CalendarSeat> calendar_;
   double lowest_ = 0;  // Of the history at the last refit, and of the values since.
   double highest_ = 0;
   double expected_ = 0;
