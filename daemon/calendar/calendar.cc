@@ -16,6 +16,7 @@ constexpr int kQuarterHours = 96;
 // A slot is placed by this point of its step or first hour, since jitter would move a round time from bin to
 // bin.
 constexpr double kPointOfStep = 0.3;
+constexpr double kLeastShareOfDay = 0.25;           // Tuned: that has had readings, before it forecasts.
 constexpr double kSilenceMarginNs = 1.5 * kHourNs;  // Tuned: a dark day is so much shorter at either end.
 constexpr double kLongestSilenceNs = 7 * kDayNs;
 
@@ -95,8 +96,10 @@ void Calendar::Learn(const Table& table, uint64_t slot) {
         course.means[bin] + (to_middle ? (place.bins - bin + *to_middle) * SlopeIn(course.means, bin) : 0);
     departures_.Note(slot, latest_ - record_.pivot() - usual, course.scales[bin], SlotsPerDay(table));
   }
+  const bool new_bin = std::isnan(record_.days().back().means[bin]);
   if (place.date == record_.days().back().date) record_.Add(bin, latest_);
-  if (!ready() && Between(first_ns_, time_ns) + table.time_base->step_ns >= static_cast<double>(kDayNs)) {
+  if (!ready() && new_bin && record_.CountMeans() >= kLeastShareOfDay * record_.bins() &&
+      Between(first_ns_, time_ns) + table.time_base->step_ns >= static_cast<double>(kDayNs)) {
     profile_ = WeekProfile(record_, *table.civil);
     departures_.Renumber(slot);
   }
@@ -146,11 +149,15 @@ bool Calendar::WriteOutlook(const Table& table, size_t leads, CalendarOutlook& o
 
   const double bins_per_slot = record_.bins() / SlotsPerDay(table);
   const std::optional<double> to_middle = ToMiddle(bins_per_slot);
+  // A sensor that still sends, well into its usual silence, is taken to go on.
+  bool awake = has_silence() && IsSilentAt(table, latest_ns_) &&
+               IsSilentAt(table, Shifted(latest_ns_, -kSilenceMarginNs));
   for (size_t lead = 0; lead < leads;) {
     const Place place = PlaceOf(table, table.end + lead);
     const WeekProfile::Course course = profile_.On(place.date, *table.civil);
     const auto bin = static_cast<int>(place.bins);
     if (!course.informed) out.informed_leads = std::min(out.informed_leads, lead);
+    awake = awake && course.silent[bin] != 0;
     const double slope = to_middle ? SlopeIn(course.means, bin) : 0;
     const double start = record_.pivot() + course.means[bin] + slope * to_middle.value_or(0);
     const double scale = course.scales[bin];
@@ -158,7 +165,7 @@ bool Calendar::WriteOutlook(const Table& table, size_t leads, CalendarOutlook& o
       out.values[lead] = start + slope * within + scale * out.values[lead];
       out.spreads[lead] *= scale;
       out.scales[lead] = scale;
-      out.silent[lead] = course.silent[bin];
+      out.silent[lead] = awake ? 0 : course.silent[bin];
     }
   }
 
@@ -174,6 +181,11 @@ bool Calendar::WriteOutlook(const Table& table, size_t leads, CalendarOutlook& o
   return true;
 }
 
+bool Calendar::IsSilentAt(const Table& table, int64_t slot_ns) const {
+  const Place place = PlaceAt(table, slot_ns);
+  return profile_.On(place.date, *table.civil).silent[static_cast<size_t>(place.bins)] != 0;
+}
+
 double Calendar::UsualSilenceNs(const Table& table) const {
   if (!profile_.has_silence() || table.time_base == nullptr) return 0;
   const double bin_ns = static_cast<double>(kDayNs) / record_.bins();
@@ -181,9 +193,7 @@ double Calendar::UsualSilenceNs(const Table& table) const {
   for (int bins = 1;
        bins * bin_ns <= std::max(silence_ns, kSilenceMarginNs) + bin_ns && bins * bin_ns < kLongestSilenceNs;
        ++bins) {
-    const Place place = PlaceAt(table, Shifted(latest_ns_, bins * bin_ns));
-    if (profile_.On(place.date, *table.civil).silent[static_cast<size_t>(place.bins)] != 0)
-      silence_ns = bins * bin_ns;
+    if (IsSilentAt(table, Shifted(latest_ns_, bins * bin_ns))) silence_ns = bins * bin_ns;
   }
   return silence_ns > 0 ? silence_ns + kSilenceMarginNs : 0;
 }

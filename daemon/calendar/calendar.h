@@ -24,7 +24,7 @@ class Calendar {
   // The table has other slots beneath the same present, or another civil calendar.
   void Reread(const Table& table);
 
-  // It is, a day after the first reading.
+  // It is, a day after the first reading, unless most of that day was an outage.
   bool ready() const { return !profile_.empty(); }
   // False unless it is ready.
   bool WriteOutlook(const Table& table, size_t leads, CalendarOutlook& out) const;
@@ -47,6 +47,7 @@ class Calendar {
     return PlaceAt(table, table.time_base->TimeOf(slot));
   }
   Place PlaceAt(const Table& table, int64_t slot_ns) const;
+  bool IsSilentAt(const Table& table, int64_t slot_ns) const;
   void Learn(const Table& table, uint64_t slot);
   void CloseDay(const Table& table, uint64_t end);
 

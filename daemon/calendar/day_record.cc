@@ -17,6 +17,13 @@ constexpr int32_t kLongestSilentDays = 3;  // A long weekend.
 
 size_t DayRecord::most_days() const { return std::min(kMostDays, kMostMeans / bins_ + 1); }
 
+size_t DayRecord::CountMeans() const {
+  size_t count = 0;
+  for (const Day& day : days_)
+    count += std::ranges::count_if(day.means, [](float mean) { return !std::isnan(mean); });
+  return count;
+}
+
 void DayRecord::Open(int32_t date) {
   const int32_t skipped = days_.empty() ? 0 : date - days_.back().date - 1;
   for (int32_t back = skipped > 0 && skipped <= kLongestSilentDays ? skipped : 0; back >= 0; --back) {

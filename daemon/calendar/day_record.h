@@ -24,6 +24,7 @@ class DayRecord {
   void Open(int32_t date);
   void Add(int bin, double value);
 
+  size_t CountMeans() const;
   int bins() const { return bins_; }
   size_t most_days() const;
   std::span<const Day> days() const { return days_; }

@@ -31,6 +31,9 @@ struct WeightedDay {
   std::span<const float> means;
   double weight = 0;
   int kind = 0;
+  // The bins before a first reading, or in an outage, say nothing of when the sensor is silent.
+  size_t watched_from = 0;
+  size_t watched_to = 0;
 };
 
 struct Vote {
@@ -210,15 +213,32 @@ std::vector<float> ScalesOf(std::span<const std::vector<Vote>> deviations) {
   return scales;
 }
 
-bool IsUsuallySilent(std::span<const WeightedDay> days, size_t bin, const float* open_day) {
+bool IsUsuallySilent(std::span<const WeightedDay> days, size_t bin) {
   int count = 0;
   double balance = 0;
   for (const WeightedDay& day : days) {
-    if (day.means.data() == open_day) continue;
+    if (bin < day.watched_from || bin >= day.watched_to) continue;
     count += std::isnan(day.means[bin]) ? 1 : 0;
     balance += std::isnan(day.means[bin]) ? day.weight : -day.weight;
   }
   return count >= kFewestForHabit && balance > 0;
+}
+
+// Newest first.
+std::vector<WeightedDay> WeightedDays(std::span<const DayRecord::Day> days, const CivilCalendar& civil) {
+  const auto is_reading = [](float mean) { return !std::isnan(mean); };
+  std::vector<WeightedDay> weighted;
+  double weight = 1;
+  for (size_t i = days.size(); i-- > 0; weight *= kWeightOfDayBefore) {
+    const auto& [date, means] = days[i];
+    WeightedDay& day =
+        weighted.emplace_back(WeightedDay{means, weight, KindOfDay(date, civil), 0, means.size()});
+    if (i == 0 || days[i - 1].date != date - 1)
+      day.watched_from = std::ranges::find_if(means, is_reading) - means.begin();
+    if (i + 1 == days.size() || days[i + 1].date != date + 1)
+      day.watched_to = means.rend() - std::find_if(means.rbegin(), means.rend(), is_reading);
+  }
+  return weighted;
 }
 
 // Shorter silences are only a sensor that is slower than the step.
@@ -247,16 +267,15 @@ bool SeemsNatural(const Curve& working, const Curve& off) {
 
 WeekProfile::WeekProfile(const DayRecord& record, const CivilCalendar& civil)
     : lowest_(kLargestBinMean), highest_(-kLargestBinMean) {
-  std::vector<WeightedDay> all;
+  const std::vector<WeightedDay> all = WeightedDays(record.days(), civil);
   std::vector<WeightedDay> by_class[2];
   std::vector<WeightedDay> by_kind[kKindsOfDay];
-  double weight = 1;
-  for (auto day = record.days().rbegin(); day != record.days().rend(); ++day, weight *= kWeightOfDayBefore) {
-    const WeightedDay& added = all.emplace_back(WeightedDay{day->means, weight, KindOfDay(day->date, civil)});
-    by_class[IsDayOff(added.kind) ? 1 : 0].push_back(added);
-    by_kind[added.kind].push_back(added);
-    for (const float mean : day->means) {
-      if (!std::isnan(mean)) informed_[IsDayOff(added.kind) ? 1 : 0] = 1;
+  for (const WeightedDay& day : all) {
+    by_class[IsDayOff(day.kind) ? 1 : 0].push_back(day);
+    by_kind[day.kind].push_back(day);
+    for (const float mean : day.means) {
+      if (std::isnan(mean)) continue;
+      informed_[IsDayOff(day.kind) ? 1 : 0] = 1;
       lowest_ = std::min(lowest_, mean);
       highest_ = std::max(highest_, mean);
     }
@@ -283,8 +302,7 @@ WeekProfile::WeekProfile(const DayRecord& record, const CivilCalendar& civil)
   scales_ = ScalesOf(deviations);
   for (const std::vector<WeightedDay>& days : by_class) {
     for (int bin = 0; bin < record.bins(); ++bin)
-      silent_.push_back(
-          IsUsuallySilent(std::ssize(days) > kFewestForHabit ? days : all, bin, all[0].means.data()) ? 1 : 0);
+      silent_.push_back(IsUsuallySilent(std::ssize(days) > kFewestForHabit ? days : all, bin) ? 1 : 0);
     DropShortSilences(std::span(silent_).last(record.bins()));
   }
   seems_natural_ = SeemsNatural(working, off);

@@ -296,7 +296,7 @@ TEST_F(ConfigTest, AFaultIsNamedWithItsFileAndLine) {
       {"\nmax-streams = 1", R"(a.toml:2: unknown key "max-streams"; did you mean "max_streams"?)"},
       {"[forecast]\nhorizon = 1", R"(a.toml:1: unknown key "forecast")"},
       {"horizon = 1.5", R"(a.toml:1: horizon: expected a whole number, not "1.5")"},
-      {"horizon = [1]", "a.toml:1: horizon: expected one"},
+      {"history = [1]", "a.toml:1: history: expected one"},
       {"min = nan", "a.toml:1: min: expected a number"},
       {"hold = 'yes'", "a.toml:1: hold: expected true or false"},
       {"seed = -1", "a.toml:1: seed: expected a larger number"},

@@ -38,6 +38,18 @@ TEST(NightlySilence, IsNotStaleButASilentDayIs) {
   EXPECT_EQ(rig.stream.state(), StreamState::kStale);
 }
 
+TEST(NightlySilence, OutagesAreNoHabit) {
+  TimedRig rig({}, Day(0.5), kMinuteNs, Training::kByJobs);
+  for (const double day : {0.5, 10.5, 20.5, 30.5}) {
+    rig.next_ns = Day(day);
+    rig.RunUntil(Day(day + 0.3), [](int64_t time_ns) { return NoisyWave(time_ns / kMinuteNs); });
+  }
+  rig.stream.Tick(*(rig.arrival_ns = rig.next_ns), rig.events);
+  rig.Add(0, rig.next_ns);
+  rig.stream.Tick(rig.next_ns + kHourNs, rig.events);
+  EXPECT_EQ(rig.stream.state(), StreamState::kStale);
+}
+
 // It counts about 0.5 an hour, and starts again whenever `period_of` changes.
 Timetable Meter(std::function<int64_t(int64_t)> period_of, int64_t step_ns) {
   return [=, total = 0.0, period = int64_t{0}](int64_t time_ns) mutable {
