@@ -138,6 +138,11 @@ void Calendar::Reread(const Table& table) {
   if (ready()) profile_ = WeekProfile(record_, *table.civil);
 }
 
+bool Calendar::ExplainsSignal() const {
+  constexpr double kMostDeparture = 0.7;  // Tuned: over the profile's deviation.
+  return departures_.AreUnder(kMostDeparture * profile_.deviation());
+}
+
 bool Calendar::WriteOutlook(const Table& table, size_t leads, CalendarOutlook& out) const {
   if (!ready() || table.time_base == nullptr) return false;
   out.values.resize(leads);

@@ -26,6 +26,8 @@ class Calendar {
 
   // It is, a day after the first reading, unless most of that day was an outage.
   bool ready() const { return !profile_.empty(); }
+  // Whether the signal keeps clearly closer to its profile than to a flat line.
+  bool ExplainsSignal() const;
   // False unless it is ready.
   bool WriteOutlook(const Table& table, size_t leads, CalendarOutlook& out) const;
   bool has_silence() const { return profile_.has_silence(); }

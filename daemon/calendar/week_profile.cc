@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "archive/archive.h"
 
@@ -94,6 +95,14 @@ double MeanSquare(const Curve& curve, const Other& other) {
     ++count;
   }
   return count > 0 ? sum / count : NAN;
+}
+
+double MeanDeviation(const Curve& curve) {
+  const auto bins = static_cast<double>(curve.size());
+  const double mean = std::reduce(curve.begin(), curve.end()) / bins;
+  double sum = 0;
+  for (const double value : curve) sum += std::abs(value - mean);
+  return sum / bins;
 }
 
 // Draws a line across each run of unknown bins. Each side first keeps its slope for one bin, though not past
@@ -282,6 +291,7 @@ WeekProfile::WeekProfile(const DayRecord& record, const CivilCalendar& civil)
   }
 
   const Curve common = CommonCurve(all, record.bins(), -record.pivot());
+  deviation_ = static_cast<float>(MeanDeviation(common));
   const double noise = NoiseAbout(common, all);
   const Curve working = Refined(common, by_class[0], 1, noise);
   const Curve off = Refined(common, by_class[1], 1, noise);
@@ -324,7 +334,8 @@ bool WeekProfile::Suits(int bins) const {
 }
 
 void WeekProfile::Transfer(Archive& archive) {
-  archive(1, means_)(2, scales_)(3, silent_)(4, lowest_)(5, highest_)(6, seems_natural_)(7, informed_);
+  archive(1, means_)(2, scales_)(3, silent_)(4, lowest_)(5, highest_)(6, seems_natural_)(7, informed_)(
+      8, deviation_);
   constexpr float kScaleRange = 1e6;  // Derived: far beyond what the pooling allows.
   archive.Require(
       std::ranges::all_of(means_, [](float mean) { return std::isfinite(mean); }) &&

@@ -35,6 +35,8 @@ class WeekProfile {
   // Of all the record's means.
   float lowest() const { return lowest_; }
   float highest() const { return highest_; }
+  // The mean distance of the common day from its own mean.
+  float deviation() const { return deviation_; }
   bool has_silence() const;
   // Whether it has neither a weekend nor a sudden switch, one of which nearly all timetables do.
   bool seems_natural() const { return seems_natural_; }
@@ -48,6 +50,7 @@ class WeekProfile {
   std::array<uint8_t, 2> informed_ = {};
   float lowest_ = 0;
   float highest_ = 0;
+  float deviation_ = 0;
   bool seems_natural_ = false;
 };
 

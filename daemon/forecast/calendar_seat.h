@@ -24,8 +24,12 @@ class CalendarSeat {
     arbiter_.pending().clear();
   }
 
-  // Nothing else can speak for the hours when a sensor is silent.
-  bool serves() const { return calendar_.ready() && (trial_.serves() || calendar_.has_silence()); }
+  // A newcomer gets weight at once, so it must first show some promise. Nothing else can speak for the hours
+  // when a sensor is silent.
+  bool serves() const {
+    return calendar_.ready() &&
+           ((trial_.decided() ? trial_.serves() : calendar_.ExplainsSignal()) || calendar_.has_silence());
+  }
   const Calendar& calendar() const { return calendar_; }
 
   // Null unless it serves. Valid until this thread's next call.

@@ -16,6 +16,7 @@ constexpr size_t kLeadsTried = 8;        // Of each forecast.
 
 }  // namespace
 
+bool CalendarTrial::decided() const { return rounds_ >= kRoundsToSitOut; }
 bool CalendarTrial::serves() const { return rounds_lost_ < kRoundsToSitOut; }
 
 void CalendarTrial::AddPending(const CalendarOutlook& outlook, uint64_t origin,
@@ -39,11 +40,13 @@ void CalendarTrial::Score(const Table& table) {
     return;
   const bool lost = calendar_error_ > kErrorThatLoses * blend_error_;
   rounds_lost_ = lost ? std::min(rounds_lost_ + 1, kMostRoundsLost) : std::max(rounds_lost_, 1U) - 1;
+  rounds_ += decided() ? 0 : 1;
   blend_error_ = calendar_error_ = outcomes_ = 0;
 }
 
 void CalendarTrial::Transfer(Archive& archive) {
-  archive(1, pending_)(2, round_first_)(3, outcomes_)(4, blend_error_)(5, calendar_error_)(6, rounds_lost_);
+  archive(1, pending_)(2, round_first_)(3, outcomes_)(4, blend_error_)(5, calendar_error_)(6, rounds_lost_)(
+      7, rounds_);
 }
 
 }  // namespace takens

@@ -13,6 +13,8 @@ namespace takens {
 // round is at least a day.
 class CalendarTrial {
  public:
+  // Whether it has had enough rounds to tell.
+  bool decided() const;
   bool serves() const;
 
   // At each internal origin.
@@ -30,6 +32,7 @@ class CalendarTrial {
   double blend_error_ = 0;
   double calendar_error_ = 0;
   uint32_t rounds_lost_ = 0;
+  uint32_t rounds_ = 0;  // Counted only until it is decided.
 };
 
 }  // namespace takens
