@@ -139,7 +139,7 @@ void Calendar::Reread(const Table& table) {
 }
 
 bool Calendar::ExplainsSignal() const {
-  constexpr double kMostDeparture = 0.7;  // Tuned: over the profile's deviation.
+  constexpr double kMostDeparture = 0.5;  // Tuned: over the profile's deviation.
   return departures_.AreUnder(kMostDeparture * profile_.deviation());
 }
 
