@@ -1,6 +1,7 @@
 #include "calendar/calendar.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -21,6 +22,15 @@ constexpr double kSilenceMarginNs = 1.5 * kHourNs;  // Tuned: a dark day is so m
 constexpr double kLongestSilenceNs = 7 * kDayNs;
 
 double SlotsPerDay(const Table& table) { return static_cast<double>(kDayNs) / table.time_base->step_ns; }
+
+// A fleet of fast sensors must not all rebuild their profiles at midnight, so each takes a moment of the
+// first hour.
+uint64_t SlotsBeforeRebuild(const Table& table, double first_reading) {
+  constexpr uint64_t kHashFactor = 0x9e37'79b9'7f4a'7c15;  // 2^64 over the golden ratio.
+  if (table.time_base->step_ns >= kShortestOwnBinNs) return 0;
+  const uint64_t hash = (std::bit_cast<uint64_t>(first_reading) * kHashFactor) >> 32;
+  return hash % static_cast<uint64_t>(kHourNs / table.time_base->step_ns);
+}
 
 // The slope within a bin of many slots. It is the smaller of those to its neighbours, and 0 if they differ in
 // sign (minmod), so a smooth day is smooth and a switch stays sharp.
@@ -81,10 +91,11 @@ void Calendar::Learn(const Table& table, uint64_t slot) {
     if (!record_.days().empty()) CloseDay(table, slot);
     record_.Open(place.date);
     day_first_ = slot;
-    if (ready()) profile_ = WeekProfile(record_, *table.civil);
+    if (ready()) rebuild_slot_ = slot + SlotsBeforeRebuild(table, record_.pivot());
     clock_.Presume(profile_.seems_natural());
     place = PlaceOf(table, slot);
   }
+  if (rebuild_slot_ && slot >= *rebuild_slot_) Rebuild(table);
 
   latest_ns_ = time_ns;
   latest_ = table.target[slot - table.first()];
@@ -100,9 +111,14 @@ void Calendar::Learn(const Table& table, uint64_t slot) {
   if (place.date == record_.days().back().date) record_.Add(bin, latest_);
   if (!ready() && new_bin && record_.CountMeans() >= kLeastShareOfDay * record_.bins() &&
       Between(first_ns_, time_ns) + table.time_base->step_ns >= static_cast<double>(kDayNs)) {
-    profile_ = WeekProfile(record_, *table.civil);
+    Rebuild(table);
     departures_.Renumber(slot);
   }
+}
+
+void Calendar::Rebuild(const Table& table) {
+  profile_ = WeekProfile(record_, *table.civil);
+  rebuild_slot_.reset();
 }
 
 void Calendar::CloseDay(const Table& table, uint64_t end) {
@@ -135,7 +151,7 @@ void Calendar::Reread(const Table& table) {
     departures_.Renumber(table.end - 1);
     day_first_ = table.end;
   }
-  if (ready()) profile_ = WeekProfile(record_, *table.civil);
+  if (ready()) Rebuild(table);
 }
 
 bool Calendar::ExplainsSignal() const {
@@ -205,9 +221,10 @@ double Calendar::UsualSilenceNs(const Table& table) const {
 
 void Calendar::Transfer(Archive& archive) {
   archive(1, clock_)(2, record_)(3, profile_)(4, departures_)(5, end_)(6, day_first_)(7, first_ns_)(
-      8, latest_)(9, latest_ns_);
-  archive.Require(profile_.Suits(record_.bins()) && std::abs(latest_) <= kLargestValue,
-                  "the calendar does not match the step");
+      8, latest_)(9, latest_ns_)(10, rebuild_slot_);
+  archive.Require(
+      profile_.Suits(record_.bins()) && (ready() || !rebuild_slot_) && std::abs(latest_) <= kLargestValue,
+      "the calendar does not match the step");
 }
 
 }  // namespace takens

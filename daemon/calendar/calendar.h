@@ -51,6 +51,7 @@ class Calendar {
   Place PlaceAt(const Table& table, int64_t slot_ns) const;
   bool IsSilentAt(const Table& table, int64_t slot_ns) const;
   void Learn(const Table& table, uint64_t slot);
+  void Rebuild(const Table& table);
   void CloseDay(const Table& table, uint64_t end);
 
   size_t horizon_;
@@ -58,9 +59,10 @@ class Calendar {
   DayRecord record_;
   WeekProfile profile_;
   Departures departures_;
-  uint64_t end_ = 0;        // Of the slots that it has seen.
-  uint64_t day_first_ = 0;  // The open day's first slot.
-  int64_t first_ns_ = 0;    // The first reading's time.
+  uint64_t end_ = 0;                      // Of the slots that it has seen.
+  uint64_t day_first_ = 0;                // The open day's first slot.
+  int64_t first_ns_ = 0;                  // The first reading's time.
+  std::optional<uint64_t> rebuild_slot_;  // Of the profile, once a day has closed.
   int64_t latest_ns_ = 0;
   double latest_ = 0;  // The latest reading.
 };

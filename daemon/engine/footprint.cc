@@ -14,6 +14,7 @@ constexpr size_t kStepBytes = 10;
 constexpr size_t kTrainingStepBytes = 192;
 constexpr size_t kEnsembleBytes = 40 << 10;
 constexpr size_t kEnsembleLeadBytes = 3300;
+constexpr size_t kCalendarBytes = 28 << 10;  // Of a stream with times, after six weeks.
 constexpr size_t kRidgeBytes = 8 << 10;
 constexpr size_t kRidgeLeadBytes = 1500;
 constexpr size_t kCostlyLeads = 640;  // Each lead beyond these takes far less.
@@ -46,6 +47,7 @@ Footprint::Footprint(const StreamSettings& settings)
                  (settings.learning.method == Method::kRidge
                       ? kRidgeBytes + kRidgeLeadBytes * costly_leads
                       : kEnsembleBytes + kEnsembleLeadBytes * costly_leads + network_bytes);
+  if (settings.learning.method == Method::kAuto) model_bytes_ += kCalendarBytes;
   solver_bytes_ = kSolverBytesPerProduct * dimension * dimension + kCopiesOfANetwork * network_bytes;
   report_bytes_ = kReportBytes + (kReportColumns + 2 * settings.levels.size()) * leads * sizeof(double);
 }
