@@ -19,11 +19,12 @@ struct LoggedSample {
   bool late = false;         // It was behind the newest, and did not move the stream's time on.
   bool follows_cut = false;  // The log has let go of the samples just before it.
   bool restamped = false;    // A rollback has moved it, and counted that.
+  bool off_cadence = false;  // It came in a spell at another rate than the slots now have.
   uint32_t count = 1;        // Of the gathered samples that it stands for.
   double span_ns = 0;        // The first of those came so much earlier.
 
   void Transfer(Archive& archive) {
-    archive(1, sample)(2, late)(3, follows_cut)(4, restamped)(5, span_ns)(6, count);
+    archive(1, sample)(2, late)(3, follows_cut)(4, restamped)(5, span_ns)(6, count)(7, off_cadence);
     archive.Require(span_ns >= 0 && span_ns < 1e20, "a logged sample's span is out of range");
   }
 };

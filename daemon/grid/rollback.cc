@@ -72,6 +72,7 @@ bool Rollback::OnRate(int64_t next_ns, const Cadence& cadence) {
   const Guess refuted = *first;
   const bool restored = IsAbout(cadence.interval_ns, refuted.interval_ns, kSameRate);
   first->cadence = cadence;
+  for (LoggedSample& row : std::span(log_.rows()).subspan(refuted.row)) row.off_cadence = true;
   guesses.erase(std::remove_if(first + (restored ? 0 : 1), guesses.end(),
                                [](const Guess& later) { return later.kind == kRate; }),
                 guesses.end());

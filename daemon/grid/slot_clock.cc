@@ -38,6 +38,12 @@ int64_t SlotClock::DistantSlotOf(int64_t time_ns) const {
   return Rounded(Between(latest_ns_, time_ns) / static_cast<double>(step_ns()));
 }
 
+int64_t SlotClock::UnfollowedSlotOf(int64_t time_ns) const {
+  constexpr double kEarliness = 0.25;  // In steps. Under a half, or jitter would decide at twice the rate.
+  if (plan_.placement != Placement::kLocked) return SlotOf(time_ns);
+  return Rounded(std::floor(Between(latest_ns_, time_ns) / step_ns_ + kEarliness));
+}
+
 int64_t SlotClock::step_ns() const {
   const double n = std::max(stamps_, 1U);
   const double doubt = wandering() ? interval_variance_ / n : 12 * variance_ / (n * n * n);

@@ -26,6 +26,8 @@ class SlotClock {
   int64_t SlotOf(int64_t time_ns) const;
   // The same on an even grid of step_ns(), for times far from the present.
   int64_t DistantSlotOf(int64_t time_ns) const;
+  // The same for a sample at another rate, which is no likelier to be in the next slot than in any.
+  int64_t UnfollowedSlotOf(int64_t time_ns) const;
   int64_t TimeOf(int64_t slot) const { return Shifted(latest_ns_, static_cast<double>(slot) * step_ns_); }
   // The same times, where slot 0 has this number.
   TimeBase TimeBaseAt(uint64_t slot) const { return {slot, latest_ns_, step_ns_}; }
@@ -39,6 +41,11 @@ class SlotClock {
 
   // Gives the slots times that are later by about so much. Spans stay on multiples of the step.
   void Shift(double by_ns);
+  // Forgets what the stamps have shown of the step, since they were at another rate.
+  void ForgetDrift() {
+    step_ns_ = static_cast<double>(plan_.step_ns);
+    stamps_ = 0;
+  }
   // Closes slots that have no stamp of their own.
   void Pass(int64_t count);
   // Closes slot 1, whose sample has this stamp.

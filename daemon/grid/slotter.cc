@@ -41,11 +41,13 @@ int64_t Slotter::SlotOf(int64_t time_ns) const {
   return time_ns < clock_->TimeOf(1) ? 0 : 1;
 }
 
-bool Slotter::Put(TimedValue sample, SlotSink& sink, uint64_t count) {
+bool Slotter::Put(TimedValue sample, SlotSink& sink, uint64_t count, bool off_cadence) {
   const double ahead_ns = AheadNs(sample.time_ns);
   if (ahead_ns > kLongestGap * static_cast<double>(clock_->plan().step_ns)) Jump(sample.time_ns, sink);
-  const int64_t slot = std::min(SlotOf(sample.time_ns), 2 * kLongestGap);
-  const bool crowds = Crowds(sample.time_ns);
+  if (off_cadence) clock_->ForgetDrift();
+  const int64_t slot = std::min(
+      off_cadence ? clock_->UnfollowedSlotOf(sample.time_ns) : SlotOf(sample.time_ns), 2 * kLongestGap);
+  const bool unfollowed = off_cadence || Crowds(sample.time_ns);
   const bool newest = ahead_ns >= 0;
   if (newest) newest_.time_ns = sample.time_ns;
   if (slot > 1) CloseSlots(slot - 1, sink);
@@ -70,7 +72,7 @@ bool Slotter::Put(TimedValue sample, SlotSink& sink, uint64_t count) {
     if (gatherer_.empty() || gathered_.size() == kMostRecent) gathered_.clear();
     gathered_.push_back(HashOf(sample));
     gatherer_.Add(sample.value, newest, count);
-  } else if (crowds) {
+  } else if (unfollowed) {
     clock_->Pass(1);
     sink.Close(sample.value);
   } else {

@@ -38,8 +38,9 @@ class Slotter {
   std::optional<Cadence> NoteRate(TimedValue sample);
   void RestartRate() { rate_ = RateWatch(cadence()); }
   void ForgetTies() { rate_.ForgetTies(); }
-  // Returns whether the sample got a slot. In a gathered slot it weighs as `count` samples.
-  bool Put(TimedValue sample, SlotSink& sink, uint64_t count = 1);
+  // Returns whether the sample got a slot. In a gathered slot it weighs as `count` samples. A locked clock
+  // does not follow one that is `off_cadence`.
+  bool Put(TimedValue sample, SlotSink& sink, uint64_t count = 1, bool off_cadence = false);
   // Samples of one closed slot, each weighing as `count`. A counter's increment is from `before`.
   LateFit PutLate(std::span<const TimedValue> samples, std::optional<TimedValue> before, SlotSink& sink,
                   uint64_t count = 1);

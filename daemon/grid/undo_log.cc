@@ -230,7 +230,7 @@ void UndoLog::Replay(const Course& course, Slotter& slotter, ReplaySink& sink) c
     const double slots_left =
         Between(sample.time_ns, course.TimeOf(rows_.size() - 1)) / static_cast<double>(StepNs(slotter));
     sink.ExpectSlots(slots_left > kLongestGap ? rows_.size() - row - 1 : Rounded(std::max(slots_left, 0.0)));
-    slotter.Put(sample, sink, rows_[row].count);
+    slotter.Put(sample, sink, rows_[row].count, rows_[row].off_cadence);
     if (rows_[row].span_ns > 0)
       slotter.NoteCovered({Shifted(sample.time_ns, -rows_[row].span_ns), sample.time_ns});
   }

@@ -197,6 +197,27 @@ TEST(Rollback, ASpellAtAnotherRateCostsNoReading) {
   }
 }
 
+TEST(Rollback, ASpellAtANearbyRateLeavesTheClockAndTheHistoryTrue) {
+  const auto wave = [](double second) { return std::sin(second / 40); };
+  for (const double spell_interval : {0.5, 0.75, 1.3, 1.5}) {
+    SCOPED_TRACE(spell_interval);
+    Rig rig({}, Training::kByJobs);
+    double second = 0;
+    for (int i = 0; i < 3000; ++i) {
+      rig.Add(wave(second), Second(second + 0.01 * Noise(i)));
+      second += i / 1000 == 1 ? spell_interval : 1;
+    }
+    const Forecast forecast = rig.Predict();
+    EXPECT_NEAR(*forecast.start_time_ns, Second(second), 0.02 * kSecondNs);
+    EXPECT_NEAR(*forecast.step_ns, kSecondNs, 1e-3 * kSecondNs);
+    const std::span<const double> values = rig.stream.history().values();
+    ASSERT_NEAR(values.size(), second, 15);
+    // The samples that showed the spell keep a slot each, which moves what came before them.
+    for (size_t back = 1; static_cast<double>(back) < second - 1050; back += 50)
+      EXPECT_NEAR(values.end()[-back], wave(second - back), 0.1) << back;
+  }
+}
+
 TEST(Rollback, AChangeOfRateKeepsTheSamplesThatShowedIt) {
   for (const double interval : {0.1, 3600.0}) {
     Rig rig({}, Training::kByJobs);
