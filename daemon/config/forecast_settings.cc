@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "config/holidays_file.h"
 #include "config/words.h"
+#include "text/ascii.h"
 
 namespace takens {
 
@@ -12,6 +14,18 @@ Extent ToExtent(const std::string& word) {
 }
 
 namespace {
+
+void SetHorizons(StreamSettings& settings, std::string_view list) {
+  const auto next = [&] { return std::string(Trim(ConsumeWhile(list, [](char c) { return c != ','; }))); };
+  settings.horizon = ToExtent(next());
+  settings.further_horizons.clear();
+  while (Consume(list, ",")) {
+    std::string label = next();
+    const Extent extent = ToExtent(label);
+    std::erase(label, ' ');
+    settings.further_horizons.push_back({std::move(label), extent});
+  }
+}
 
 Method ToMethod(const std::string& word) { return ToChoice<Method>(word, {"auto", "ridge", "mlp"}); }
 
@@ -25,10 +39,17 @@ std::vector<double> ToLevels(const Words& words) {
   return levels;
 }
 
+Words ReadHolidays(const Words& path) {
+  Words dates;
+  if (path[0].empty() || MeansUnset(path[0])) return dates;
+  for (const int32_t date : ReadHolidaysFile(path[0])) dates.push_back(std::to_string(date));
+  return dates;
+}
+
 // Only the form of a value is checked here. Its range, and how it fits the others, is the stream's to judge.
 constexpr Setting<StreamSettings> kForecastSettings[] = {
-    {"horizon", Arity::kOne, "STEPS|DURATION", "How far ahead to forecast, such as 32 or 6h [32]",
-     [](auto& s, auto& w) { s.horizon = ToExtent(w[0]); }},
+    {"horizon", Arity::kOneList, "STEPS|DURATION", "How far ahead to forecast, such as 32, 6h or 1m,1d [32]",
+     [](auto& s, auto& w) { SetHorizons(s, w[0]); }},
     {"levels", Arity::kList, "P,...", "The probability that each band should cover [0.8,0.95]",
      [](auto& s, auto& w) { s.levels = ToLevels(w); }},
     {"history", Arity::kOne, "STEPS|DURATION", "How much of each stream to keep and learn from [16384]",
@@ -48,6 +69,12 @@ constexpr Setting<StreamSettings> kForecastSettings[] = {
      [](auto& s, auto& w) { s.min = ToOptional(w[0], ToNumber); }},
     {"max", Arity::kOne, "VALUE", "A physical bound that no forecast goes above",
      [](auto& s, auto& w) { s.max = ToOptional(w[0], ToNumber); }},
+    {"wrap", Arity::kOne, "PERIOD", "The values go round, as degrees do at 360",
+     [](auto& s, auto& w) { s.wrap = ToOptional(w[0], ToNumber); }},
+
+    {"timezone", Arity::kOne, "ZONE", kTimezoneHelp, [](auto& s, auto& w) { s.civil.zone = ToZone(w[0]); }},
+    {"holidays", Arity::kPath, "FILE", "Dates that are not working days, one to a line",
+     [](auto& s, auto& w) { s.civil.holidays = ToList(w, ToInteger<int32_t>); }, ReadHolidays},
 
     {"alarm_above", Arity::kOne, "VALUE", "Alarm when the stream is likely to rise past this",
      [](auto& s, auto& w) { s.alarm_above = ToOptional(w[0], ToNumber); }},

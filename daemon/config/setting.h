@@ -28,6 +28,7 @@ enum class Arity : uint8_t {
   kOne,       // --horizon 32
   kPath,      // One, which in the file is relative to the file's folder
   kList,      // --hidden 128,128
+  kOneList,   // --horizon 1m,1d, as one word, which a later flag replaces
   kRepeated,  // --topic a --topic b, for values that may contain a comma
 };
 
@@ -39,6 +40,8 @@ struct Setting {
   std::string_view placeholder;
   std::string_view help;
   void (*assign)(Target&, const Words&);  // Throws ConfigError.
+  // For a file that is read once, however often the setting is applied: gives the words to assign.
+  Words (*read)(const Words&) = nullptr;
 };
 
 template <class Target>
@@ -53,7 +56,8 @@ struct Assignment {
 
 // Throws ConfigError now, so that applying it never does.
 template <class Target>
-Assignment<Target> CheckedAssignment(const Setting<Target>& setting, const Words& words) {
+Assignment<Target> CheckedAssignment(const Setting<Target>& setting, const Words& given) {
+  const Words words = setting.read ? setting.read(given) : given;
   Target trial;
   setting.assign(trial, words);
   return {&setting, words};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "forecast/calendar_seat.h"
 #include "forecast/fitted_models.h"
 #include "forecast/member.h"
 #include "forecast/origin_schedule.h"
@@ -21,6 +22,7 @@ class Ensemble {
   void OnGap();
   void OnRevision(const Table& table, double value);
   void OnResize(const Table& table);
+  void RereadCalendar(const Table& table);
 
   // Something unusual has happened, so the weights must follow quickly.
   void Adapt();
@@ -44,6 +46,7 @@ class Ensemble {
   void WriteErrorPaths(const Table& table, std::vector<double>& paths) const;
   Accuracy accuracy() const;
   std::span<const Member> members() const { return members_; }
+  const Calendar* calendar() const { return calendar_ ? &calendar_->calendar() : nullptr; }
 
   void Transfer(Archive& archive);
 
@@ -52,6 +55,7 @@ class Ensemble {
   void Expect(const Table& table);
   void Reread(const Table& table);
   ModelSet Present() const;
+  Table WithOutlook(Table table, size_t leads) const;
   double MeanWeight(size_t model) const;
 
   // Unless `everyone` is asked, models without weight are only when one with weight falls short.
@@ -69,6 +73,7 @@ class Ensemble {
   Verification verification_;
   OriginSchedule origins_;
   Volatility volatility_;
+  std::optional<CalendarSeat> calendar_;
   double lowest_ = 0;  // Of the history at the last refit, and of the values since.
   double highest_ = 0;
   double expected_ = 0;

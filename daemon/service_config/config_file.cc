@@ -60,6 +60,8 @@ Words ToWords(const toml::node& node, Arity arity) {
   Words words;
   if (node.is_array() && (arity == Arity::kList || arity == Arity::kRepeated)) {
     for (const toml::node& element : *node.as_array()) words.push_back(ToWord(element));
+  } else if (node.is_array() && arity == Arity::kOneList) {
+    words.push_back(fmt::to_string(fmt::join(ToWords(node, Arity::kList), ",")));
   } else if (node.is_table() && arity == Arity::kRepeated) {
     for (const auto& [key, value] : *node.as_table())
       words.push_back(fmt::format("{}={}", key.str(), ToWord(value)));
@@ -129,7 +131,8 @@ class FileParser {
     const Setting<Target>* setting = FindSetting(table, key);
     if (setting == nullptr) return false;
     Words words = ToWords(node, setting->arity);
-    if (setting->arity == Arity::kPath && !words[0].empty()) words[0] = path_.parent_path() / words[0];
+    if (setting->arity == Arity::kPath && !words[0].empty() && !(setting->read && MeansUnset(words[0])))
+      words[0] = path_.parent_path() / words[0];
     assignments.push_back(CheckedAssignment(*setting, words));
     return true;
   }

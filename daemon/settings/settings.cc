@@ -14,6 +14,7 @@ namespace takens {
 namespace {
 
 constexpr size_t kMaxLevels = 8;
+constexpr size_t kMaxHorizons = 8;
 constexpr size_t kMaxMissingValues = 32;
 constexpr size_t kMaxHiddenLayers = 8;
 constexpr int64_t kMaxWidth = 2048;  // Of a delay vector or a hidden layer.
@@ -69,6 +70,20 @@ void ValidateExtents(const StreamSettings& s) {
   }
 }
 
+void ValidateFurtherHorizons(const StreamSettings& s) {
+  Demand(s.further_horizons.size() < kMaxHorizons, "--horizon takes at most {} horizons", kMaxHorizons);
+  for (const FurtherHorizon& further : s.further_horizons) {
+    Demand(further.extent != s.horizon &&
+               std::ranges::count(s.further_horizons, further.extent, &FurtherHorizon::extent) == 1,
+           "--horizon has {} twice", further.label);
+    try {
+      ValidateExtents(AtHorizon(s, further.extent));
+    } catch (const InvalidSettings& invalid) {
+      throw InvalidSettings(fmt::format("for the horizon {}, {}", further.label, invalid.what()));
+    }
+  }
+}
+
 void ValidateLearning(const StreamSettings& s) {
   const LearningOptions& o = s.learning;
   Demand(o.method <= Method::kMlp, "--model must be auto, ridge or mlp");
@@ -109,6 +124,16 @@ void ValidateValues(const StreamSettings& s) {
   if (s.min && s.max) Demand(*s.min < *s.max, "--min ({}) must be below --max ({})", *s.min, *s.max);
 }
 
+void ValidateWrap(const StreamSettings& s) {
+  if (!s.wrap) return;
+  DemandFinite("--wrap", s.wrap);
+  Demand(*s.wrap > 0, "--wrap must be above 0, such as 360, not {}", *s.wrap);
+  Demand(!s.counter, "--wrap does not go with --counter, which copes with a counter's wraps by itself");
+  Demand(s.aggregate == Aggregate::kMean || s.aggregate == Aggregate::kLast,
+         "with --wrap, --aggregate must be mean or last: values that go round have no largest");
+  Demand(!s.min && !s.max, "--wrap does not go with --min or --max: values that go round have no bounds");
+}
+
 void ValidateAlarms(const StreamSettings& s) {
   DemandFinite("--alarm-above", s.alarm_above);
   DemandFinite("--alarm-below", s.alarm_below);
@@ -142,15 +167,23 @@ void ValidateAlarms(const StreamSettings& s) {
 
 void Validate(const StreamSettings& settings) {
   ValidateExtents(settings);
+  ValidateFurtherHorizons(settings);
   ValidateLearning(settings);
   ValidateValues(settings);
+  ValidateWrap(settings);
   ValidateAlarms(settings);
+}
+
+StreamSettings AtHorizon(StreamSettings settings, Extent horizon) {
+  settings.horizon = horizon;
+  settings.further_horizons.clear();
+  return settings;
 }
 
 bool KeepsState(const StreamSettings& from, const StreamSettings& to) {
   const auto shape = [](const StreamSettings& s) {
     return std::tie(s.horizon, s.history, s.levels, s.learning, s.step_ns, s.aggregate, s.hold, s.counter,
-                    s.missing_values);
+                    s.missing_values, s.wrap, s.civil.zone);
   };
   return shape(from) == shape(to);
 }
@@ -159,12 +192,18 @@ void StreamSettings::Transfer(Archive& archive) {
   archive(1, horizon.steps)(2, horizon.duration_ns)(3, history.steps)(4, history.duration_ns)(5, levels)(
       6, learning)(7, step_ns)(8, aggregate)(9, hold)(10, counter)(11, missing_values)(12, min)(13, max)(
       14, alarm_above)(15, alarm_below)(16, alarm_probability)(17, stale_after_ns)(18, publish_every.steps)(
-      19, publish_every.duration_ns);
+      19, publish_every.duration_ns)(20, civil.zone)(21, civil.holidays)(22, wrap);
+  archive.Require(std::ranges::is_sorted(civil.holidays), "the holidays are out of order");
   if (!archive.loading()) return;
   // A later release may have stricter limits. The settings that give the history its meaning must outlast
   // that.
-  for (const StreamSettings& settings :
-       {*this, {.step_ns = step_ns, .aggregate = aggregate, .hold = hold, .counter = counter}}) {
+  for (const StreamSettings& settings : {*this,
+                                         {.step_ns = step_ns,
+                                          .aggregate = aggregate,
+                                          .hold = hold,
+                                          .counter = counter,
+                                          .wrap = wrap,
+                                          .civil = civil}}) {
     try {
       Validate(*this = settings);
       return;

@@ -13,6 +13,7 @@ namespace {
 
 std::string Reason(const StreamParts& parts, const StreamStatus& status) {
   std::vector<std::string> reasons;
+  const Calendar* calendar = parts.forecaster.calendar();
   if (parts.monitor.stale()) reasons.emplace_back(Describe(parts.monitor.stale_watch().cause()));
   if (parts.grid.state() == TimeGrid::State::kOpening) {
     reasons.emplace_back("waiting for the times to show the step, which takes up to 15 different ones");
@@ -23,7 +24,8 @@ std::string Reason(const StreamParts& parts, const StreamStatus& status) {
     reasons.emplace_back("waiting for its first training");
   }
 
-  if (status.history_steps > 2 * kLongestFill && 2 * status.observed_steps < status.history_steps) {
+  if (status.history_steps > 2 * kLongestFill && 2 * status.observed_steps < status.history_steps &&
+      (calendar == nullptr || !calendar->has_silence())) {
     reasons.push_back(
         fmt::format("only {}% of its slots hold a reading: if that is usual, raise --step, or set --hold if "
                     "the sensor reports only on change",
@@ -49,12 +51,29 @@ std::string Reason(const StreamParts& parts, const StreamStatus& status) {
           parts.horizon(), parts.series.history().capacity()));
     }
   }
+  if (calendar != nullptr && calendar->seems_in_another_zone()) {
+    reasons.push_back(
+        fmt::format("its day has moved by an hour against {}, as with daylight saving: set --timezone to the "
+                    "sensor's zone, such as Europe/Berlin",
+                    status.timezone));
+  }
   if (status.step_ns &&
       parts.settings.history.StepsOf(*status.step_ns) < kMinHistoryHorizons * parts.horizon()) {
     reasons.push_back(fmt::format("--history is under four horizons at this step, so {} steps are kept",
                                   parts.series.history().capacity()));
   }
   return fmt::format("{}", fmt::join(reasons, "; "));
+}
+
+void WriteUnevenTimes(const StreamParts& parts, std::vector<int64_t>& out) {
+  out.clear();
+  const std::optional<TimeBase>& time_base = parts.series.history().time_base;
+  if (!time_base || !time_base->calendar_step) return;
+  for (int step = 1; step <= parts.horizon(); ++step) out.push_back(*parts.TimeOf(step));
+  const auto uneven = [&](int64_t first_ns, int64_t next_ns) {
+    return Between(first_ns, next_ns) != time_base->step_ns;
+  };
+  if (std::ranges::adjacent_find(out, uneven) == out.end()) out.clear();
 }
 
 void ReportAlarms(const StreamParts& parts, std::vector<Alarm>& out) {
@@ -74,9 +93,10 @@ void WriteForecast(const StreamParts& parts, Forecast& out) {
   out.origin = parts.origin();
   out.start_time_ns = parts.TimeOf(1);
   out.step_ns = parts.grid.step_ns();
+  WriteUnevenTimes(parts, out.times_ns);
   out.state = StateOf(parts);
-  PredictReadings(parts.series, parts.forecaster, parts.settings, out.prediction);
   ReportAlarms(parts, out.alarms);
+  PredictReadings(parts.series, parts.forecaster, parts.settings, out.alarms, out.prediction);
   out.anomaly = parts.monitor.anomaly();
   out.changing = parts.monitor.changing();
 }
@@ -99,6 +119,7 @@ StreamStatus StatusOf(const StreamParts& parts) {
                       .accuracy = parts.forecaster.accuracy(),
                       .counters = parts.counters};
   if (parts.series.readings() > 0) status.last_value = parts.series.level();
+  if (history.time_base) status.timezone = parts.settings.civil.zone.name();
   ReportAlarms(parts, status.alarms);
   status.reason = Reason(parts, status);
   return status;

@@ -1,5 +1,6 @@
 #include "stream/stream.h"
 
+#include <algorithm>
 #include <cassert>
 #include <utility>
 
@@ -120,6 +121,19 @@ uint64_t Stream::origin() const { return parts_->origin(); }
 uint64_t Stream::sequence() const { return sequence_; }
 const StreamSettings& Stream::settings() const { return parts_->settings; }
 const History& Stream::history() const { return parts_->series.history(); }
+std::vector<double> Stream::LatestValues(size_t count) const {
+  std::vector<double> values(count);
+  std::ranges::transform(history().values().last(count), values.begin(),
+                         [&](double value) { return parts_->series.Wrapped(value); });
+  return values;
+}
+std::vector<int64_t> Stream::CalendarTimes(size_t count) const {
+  std::vector<int64_t> times_ns;
+  if (!history().time_base || !history().time_base->calendar_step) return times_ns;
+  for (int64_t step = 1 - static_cast<int64_t>(count); step <= parts_->horizon(); ++step)
+    times_ns.push_back(*parts_->TimeOf(step));
+  return times_ns;
+}
 std::vector<std::vector<double>> Stream::ForecastNaively() const {
   return parts_->forecaster.ForecastNaively();
 }

@@ -22,6 +22,8 @@ StreamParts::StreamParts(StreamSettings given, Training training, Catalogue cata
       grid(settings),
       series(WantedCapacity(), settings.counter, *this),
       forecaster(WantedOptions(), series.history()) {
+  series.SetCivilCalendar(settings.civil);
+  series.SetWrap(settings.wrap);
   std::vector<Event> none;
   monitor.SetLimits(settings, none);
 }
@@ -33,8 +35,12 @@ void StreamParts::OnRestart() {
 
 ForecastOptions StreamParts::WantedOptions() const {
   const int64_t steps = StepsOr(settings.horizon, grid.planned_step_ns(), kDefaultHorizonSteps);
-  return {static_cast<int>(std::min(steps, kMaxHorizonSteps)), settings.levels, settings.learning,
-          settings.counter, catalogue};
+  return {static_cast<int>(std::min(steps, kMaxHorizonSteps)),
+          settings.levels,
+          settings.learning,
+          settings.counter,
+          catalogue,
+          grid.clock() ? Calendar::BinsPerDay(grid.clock()->plan().step_ns) : 0};
 }
 
 size_t StreamParts::WantedCapacity() const {
@@ -43,6 +49,13 @@ size_t StreamParts::WantedCapacity() const {
 }
 
 void StreamParts::FollowSettings() {
+  if (settings.civil != series.history().civil) {
+    series.SetCivilCalendar(settings.civil);
+    forecaster.OnCivilCalendar();
+  }
+  if (settings.wrap && settings.counter != series.counter())
+    series.Reshape(WantedCapacity(), settings.counter);
+  if (settings.wrap != series.wrap()) series.Rewrap(settings.wrap);
   if (WantedOptions() != forecaster.options() || settings.counter != series.counter()) {
     series.Reshape(WantedCapacity(), settings.counter);
   } else if (WantedCapacity() != series.history().capacity()) {
@@ -75,14 +88,23 @@ void StreamParts::AddTimes(Alarm& alarm) const {
   }
 }
 
+double StreamParts::UsualSilenceNs() const {
+  const Calendar* calendar = forecaster.calendar();
+  return calendar != nullptr && calendar->ready() ? calendar->UsualSilenceNs(series.history().table()) : 0;
+}
+
 std::optional<int64_t> StreamParts::SilenceDeadline() const {
   if (series.readings() == 0) return std::nullopt;
   std::optional<double> interval_ns = grid.interval_ns();
   if (!interval_ns && settings.step_ns) interval_ns = static_cast<double>(*settings.step_ns);
-  return monitor.stale_watch().silence_deadline_ns(settings.stale_after_ns, interval_ns, settings.hold);
+  const std::optional<int64_t> deadline_ns =
+      monitor.stale_watch().silence_deadline_ns(settings.stale_after_ns, interval_ns, settings.hold);
+  return deadline_ns && !settings.stale_after_ns ? Shifted(*deadline_ns, UsualSilenceNs()) : deadline_ns;
 }
 
 double StreamParts::Usable(double value) const {
+  // Wrapping would turn such a code into a plausible reading.
+  if (settings.wrap && std::abs(value) > *settings.wrap && IsSentinel(value)) return NAN;
   // A code that has been through a 32-bit float is still that code.
   const auto is_code = [&](double code) { return value == code || value == static_cast<float>(code); };
   return std::abs(value) <= kLargestValue && std::ranges::none_of(settings.missing_values, is_code) ? value
@@ -90,7 +112,7 @@ double StreamParts::Usable(double value) const {
 }
 
 bool StreamParts::ScreensSamples() const {
-  return grid.slotter().gathers() && !settings.counter && !settings.hold;
+  return grid.slotter().gathers() && !settings.counter && !settings.hold && !settings.wrap;
 }
 
 std::optional<DamagedState> StreamParts::LoadModels(std::string_view bytes) try {
@@ -117,6 +139,8 @@ void StreamParts::Restore(const Savepoint& savepoint) {
   const StreamSettings present = std::exchange(settings, savepoint.settings);
   Saved saved = Unpack(savepoint);
   series = std::move(saved.series);
+  series.SetCivilCalendar(settings.civil);
+  series.SetWrap(settings.wrap);
   live = saved.live;
   FollowClock();
   forecaster = Forecaster(WantedOptions(), series.history());

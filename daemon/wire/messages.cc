@@ -63,6 +63,7 @@ void ToMessage(std::string_view stream, const Forecast& forecast, v1::Forecast& 
   message.set_sequence(forecast.sequence);
   if (forecast.start_time_ns) message.set_start_time_ns(*forecast.start_time_ns);
   if (forecast.step_ns) message.set_step_ns(*forecast.step_ns);
+  message.mutable_times_ns()->Add(forecast.times_ns.begin(), forecast.times_ns.end());
   Copy(forecast.prediction.values, *message.mutable_values());
   for (const Band& band : forecast.prediction.bands) {
     v1::Interval& interval = *message.add_intervals();
@@ -104,6 +105,7 @@ void ToMessage(const StreamReport& report, v1::StreamStatus& message) {
   message.set_sequence(status.sequence);
   message.set_horizon_steps(status.horizon_steps);
   if (status.step_ns) message.set_step_ns(*status.step_ns);
+  message.set_timezone(status.timezone);
   if (status.last_time_ns) message.set_last_time_ns(*status.last_time_ns);
   if (status.last_value) message.set_last_value(*status.last_value);
   message.set_history_steps(status.history_steps);

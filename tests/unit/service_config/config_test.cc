@@ -42,6 +42,63 @@ TEST_F(ConfigTest, TheDefaultsAreOnLoopbackAndSaveState) {
   EXPECT_EQ(config.streams.For("a").settings, StreamSettings());
 }
 
+TEST_F(ConfigTest, OneZoneServesTheInputsAndTheCalendars) {
+  const Config config =
+      Load("[[stream]]\nmatch = 'far'\ntimezone = 'Asia/Tokyo'", "--timezone Europe/Berlin");
+  EXPECT_EQ(config.ingest.payload.timezone, "Europe/Berlin");
+  EXPECT_EQ(config.streams.For("near").settings.civil.zone.name(), "Europe/Berlin");
+  EXPECT_EQ(config.streams.For("far").settings.civil.zone.name(), "Asia/Tokyo");
+  EXPECT_EQ(Load("timezone = '+02:00'").streams.For("a").settings.civil.zone.name(), "+02:00");
+}
+
+TEST_F(ConfigTest, HolidaysAreReadOnceAndAsPeopleSaveThem) {
+  for (const char* text :
+       {"2024-12-25\n2025-01-01\n",
+        "\xEF\xBB\xBF# Closed\r\ndate,name\r\n2025-01-01,New Year\r\n\r\n2024-12-25,\"Christmas, 1st\" # "
+        "paid\r\n,\r\n",
+        "Holidays 2024\nChristmas;25.12.2024\nNew Year;01.01.2025", "12/25/2024\r1/1/2025\r1/1/2025\r",
+        "Dec 25, 2024\n1 January 2025\tNew Year\n", "2024-12-25T00:00:00+01:00\n2025-01-01 00:00:00\n"}) {
+    Write("days.txt", text);
+    const Config config =
+        Load("[[stream]]\nmatch = '*'\nholidays = 'days.txt'\n[[stream]]\nmatch = 'b'\nholidays = 'none'");
+    std::filesystem::remove(folder_ / "days.txt");
+    EXPECT_EQ(config.streams.For("a").settings.civil.holidays, std::vector({20082, 20089})) << text;
+    EXPECT_TRUE(config.streams.For("b").settings.civil.holidays.empty());
+  }
+}
+
+TEST_F(ConfigTest, AFaultInTheHolidaysIsNamedWithItsLine) {
+  const auto load = [&] { Load("holidays = 'days.txt'"); };
+  EXPECT_THAT(load, ThrowsMessage<ConfigError>(HasSubstr("cannot read the holidays file")));
+  for (const auto& [text, fault] :
+       {std::pair("2024-12-25\n\nEaster\n", "days.txt:3: \"Easter\" has no date"),
+        {"2024-02-30\n2024-12-25\n", "days.txt:1: \"2024-02-30\" has no date"},
+        {"01/01/2024\n01/05/2024\n", "days.txt:2: \"01/05/2024\" may have the day or the month first"}}) {
+    Write("days.txt", text);
+    EXPECT_THAT(load, ThrowsMessage<ConfigError>(HasSubstr(fault)));
+  }
+}
+
+TEST_F(ConfigTest, AFurtherHorizonIsAStreamWithItsSensorsSettings) {
+  const Config config = Load(
+      "[[stream]]\nmatch = 'tank'\nhorizon = ['1m', '1d', 50]\nmin = 0\n[[stream]]\nmatch = "
+      "'*@1d'\nalarm_above = 9",
+      "--horizon 5,6 --horizon 7");
+  EXPECT_EQ(config.streams.For("tank").settings,
+            (StreamSettings{.horizon = {.duration_ns = 60'000'000'000}, .min = 0}));
+  EXPECT_EQ(config.streams.For("tank").further_horizons.at(0).StreamOf("tank"), "tank@1d");
+  EXPECT_EQ(config.streams.For("tank@1d").settings,
+            (StreamSettings{.horizon = {.duration_ns = 86'400'000'000'000}, .min = 0, .alarm_above = 9}));
+  EXPECT_TRUE(config.streams.For("tank@1d").further_horizons.empty());
+  EXPECT_EQ(config.streams.For("tank@50").settings.horizon.steps, 50);
+  EXPECT_EQ(config.streams.For("tank@home").settings, StreamSettings{.horizon = {7}});
+  for (const auto& [toml, fault] : {std::pair("horizon = '1d,24h'", "has 24h twice"),
+                                    {"horizon = '1m,'", "horizon: expected"},
+                                    {"horizon = '1m,1d'\nstep = '1s'", "for the horizon 1d"}}) {
+    EXPECT_THAT([&] { Load(toml); }, ThrowsMessage<ConfigError>(HasSubstr(fault)));
+  }
+}
+
 TEST_F(ConfigTest, AMemoryLimitIsASizeWithItsUnit) {
   const auto bytes = [&](const std::string& value) {
     return Load("max_memory = " + value).daemon.startup.max_memory_bytes;
@@ -196,7 +253,7 @@ TEST_F(ConfigTest, OfOverlappingSectionsOnlyTheOneThatConflictsIsLeftOut) {
   const Config config = Load(
       "[[stream]]\nmatch = 'a*'\nmin = 5\n[[stream]]\nmatch = '*z'\nmax = 1\n[[stream]]\nmatch = '*'\nhold = "
       "true");
-  const auto [settings, conflict] = config.streams.For("az");
+  const auto [settings, conflict, further_horizons] = config.streams.For("az");
   EXPECT_EQ(settings, (StreamSettings{.hold = true, .min = 5}));
   EXPECT_THAT(conflict, HasSubstr("a.toml:4: for \"az\", --min (5) must be below --max (1)"));
 }
@@ -239,7 +296,7 @@ TEST_F(ConfigTest, AFaultIsNamedWithItsFileAndLine) {
       {"\nmax-streams = 1", R"(a.toml:2: unknown key "max-streams"; did you mean "max_streams"?)"},
       {"[forecast]\nhorizon = 1", R"(a.toml:1: unknown key "forecast")"},
       {"horizon = 1.5", R"(a.toml:1: horizon: expected a whole number, not "1.5")"},
-      {"horizon = [1]", "a.toml:1: horizon: expected one"},
+      {"history = [1]", "a.toml:1: history: expected one"},
       {"min = nan", "a.toml:1: min: expected a number"},
       {"hold = 'yes'", "a.toml:1: hold: expected true or false"},
       {"seed = -1", "a.toml:1: seed: expected a larger number"},
