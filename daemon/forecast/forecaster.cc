@@ -114,6 +114,13 @@ std::unique_ptr<TrainingJob> Forecaster::TakeJob(JobCost cost) {
   if (order.hindcast && cost == JobCost::kCostly) ensemble_.ResetParticipation(history_->table());
   order.replaced = ModelsOf(cost);
   order.refitted = ensemble_.JoinRefit(order.replaced);
+  // A search loses to the other specialists until the day that it succeeds, so it goes on while any earns.
+  order.deterministic = std::ranges::any_of(ensemble_.members(), [](const Member& member) {
+    const ModelTraits& traits = member.kind->traits;
+    return traits.specialist && !traits.searches && member.model && member.participation.earning();
+  });
+  if (order.deterministic)
+    order.refitted |= order.replaced & ModelsWith(options_.kinds(), &ModelTraits::searches);
   return std::make_unique<RefitJob>(std::move(order));
 }
 

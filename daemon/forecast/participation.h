@@ -16,6 +16,9 @@ class Participation {
   // It is then neither asked for forecasts nor shown the values.
   bool resting() const { return usage_ < kLeastUsage; }
 
+  // Whether a fitted model had enough weight at the latest refit.
+  bool earning() const { return state_ == State::kServing && failures_ == 0 && next_suspension_ == 1; }
+
   // At each origin.
   void NoteWeight(const ModelTraits& traits, double weight) {
     if (traits.slow && !resting()) usage_ += (weight - usage_) / kUsageMemory;

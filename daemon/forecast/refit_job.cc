@@ -75,6 +75,7 @@ void RefitJob::Refit(const Series& series, ModelSet models, bool review,
   const std::vector<int> cycles = FindCycles(series);
   const size_t horizon = order_.options.horizon;
   FitRequest request{series, horizon, order_.options.learning, cycles, nullptr, review, 0, proceed};
+  request.deterministic = order_.deterministic;
   for (size_t m = 0; m < kinds_.size(); ++m) {
     if (!models[m] || !proceed()) continue;
     request.seed = SeedOf(kinds_[m], order_.seed);

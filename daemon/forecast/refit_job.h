@@ -23,6 +23,7 @@ class RefitJob final : public TrainingJob {
     ModelSet refitted;    // and those of them to fit. The others are dropped.
     bool regular = true;  // Otherwise it is out of turn, for models that are new or revised.
     bool review = true;
+    bool deterministic = false;  // As in FitRequest.
     // Score the models on a held-back tail first, because the history arrived in bulk.
     bool hindcast = false;
     uint64_t step = 0;

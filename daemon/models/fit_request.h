@@ -22,6 +22,7 @@ struct FitRequest {
   bool review;                  // Choose the embedding afresh, rather than keep the earlier fit's.
   uint64_t seed;
   const std::function<bool()>& proceed;  // Asked between slices of work; on false, return anything soon.
+  bool deterministic = false;            // A specialist has shown that it is, by earning weight.
   mutable std::optional<Determinism> tested = std::nullopt;
 
   // Tested once, for all the models that share this request.

@@ -18,6 +18,7 @@ struct ModelTraits {
   bool costly = false;        // A fit takes seconds, so it is refitted only while it earns weight.
   bool slow = false;  // Its forecasts are costly too, so it serves only with a large share of the weight.
   bool specialist = false;  // For deterministic signals, which it may forecast alone.
+  bool searches = false;    // Its fit carries a search on from one refit to the next, which may yet succeed.
 };
 
 struct ModelKind {
