@@ -12,8 +12,9 @@ constexpr double kSpecialistMemory = 48;  // In origins.
 constexpr double kFewestOrigins = 2;
 constexpr double kErrorToTakeLead = 0.5;
 constexpr double kErrorToKeepLead = 0.85;  // From the group before,
-constexpr double kLuckOfRivals = 2;  // plus this over the origins, since among few a rival is often lucky.
-constexpr double kEdgeKept = 0.5;    // Between two specialists, from the group before.
+constexpr double kLuckOfRivals = 2;     // plus this over the origins, since among few a rival is often lucky.
+constexpr double kEdgeKept = 0.8;       // Between two specialists, from the group before.
+constexpr double kOriginsToTrust = 16;  // With so many, a group's own edge counts half.
 // Booked to a model that did not answer. It is only just beaten, so it can soon overturn that.
 constexpr double kAbsentRivalError = 2.1;
 
@@ -39,14 +40,17 @@ std::optional<size_t> SpecialistSelector::Leader(size_t group, ModelSet answerin
 }
 
 // By the logarithm of their errors' ratio, here and at shorter leads, where outcomes are less a matter of
-// luck.
+// luck. A forecast that changes hands along the way goes astray as soon as either model does.
 bool SpecialistSelector::Beats(size_t specialist, size_t rival, size_t group) const {
   const auto error = [&](size_t own, size_t other, size_t at) {
     return duels_[Row(own, at) * specialists_.size() + other] + kTiny;
   };
   double edge = 0;
-  for (size_t at = 0; at <= group; ++at)
-    edge = kEdgeKept * edge + std::log(error(rival, specialist, at) / error(specialist, rival, at));
+  for (size_t at = 0; at <= group; ++at) {
+    const double origins = std::min(evidence_[Row(specialist, at)], evidence_[Row(rival, at)]);
+    const double trust = origins / (origins + kOriginsToTrust);
+    edge = kEdgeKept * edge + trust * std::log(error(rival, specialist, at) / error(specialist, rival, at));
+  }
   return edge > 0;
 }
 
