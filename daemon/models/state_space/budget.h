@@ -10,6 +10,7 @@ struct Budget {
   double left = 0;
   const std::function<bool()>& proceed;
 
+  bool stopped() const { return left == -INFINITY; }
   void Spend(double work) { left = proceed() ? left - work : -INFINITY; }
 };
 

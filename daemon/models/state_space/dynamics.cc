@@ -9,7 +9,8 @@ namespace {
 
 // All tuned, unless said otherwise. Work is in multiplications.
 constexpr size_t kLeastDynamicsValues = 256, kMostDynamicsValues = 16384;
-constexpr size_t kSearchValues = 800;  // The search reads only the latest.
+constexpr size_t kSearchedPart = 3;  // The search reads only the latest one value in so many,
+constexpr size_t kLeastSearchValues = 800, kMostSearchValues = 1600;  // within these bounds.
 constexpr double kStridesPerRadian = 10.0;
 constexpr size_t kLeastStrides = 512;           // In the series.
 constexpr double kConvincingError = 0.3;        // Over a linear model's. It is full evidence of determinism,
@@ -21,9 +22,11 @@ constexpr double kLeastFirstEvidence = 0.15;
 constexpr double kPoorError = 0.5;  // Over a linear model's. Above it the search is at full share.
 constexpr double kLeastWork = 1.2e9;
 constexpr double kWorkPerValue = 3.6e6;  // With full evidence.
-constexpr size_t kLeastWorkValues = 2400, kMostWorkValues = 12000;
+constexpr size_t kLeastWorkValues = 3600, kMostWorkValues = 12000;
 constexpr double kSearchShareValues = 1500.0;  // The search's share of the work is this over the values.
 constexpr double kLeastSearchShare = 0.35, kMostSearchShare = 0.75;
+constexpr double kMostSearchWork = 8e9;
+constexpr double kIdleShare = 0.03;      // Below this, only the search's best is kept up to date.
 constexpr double kStaleScoreRise = 0.4;  // This rise on new values restores the search's share,
 constexpr double kSearchGain = 0.05;     // and so does this fall in the search.
 constexpr double kInexactDecay = 0.9;    // The share's factor at each refit,
@@ -31,6 +34,9 @@ constexpr double kExactDecay = 0.7;      // once the model is exact,
 constexpr double kMinimalDecay = 0.3;    // and once it is also of the least order.
 constexpr double kServedBound = 4.0;     // In standard deviations. A free run ends beyond it.
 constexpr double kSpreadPerDeviation = 0.65;
+// The filter takes the weights for certain. Their errors widen the spread by this times the weights per
+// value.
+constexpr double kWeightUncertainty = 18;
 constexpr double kSameModelLoss = 0.5;  // A refit within this free-run loss keeps the model's record.
 constexpr uint32_t kMostSavedStride = 1U << 20;  // A sanity bound.
 
@@ -51,7 +57,7 @@ Fit Dynamics::Train(const FitRequest& request) {
   const Determinism& test = request.determinism();
   const auto* earlier = request.Earlier<Dynamics>();
   const bool resume = earlier && earlier->standard_.Suits(series.standard());
-  if (!resume && !test.plausible) return nullptr;
+  if (!resume && !test.plausible && !request.deterministic) return nullptr;
 
   auto model = resume ? std::make_unique<Dynamics>(*earlier) : std::make_unique<Dynamics>();
   if (!resume) {
@@ -61,8 +67,10 @@ Fit Dynamics::Train(const FitRequest& request) {
   numerics::Random random(request.seed);
   const double time = test.time / model->stride_;
   const std::vector<double> values = Measurements(series, model->standard_, model->stride_);
-  const std::vector<double> recent = Dithered(
-      std::span(values).last(std::min<size_t>(values.size(), kSearchValues)), kSearchDither, random.Next());
+  const size_t searched = std::clamp(values.size() / kSearchedPart, kLeastSearchValues, kMostSearchValues);
+  const double dither = model->incumbent_.precise() ? kFineSearchDither : kSearchDither;
+  const std::vector<double> recent =
+      Dithered(std::span(values).last(std::min(values.size(), searched)), dither, random.Next());
   if (!resume) {
     Budget trial{kLeastWork, request.proceed};
     model->Search(recent, time, random, trial);
@@ -77,18 +85,20 @@ Fit Dynamics::Train(const FitRequest& request) {
       std::pow(kConvincingError / ratio, 2),
       std::min(test.nonlinear ? kNonlinearEvidence : std::pow(kConvincingRoughness / test.roughness, 2),
                kUnprovenValues / values.size()));
-  model->evidence_ = std::lerp(model->evidence_, std::min(evidence, 1.0), resume ? kEvidenceRate : 1);
+  model->evidence_ = std::lerp(model->evidence_, request.deterministic ? 1 : std::min(evidence, 1.0),
+                               resume ? kEvidenceRate : 1);
   if (!resume && model->evidence_ < kLeastFirstEvidence) return nullptr;
   if (ratio > kPoorError) model->search_share_ = 1;
   const double full_work = kWorkPerValue * std::clamp(values.size(), kLeastWorkValues, kMostWorkValues);
   const double work = std::max(model->evidence_ * model->evidence_ * full_work, kLeastWork);
   const double share = std::clamp(kSearchShareValues / values.size(), kLeastSearchShare, kMostSearchShare);
-  Budget searching{share * work, request.proceed};
+  Budget searching{std::min(share * work, kMostSearchWork), request.proceed};
   model->Search(recent, time, random, searching);
-  const StateSpaceFit* best = model->search_.best();
-  if (best == nullptr) return nullptr;
+  if (model->search_.best() == nullptr) return nullptr;
+  const RefinedFit challenger{model->search_.DrawChallenger(random), dither};
   Budget refining{model->incumbent_.budget_share * (1 - share) * work, request.proceed};
-  model->incumbent_ = Refiner(values, time, random, refining).Refine(std::move(model->incumbent_), {*best});
+  model->incumbent_ =
+      Refiner(values, time, random, refining).Refine(std::move(model->incumbent_), challenger);
   model->Serve(model->incumbent_.fit);
   return model;
 }
@@ -97,6 +107,7 @@ void Dynamics::Search(std::span<const double> values, double time, numerics::Ran
   const auto best = [&] { return search_.best() ? search_.best()->score() : INFINITY; };
   const double stale = best();
   const double whole = budget.left;
+  if (search_share_ < kIdleShare) search_.ForgetRunnersUp();
   search_.Resume(values, budget);
   const double before = best();
   if (before > stale + kStaleScoreRise) search_share_ = 1;
@@ -122,12 +133,14 @@ void Dynamics::Track(double value, std::span<double> memory) const {
   numerics::UpdateBelief(serving_, standard_.From(value), memory);
 }
 
-size_t Dynamics::Forecast(const Table& /*table*/, std::span<const double> memory, ForecastSpan out) const {
+size_t Dynamics::Forecast(const Table& table, std::span<const double> memory, ForecastSpan out) const {
   const size_t answered = numerics::RunFree(serving_, memory, kServedBound, out.values, out.spreads);
+  const double widening = 1 + kWeightUncertainty * serving_.weights.size() / (table.target.size() + 1);
   for (size_t lead = 0; lead < answered; ++lead) {
+    const double deviation = widening * out.spreads[lead];
     out.values[lead] = standard_.To(out.values[lead]);
-    out.spreads[lead] = kSpreadPerDeviation * standard_.scale * out.spreads[lead] /
-                        std::sqrt(1 + out.spreads[lead] * out.spreads[lead]);
+    out.spreads[lead] =
+        kSpreadPerDeviation * standard_.scale * deviation / std::sqrt(1 + deviation * deviation);
   }
   return answered;
 }

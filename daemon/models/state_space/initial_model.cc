@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <tuple>
 
 #include "numerics/multi_ridge.h"
@@ -20,15 +21,26 @@ constexpr double kLinearDriveGain = 0.3;  // Beside quadratic terms.
 constexpr size_t kMostTransient = 40, kStepsPerTransient = 8;      // The regression skips the first steps.
 constexpr double kLinearPenalty = 1e-6, kNonlinearPenalty = 1e-4;  // For each row.
 constexpr double kStartingNoise = 1e-3;
-// The random search for a spare direction: global draws, then local ones with an adaptive step.
+constexpr double kKnotRange = 1.6, kKnotSlope = 3;  // In standard deviations, and per standard deviation.
+// The random search for the axes to keep: global draws, then local ones with an adaptive step.
 constexpr size_t kSampledSteps = 128;
 constexpr double kDirectionPenalty = 1e-6;
-constexpr int kDirectionDraws = 120, kGlobalDraws = 30;
+constexpr double kLeastSteps = 1e-30;                  // Derived: it only keeps a divisor from being 0.
+constexpr int kDirectionDraws = 40, kGlobalDraws = 8;  // For each degree of freedom.
 constexpr double kFirstDirectionStep = 0.5, kDirectionStepGrowth = 1.2, kDirectionStepShrink = 0.92;
 
+// In many systems the one nonlinear element is a function of the measured coordinate (Lur'e systems). So half
+// the time the units see only that, and bend at points spread over its range.
 void RandomiseUnits(numerics::StateSpace& model, int first, numerics::Random& random) {
   double* inputs = model.weights.data() + model.order * model.features();
+  const bool measured_only = random.Below(2) == 0;
   for (int unit = first; unit < model.units; ++unit) {
+    if (measured_only) {
+      const double knot = kKnotRange * (2 * (unit - first + random.Uniform()) / (model.units - first) - 1);
+      inputs[unit] = -kKnotSlope * knot;
+      inputs[model.units + unit] = kKnotSlope;
+      continue;
+    }
     inputs[unit] = random.Bell();
     for (int j = 1; j <= model.order; ++j)
       inputs[j * model.units + unit] = random.Bell() / std::sqrt(model.order);
@@ -57,19 +69,29 @@ void WriteStep(const numerics::StateSpace& model, const double* z, std::span<dou
   if (!std::isfinite(sum)) std::ranges::fill(row, 0);
 }
 
-// Reflects a unit direction among the hidden coordinates onto the last of them, and leaves that one out.
-Trajectory Drop(const Trajectory& trajectory, std::span<const double> direction) {
-  const int hidden = trajectory.order - 1;
-  std::vector<double> mirror(direction.begin(), direction.end());
-  mirror.back() += std::copysign(1.0, mirror.back());
-  const double gain = 1 / std::abs(mirror.back());
-  Trajectory reduced{hidden, {}};
-  reduced.states.reserve(trajectory.size() * hidden);
+// Gram-Schmidt, on rows of `width` numbers.
+void Orthonormalise(std::span<double> rows, size_t width) {
+  for (size_t first = 0; first < rows.size(); first += width) {
+    const std::span<double> row = rows.subspan(first, width);
+    for (size_t earlier = 0; earlier < first; earlier += width) {
+      const double along = numerics::Dot(row, &rows[earlier]);
+      for (size_t j = 0; j < width; ++j) row[j] -= along * rows[earlier + j];
+    }
+    const double norm = std::sqrt(numerics::Dot(row, row.data()));
+    for (double& part : row) part /= norm;
+  }
+}
+
+// The measured coordinate, and the hidden ones along each of the axes.
+Trajectory Projected(const Trajectory& trajectory, std::span<const double> axes) {
+  const size_t hidden = trajectory.order - 1;
+  Trajectory reduced{1 + static_cast<int>(axes.size() / hidden), {}};
+  reduced.states.reserve(trajectory.size() * reduced.order);
   for (size_t t = 0; t < trajectory.size(); ++t) {
     const double* z = &trajectory.states[t * trajectory.order];
-    const double along = gain * numerics::Dot(mirror, z + 1);
     reduced.states.push_back(z[0]);
-    for (int j = 0; j + 1 < hidden; ++j) reduced.states.push_back(z[j + 1] - along * mirror[j]);
+    for (size_t first = 0; first < axes.size(); first += hidden)
+      reduced.states.push_back(std::inner_product(z + 1, z + 1 + hidden, &axes[first], 0.0));
   }
   return reduced;
 }
@@ -136,7 +158,7 @@ numerics::StateSpace RegressField(const Trajectory& trajectory, int units, int s
   return model;
 }
 
-Trajectory WithoutSpareCoordinate(const Trajectory& trajectory, int substeps, numerics::Random& random) {
+Trajectory Reduced(const Trajectory& trajectory, int kept, int substeps, numerics::Random& random) {
   const int order = trajectory.order;
   Trajectory pairs{order, {}};
   for (size_t i = 0; i < kSampledSteps; ++i) {
@@ -144,12 +166,12 @@ Trajectory WithoutSpareCoordinate(const Trajectory& trajectory, int substeps, nu
     pairs.states.insert(pairs.states.end(), step, step + 2 * order);
   }
 
-  const numerics::StateSpace shape{.order = order - 1, .substeps = substeps};
+  const numerics::StateSpace shape{.order = kept, .substeps = substeps};
   const int features = shape.features();
   const size_t width = features + shape.order;
   std::vector<double> rows(kSampledSteps * width);
-  const auto misfit = [&](std::span<const double> direction) {
-    const Trajectory reduced = Drop(pairs, direction);
+  const auto misfit = [&](std::span<const double> axes) {
+    const Trajectory reduced = Projected(pairs, axes);
     numerics::MultiRidge ridge(features, 0, shape.order);
     ridge.Add(kSampledSteps, [&](size_t i, std::span<double> row) {
       WriteStep(shape, &reduced.states[2 * i * shape.order], row);
@@ -158,31 +180,33 @@ Trajectory WithoutSpareCoordinate(const Trajectory& trajectory, int substeps, nu
     const std::vector<double> solution = ridge.Solve(std::vector(features, kDirectionPenalty), features);
     if (solution.empty()) return std::numeric_limits<double>::infinity();
     double squares = 0;
-    std::vector<double> fitted(shape.order);
+    double total = kLeastSteps;
+    std::vector<double> fitted(kept);
     for (size_t i = 0; i < kSampledSteps; ++i) {
       numerics::Project(std::span(rows).subspan(i * width, features), solution.data(), fitted);
-      for (int j = 0; j < shape.order; ++j)
-        squares += std::pow(fitted[j] - rows[i * width + features + j], 2);
+      const double* step = &rows[i * width + features];
+      for (int j = 0; j < kept; ++j) {
+        squares += std::pow(fitted[j] - step[j], 2);
+        total += step[j] * step[j];
+      }
     }
-    return squares;
+    return squares / total;  // Or the slowest coordinates would always win.
   };
 
-  std::vector<double> best(order - 1, 1);
+  std::vector<double> best((kept - 1) * (order - 1), 1);
   double least = INFINITY;
   double reach = kFirstDirectionStep;
-  for (int i = 0; i < kDirectionDraws; ++i) {
-    std::vector<double> direction = best;
-    double norm = 0;
-    for (double& part : direction) {
-      part = i < kGlobalDraws ? random.Bell() : part + reach * random.Bell();
-      norm += part * part;
-    }
-    for (double& part : direction) part /= std::sqrt(norm);
-    const double error = misfit(direction);
-    if (i >= kGlobalDraws) reach *= error < least ? kDirectionStepGrowth : kDirectionStepShrink;
-    if (error < least) std::tie(least, best) = std::pair(error, direction);
+  const int freedom = (kept - 1) * (order - kept);
+  for (int i = 0; i < kDirectionDraws * freedom; ++i) {
+    const bool global = i < kGlobalDraws * freedom;
+    std::vector<double> axes = best;
+    for (double& part : axes) part = global ? random.Bell() : part + reach * random.Bell();
+    Orthonormalise(axes, order - 1);
+    const double error = misfit(axes);
+    if (!global) reach *= error < least ? kDirectionStepGrowth : kDirectionStepShrink;
+    if (error < least) std::tie(least, best) = std::pair(error, axes);
   }
-  return Drop(trajectory, best);
+  return Projected(trajectory, best);
 }
 
 Trajectory FilterTrajectory(const numerics::StateSpace& model, std::span<const double> values) {

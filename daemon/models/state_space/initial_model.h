@@ -18,8 +18,8 @@ numerics::StateSpace RegressField(const Trajectory& trajectory, int units, int s
 // The trajectory that the model's filter infers.
 Trajectory FilterTrajectory(const numerics::StateSpace& model, std::span<const double> values);
 
-// A whitened trajectory, less the hidden direction that a quadratic field misses least.
-Trajectory WithoutSpareCoordinate(const Trajectory& trajectory, int substeps, numerics::Random& random);
+// A whitened trajectory, projected on the `kept` coordinates whose steps a quadratic field explains best.
+Trajectory Reduced(const Trajectory& trajectory, int kept, int substeps, numerics::Random& random);
 
 // The same field with more hidden units, which start with no effect.
 numerics::StateSpace WithUnits(const numerics::StateSpace& model, int units, numerics::Random& random);

@@ -5,6 +5,7 @@
 #include "archive/archive.h"
 #include "models/free_run_score.h"
 #include "models/state_space/initial_model.h"
+#include "models/state_space/state_space_search.h"
 
 namespace takens {
 
@@ -20,16 +21,19 @@ constexpr size_t kThoroughSize = 60;  // for a model up to this size.
 constexpr double kExactDitherFall = 30, kInexactDitherFall = 5.0, kLeastDither = 1e-8;
 constexpr int kAddedUnits = 8, kMostGrownUnits = 32;
 constexpr size_t kValuesPerWeight = 8;
+constexpr double kResolvedNoiseRatio =
+    0.3;  // Over the number of values: more process noise than this is real.
 // How far a free-run loss may exceed the one that it is compared with. A negative margin demands a gain.
 constexpr double kUpdateMargin = 0.25;                          // The incumbent, refitted on new values.
 constexpr double kUnfittedMargin = -0.3;                        // The challenger as it comes,
 constexpr double kFitMargin = 1.0;                              // to be fitted on the whole history,
 constexpr double kDitherMargin = 0.5;                           // to have its dither reduced,
 constexpr double kSmallerMargin = 0.03, kLargerMargin = -0.03;  // and to win, by its size.
-constexpr double kUnditheredMargin = 0.4;  // Dropping dither that the data's noise exceeds.
-constexpr double kGrowthMargin = 0.05;     // Adding hidden units.
-constexpr double kRefinementGain = 0.05;   // This gain doubles the share of the budget; otherwise it decays.
-constexpr double kBudgetShareDecay = 0.7, kLeastBudgetShare = 0.1;
+constexpr double kUnditheredMargin = 0.4;    // Dropping dither that the data's noise exceeds.
+constexpr double kExactDitherMargin = 0.15;  // Reducing it for an exact model, whose gain may come later.
+constexpr double kGrowthMargin = 0.05;       // Adding hidden units.
+constexpr double kRefinementGain = 0.05;  // This gain doubles the share of the budget; otherwise it decays.
+constexpr double kBudgetShareDecay = 0.7, kLeastBudgetShare = 0.2;
 
 std::vector<double> Dithered(std::span<const double> values, double dither, uint64_t seed) {
   numerics::Random random(seed);
@@ -56,8 +60,9 @@ void Refiner::Improve(RefinedFit& refined, int steps) const {
   const std::vector<double> values =
       Dithered(values_.last(std::min(values_.size(), enough)), refined.dither, seed_);
   const double tolerance = (refined.fit.exact() ? kExactTolerance : kInexactTolerance) / values.size();
-  const bool thorough = steps >= kThoroughSteps;
-  refined.fit.Improve(values, {.steps = steps, .tolerance = tolerance, .nonmonotone = thorough}, budget_);
+  // Hidden units stall a monotone fit early.
+  const bool nonmonotone = steps >= kThoroughSteps || (steps > kUpdateSteps && refined.fit.model().units > 0);
+  refined.fit.Improve(values, {.steps = steps, .tolerance = tolerance, .nonmonotone = nonmonotone}, budget_);
   if (steps > kUpdateSteps) refined.fit.RefineSubsteps(values, budget_);
   ScoreFreeRuns(refined);
 }
@@ -69,15 +74,23 @@ void Refiner::ReduceDither(RefinedFit& refined) const {
     const bool masked = refined.fit.model().measurement_noise > 2 * refined.dither * refined.dither;
     const double fall = refined.fit.exact() ? kExactDitherFall : kInexactDitherFall;
     reduced.dither = masked || refined.dither < kLeastDither ? 0 : refined.dither / fall;
+    if (!masked) reduced.fit.ExpectLessNoise(fall);
     Improve(reduced, !masked && reduced.size() <= kThoroughSize ? kThoroughSteps : kDitherSteps);
-    if (reduced.free_run_loss > refined.free_run_loss + (masked ? kUnditheredMargin : 0)) return;
+    const double margin = masked ? kUnditheredMargin : refined.fit.exact() ? kExactDitherMargin : 0;
+    if (reduced.free_run_loss > refined.free_run_loss + margin) return;
     refined = std::move(reduced);
   }
 }
 
 bool Refiner::Grow(RefinedFit& refined) const {
   const numerics::StateSpace& model = refined.fit.model();
-  if (refined.fit.exact() || model.units >= kMostGrownUnits || budget_.left <= 0) return false;
+  // A model that passes for exact may be using spare coordinates to mimic a term that it lacks.
+  const bool mimics = refined.dither == 0 && model.order > kLeastChaoticOrder &&
+                      model.process_noise * values_.size() > kResolvedNoiseRatio * model.measurement_noise;
+  // Units cannot add digits to a model that already has many.
+  if ((refined.fit.exact() && !mimics) || refined.fit.score() < kCleanScore ||
+      model.units >= kMostGrownUnits || budget_.left <= 0)
+    return false;
   RefinedFit larger = refined;
   larger.fit = StateSpaceFit(WithUnits(model, model.units + kAddedUnits, random_));
   if (larger.size() * kValuesPerWeight > values_.size()) return false;
@@ -119,7 +132,7 @@ RefinedFit Refiner::Refine(RefinedFit incumbent, RefinedFit challenger) const {
   while (Grow(incumbent) && incumbent.fit.converged()) ReduceDither(incumbent);
   if (budget_.left > 0) {
     RefinedFit updated = incumbent;
-    Improve(updated, kFinalSteps);
+    Improve(updated, updated.precise() && updated.size() <= kThoroughSize ? kThoroughSteps : kFinalSteps);
     consider(updated, kUpdateMargin);
   }
   incumbent.budget_share = incumbent.free_run_loss < earlier_loss - kRefinementGain

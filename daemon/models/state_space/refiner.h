@@ -7,12 +7,17 @@ namespace takens {
 
 // On clean data the likelihood rewards extrapolating one step to many digits, and is blind to whether a
 // free run stays on the attractor. Added noise makes a model recover from small upsets, so the search always
-// sees this much, and only a model whose free runs gain by it has it reduced.
+// sees some, and only a model whose free runs gain by it has it reduced.
 inline constexpr double kSearchDither = 5e-4;  // Tuned, in standard deviations.
+// That much hides the difference between the true equations and a close imitation, so once a model is
+// precise the search sees only this.
+inline constexpr double kFineSearchDither = 2e-5;
 std::vector<double> Dithered(std::span<const double> values, double dither, uint64_t seed);
 
 // A state-space model that is refined on the whole history.
 struct RefinedFit {
+  static constexpr double kPreciseScore = -8.2;  // Tuned: that of errors a third of kSearchDither.
+
   StateSpaceFit fit;
   double dither = kSearchDither;
   double free_run_loss = INFINITY;  // The mean logarithm of the error of its free runs.
@@ -20,6 +25,7 @@ struct RefinedFit {
 
   size_t size() const { return fit.model().weights.size(); }
   bool empty() const { return size() == 0; }
+  bool precise() const { return fit.score() < kPreciseScore; }
   void Transfer(Archive& archive);
 };
 

@@ -6,13 +6,15 @@
 #include "archive/archive.h"
 #include "models/free_run_score.h"
 #include "numerics/least_squares.h"
+#include "numerics/vectors.h"
 
 namespace takens {
 namespace {
 
 // All tuned, unless said otherwise. Losses are per value.
 constexpr double kOverdraft = 5e8;  // A fit under way may overrun its budget by this.
-constexpr double kQuadraticPrecision = 0.1, kNetworkPrecision = 1.0;
+// Of a normal prior on the weights. It matters only where the data say nothing, so a unit can bend sharply.
+constexpr double kPriorPrecision = 0.1;
 constexpr double kLeastNoise = 1e-24;       // Of the measurement, as a variance.
 constexpr double kLeastNoiseRatio = 1e-9;   // Process noise over measurement noise.
 constexpr int kMostRescalings = 4;          // Of both noises, by the factor that the filter suggests,
@@ -23,16 +25,25 @@ constexpr double kLeastRescale = 1e-2, kMostRescale = 1e2;
 constexpr double kShareAtEqualNoise = 0.3, kShareSlope = 0.07, kLeastNoiseShare = 0.05, kMostNoiseShare = 0.9;
 constexpr double kNearRatioCap = 0.99;  // Above this share of its cap, the ratio only falls.
 constexpr double kNoiseStepGrowth = 1.5, kNoiseStepShrink = 0.6, kLeastNoiseStep = 0.5, kMostNoiseStep = 2.5;
+constexpr int kStepsPerHastyTuning = 4;
+constexpr int kExactProbes = 4;  // Of the ratio, as an exact fit resumes: it falls with every new value.
+constexpr double kLeastRatioWithLessNoise = 0.1;
 constexpr int kDampingAttempts = 4;
+constexpr double kMostDamping = 1;  // A fit that needs this has stalled,
+constexpr int kStepsToStall = 3;    // unless it has only just resumed.
 constexpr double kDampingFall = 4, kDampingRise = 5.0;
 constexpr double kLeastDamping = 1e-16, kRounding = 1e-14;  // Derived: near rounding error.
 constexpr double kNonmonotoneRise = 0.1;
 constexpr double kNonmonotoneMemory = 6.0, kMonotoneMemory = 2;  // Of the mean gain, in steps.
 constexpr double kFirstGain = 4, kMostGain = 30.0;               // In tolerances.
-constexpr double kLossPerWeight = 1.5;        // The penalty for overfitting, of the kind of Akaike's.
-constexpr double kLeastSubstepEffect = 0.05;  // On the loss, for a finer integrator to be fitted,
-constexpr double kGainPerSubstep = 0.01;      // and the gain for it to be kept.
-constexpr StateSpaceFit::Effort kSubstepEffort{.steps = 10, .tolerance = 0.02};
+constexpr double kLossPerWeight = 1.5;  // The penalty for overfitting, of the kind of Akaike's.
+// When a finer integrator is fitted, and kept. The least error limits a model that is otherwise exact.
+struct SubstepRule {
+  double least_effect, gain_per_substep;  // On the loss.
+  StateSpaceFit::Effort effort;
+};
+constexpr SubstepRule kInexactSubsteps{0.05, 0.01, {.steps = 10, .tolerance = 0.02}};
+constexpr SubstepRule kExactSubsteps{0.01, 0.005, {.steps = 10, .tolerance = 0.002}};
 constexpr size_t kFilterWarmUp = 64;  // Steps before the first free run.
 constexpr size_t kFreeRuns = 48;
 constexpr double kFreeRunBound = 10;  // In standard deviations.
@@ -46,9 +57,12 @@ constexpr double kSolveCubicDivisor = 4.0, kSolveSquareWork = 30;
 using numerics::FilterPass;
 using numerics::StateSpace;
 
-// Of a normal prior on the weights, which matters only where the data say nothing.
-double PriorPrecision(const StateSpace& model) {
-  return model.units == 0 ? kQuadraticPrecision : kNetworkPrecision;
+double PriorLoss(const StateSpace& model, size_t count) {
+  return kPriorPrecision * numerics::Dot(model.weights, model.weights.data()) / (2 * count + 2);
+}
+
+double Relaxed(double noise_factor) {
+  return std::clamp(std::pow(noise_factor, kRelaxation), kLeastRescale, kMostRescale);
 }
 
 double Stages(const StateSpace& model) { return std::max(kRungeKuttaStages * model.substeps, 1); }
@@ -63,14 +77,24 @@ FilterPass Measure(const StateSpace& model, std::span<const double> values, Budg
   FilterPass pass;
   numerics::RunFilter(model, values, pass);
   budget.Spend(FilterWork(model) * values.size());
-  for (const double weight : model.weights)
-    pass.loss += PriorPrecision(model) * weight * weight / (2 * pass.count + 2);
+  pass.loss += PriorLoss(model, pass.count);
   return pass;
 }
 
 }  // namespace
 
-void StateSpaceFit::TuneNoise(std::span<const double> values, double most_ratio, FilterPass& pass,
+void StateSpaceFit::ExpectLessNoise(double factor) {
+  model_.measurement_noise = std::max(model_.measurement_noise / (factor * factor), kLeastNoise);
+  model_.process_noise = std::max(model_.process_noise, kLeastRatioWithLessNoise * model_.measurement_noise);
+}
+
+void StateSpaceFit::FollowNoise(double factor) {
+  const double noise = std::clamp(Relaxed(factor) * model_.measurement_noise, kLeastNoise, 1.0);
+  model_.process_noise *= noise / model_.measurement_noise;
+  model_.measurement_noise = noise;
+}
+
+void StateSpaceFit::TuneNoise(std::span<const double> values, double most_ratio, int probes, FilterPass& pass,
                               Budget& budget) {
   const auto attempt = [&](double measurement, double process) {
     StateSpace trial = model_;
@@ -85,18 +109,21 @@ void StateSpaceFit::TuneNoise(std::span<const double> values, double most_ratio,
     return true;
   };
   for (int i = 0; i < kMostRescalings && std::abs(std::log(pass.noise_factor)) > kRescaleTolerance; ++i) {
-    const double factor = std::clamp(std::pow(pass.noise_factor, kRelaxation), kLeastRescale, kMostRescale);
+    const double factor = Relaxed(pass.noise_factor);
     if (!attempt(factor, factor)) break;
   }
   // Their ratio is searched one probe at a time, with a step that grows on success and turns on failure.
-  const double step = noise_step_;
-  const double ratio = model_.process_noise / model_.measurement_noise;
-  const double share =
-      std::clamp(kShareAtEqualNoise + kShareSlope * std::log(ratio), kLeastNoiseShare, kMostNoiseShare);
-  const bool gained = (step < 0 || ratio < kNearRatioCap * most_ratio) &&
-                      attempt(std::exp(-share * step), std::exp((1 - share) * step));
-  noise_step_ = gained ? std::clamp(kNoiseStepGrowth * step, -kMostNoiseStep, kMostNoiseStep)
-                       : -std::copysign(std::max(kNoiseStepShrink * std::abs(step), kLeastNoiseStep), step);
+  for (int misses = 0; probes > 0 && misses < 2; --probes) {
+    const double step = noise_step_;
+    const double ratio = model_.process_noise / model_.measurement_noise;
+    const double share =
+        std::clamp(kShareAtEqualNoise + kShareSlope * std::log(ratio), kLeastNoiseShare, kMostNoiseShare);
+    const bool gained = (step < 0 || ratio < kNearRatioCap * most_ratio) &&
+                        attempt(std::exp(-share * step), std::exp((1 - share) * step));
+    noise_step_ = gained ? std::clamp(kNoiseStepGrowth * step, -kMostNoiseStep, kMostNoiseStep)
+                         : -std::copysign(std::max(kNoiseStepShrink * std::abs(step), kLeastNoiseStep), step);
+    misses += gained ? 0 : 1;
+  }
 }
 
 void StateSpaceFit::StepWeights(std::span<const double> values, bool nonmonotone, FilterPass& pass,
@@ -110,15 +137,20 @@ void StateSpaceFit::StepWeights(std::span<const double> values, bool nonmonotone
                (FilterWork(model_) +
                 size * (kCurvatureWork * size + model_.order * (2 * Stages(model_) + model_.order))));
 
-  const double precision = PriorPrecision(model_);
+  pass.loss = linear.loss + PriorLoss(model_, linear.count);
+  pass.noise_factor = linear.noise_factor;
+
   double typical = 0;
-  for (size_t j = 0; j < size; ++j) typical += std::log(curvature[j * size + j] + precision) / size;
+  for (size_t j = 0; j < size; ++j) typical += std::log(curvature[j * size + j] + kPriorPrecision) / size;
   for (int attempt = 0; attempt < kDampingAttempts; ++attempt) {
     std::vector<double> damped = curvature;
     std::vector<double> step = descent;
     for (size_t j = 0; j < size; ++j) {
-      damped[j * size + j] += damping_ * std::exp(typical) + precision + kRounding * curvature[j * size + j];
-      step[j] -= precision * model_.weights[j];
+      // Marquardt's scaling goes further from a poor start, and Levenberg's along a narrow valley.
+      const double own = curvature[j * size + j];
+      damped[j * size + j] += damping_ * (nonmonotone ? own + kPriorPrecision : std::exp(typical)) +
+                              kPriorPrecision + kRounding * own;
+      step[j] -= kPriorPrecision * model_.weights[j];
     }
     budget.Spend(size * size * (size / kSolveCubicDivisor + kSolveSquareWork));
     if (numerics::SolvePositive(damped, step)) {
@@ -132,7 +164,7 @@ void StateSpaceFit::StepWeights(std::span<const double> values, bool nonmonotone
         return;
       }
     }
-    damping_ = std::min(damping_ * kDampingRise, 1.0);
+    damping_ = std::min(damping_ * kDampingRise, kMostDamping);
   }
 }
 
@@ -147,10 +179,14 @@ void StateSpaceFit::Improve(std::span<const double> values, Effort effort, Budge
   converged_ = false;
   for (int i = 0; i < effort.steps && budget.left > -kOverdraft && !converged_ && std::isfinite(pass.loss);
        ++i) {
-    TuneNoise(values, effort.most_noise_ratio, pass, budget);
+    if (effort.hasty && (i + 1) % kStepsPerHastyTuning != 0) {
+      FollowNoise(pass.noise_factor);
+    } else {
+      TuneNoise(values, effort.most_noise_ratio, i == 0 && exact() ? kExactProbes : 1, pass, budget);
+    }
     StepWeights(values, effort.nonmonotone, pass, budget);
     recent_gain += (std::clamp(least - pass.loss, 0.0, kMostGain * effort.tolerance) - recent_gain) / memory;
-    converged_ = recent_gain < effort.tolerance;
+    converged_ = recent_gain < effort.tolerance || (damping_ >= kMostDamping && i >= kStepsToStall);
     if (pass.loss < least) {
       least = pass.loss;
       best = model_;
@@ -162,12 +198,13 @@ void StateSpaceFit::Improve(std::span<const double> values, Effort effort, Budge
 
 void StateSpaceFit::RefineSubsteps(std::span<const double> values, Budget& budget) {
   while (model_.substeps > 0 && 2 * model_.substeps <= StateSpace::kMostSubsteps && budget.left > 0) {
+    const SubstepRule& rule = exact() ? kExactSubsteps : kInexactSubsteps;
     StateSpaceFit finer = *this;
     finer.model_.substeps *= 2;
     const double change = Measure(finer.model_, values, budget).loss - Measure(model_, values, budget).loss;
-    if (std::abs(change) < kLeastSubstepEffect) return;
-    finer.Improve(values, kSubstepEffort, budget);
-    if (finer.score_ > score_ - kGainPerSubstep * model_.substeps) return;
+    if (std::abs(change) < rule.least_effect) return;
+    finer.Improve(values, rule.effort, budget);
+    if (finer.score_ > score_ - rule.gain_per_substep * model_.substeps) return;
     *this = std::move(finer);
   }
 }

@@ -19,6 +19,8 @@ class StateSpaceFit {
     // Steps ignore how the filter's gains move, so insisting that each lower the loss can stall a fit that
     // is still far from done. A nonmonotone fit allows a slight rise, and keeps the best model seen.
     bool nonmonotone = false;
+    // Far from a minimum the noises need only be roughly right, so a hasty fit seldom checks them.
+    bool hasty = false;
     // A cap on process noise over measurement noise. A low one makes the filter trust the model for longer,
     // so the fit must explain slow structure and not only the next step.
     double most_noise_ratio = 1e4;  // Tuned.
@@ -30,6 +32,9 @@ class StateSpaceFit {
   void Improve(std::span<const double> values, Effort effort, Budget& budget);
   // Halves the integrator's step for as long as that pays.
   void RefineSubsteps(std::span<const double> values, Budget& budget);
+  // Readies the filter for values whose noise is smaller by this factor. The model's own errors do not
+  // shrink.
+  void ExpectLessNoise(double factor);
 
   // The mean logarithm of the absolute error over free runs of `leads` steps, from origins along the values.
   double FreeRunLoss(std::span<const double> values, size_t leads, Budget& budget) const;
@@ -48,7 +53,8 @@ class StateSpaceFit {
  private:
   static constexpr double kExactNoiseRatio = 3e-4, kExactScore = -17;  // Tuned.
 
-  void TuneNoise(std::span<const double> values, double most_ratio, numerics::FilterPass& pass,
+  void FollowNoise(double factor);
+  void TuneNoise(std::span<const double> values, double most_ratio, int probes, numerics::FilterPass& pass,
                  Budget& budget);
   void StepWeights(std::span<const double> values, bool nonmonotone, numerics::FilterPass& pass,
                    Budget& budget);

@@ -1,81 +1,106 @@
 #include "models/state_space/state_space_search.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "archive/archive.h"
+#include "models/state_space/candidate_plan.h"
 #include "models/state_space/initial_model.h"
 
 namespace takens {
 namespace {
 
 // All tuned.
-constexpr size_t kPopulation = 4;
+constexpr size_t kPopulation = 6;
 constexpr int kSearchUnits = 8;
 constexpr double kMapTime = 1;   // In steps per radian. A quicker signal is taken for a map,
 constexpr double kFlowTime = 2;  // and a slower one than this for a flow.
-constexpr double kRandomStartChance = 0.4;
+constexpr double kRandomStartChance = 0.3;
 constexpr int kFirstFlowOrder = 4;
-constexpr size_t kMapOrders = 3, kDoubtfulMapOrders = 5, kFlowOrders = 4;  // How many a start draws from.
-constexpr size_t kMapUnitsOneIn = 2, kFlowUnitsOneIn = 5;  // The odds of a start with hidden units.
+constexpr size_t kMapOrders = 3, kDoubtfulMapOrders = 5;   // How many a start draws from.
+constexpr std::array kFlowOrders = {3, 4, 4, 4, 5, 5, 6};  // Each order costs twice the one before.
+// The odds of a start with hidden units: for a map or where the best model has them, and otherwise.
+constexpr size_t kLikelyUnitsOneIn = 2, kUnlikelyUnitsOneIn = 4;
 // The chance that a new coordinate is a delay rather than an integral.
-constexpr double kSecondDelayChance = 0.7, kLaterDelayChance = 0.3;  // In a start.
-constexpr double kMapDelayChance = 0.7, kFlowDelayChance = 0.2;      // In a mutation.
-// One uniform draw picks a mutation. Below these it drops a coordinate, swaps one, or adds one.
-constexpr double kDropBelow = 0.2, kSwapBelow = 0.4, kAddBelow = 0.8;
-constexpr double kMutationWork = 3e7;                               // In multiplications.
-constexpr double kLeastLogRatioCap = -3.5, kMostLogRatioCap = 3.0;  // For Effort::most_noise_ratio.
+constexpr double kStartDelayChance = 0.3;
+constexpr double kMapDelayChance = 0.7, kFlowDelayChance = 0.2;  // In a mutation.
+// One uniform draw picks a mutation. Below these it drops coordinates, swaps some, or adds one.
+constexpr double kDropBelow = 0.35, kSwapBelow = 0.6, kAddBelow = 0.9;
+constexpr double kMutationWork = 6e7;                           // In multiplications.
+constexpr double kLeastLogRatioCap = -2, kMostLogRatioCap = 4;  // For Effort::most_noise_ratio.
+constexpr size_t kOpeningValues = 400, kOpeningValuesPerWeight = 4;
 constexpr StateSpaceFit::Effort kBestResumeEffort{.steps = 12, .tolerance = 3e-3};
 constexpr StateSpaceFit::Effort kResumeEffort{.steps = 3, .tolerance = 3e-3};
-constexpr StateSpaceFit::Effort kOpeningEffort{.steps = 60, .tolerance = 4e-3, .nonmonotone = true};
+constexpr StateSpaceFit::Effort kOpeningEffort{
+    .steps = 60, .tolerance = 4e-3, .nonmonotone = true, .hasty = true};
 constexpr StateSpaceFit::Effort kUncappedEffort{.steps = 6, .tolerance = 4e-3};
-constexpr StateSpaceFit::Effort kContenderEffort{.steps = 31, .tolerance = 3e-3, .nonmonotone = true};
-constexpr double kContenderMargin = 0.3;  // Within this of the best score, a model is fitted further,
-constexpr double kSubstepMargin = 0.2;    // and within this it tries a finer integrator.
-constexpr double kNewBestGain = 0.02;     // A best that is better by this is tried with less.
+constexpr StateSpaceFit::Effort kContenderEffort{
+    .steps = 31, .tolerance = 3e-3, .nonmonotone = true, .hasty = true};
+constexpr double kContenderMargin = 0.3;    // Within this of the best score, a model is fitted further,
+constexpr double kSubstepMargin = 0.2;      // within this it tries a finer integrator,
+constexpr double kChallengerMargin = 0.15;  // and within this it may challenge the model in service.
+constexpr double kNewBestGain = 0.02;       // A best that is better by this is tried with less.
 
-void AddGuess(Trajectory& trajectory, double time, double chance_of_delay, numerics::Random& random) {
-  trajectory.AddCoordinate(GuessCoordinate(trajectory, time, random.Uniform() < chance_of_delay, random));
-  trajectory.Whiten();
+struct Mutation {
+  int kept = 0;     // So many coordinates come from the parent's,
+  int guessed = 0;  // and so many are new.
+  int units = 0;
+};
+
+int LeastOrder(const numerics::StateSpace& model) {
+  return model.substeps > 0 ? kLeastChaoticOrder : numerics::StateSpace::kLeastOrder;
 }
 
-numerics::StateSpace RandomStart(std::span<const double> values, double time, bool first,
-                                 numerics::Random& random) {
+// The lesser of two draws, which favours the first.
+size_t EarlyIndex(size_t count, numerics::Random& random) {
+  const size_t first = random.Below(count);
+  return std::min(first, random.Below(count));
+}
+
+// Up to `count` of the values, from `first` or as near it as they fit.
+std::span<const double> Stretch(std::span<const double> values, size_t first, size_t count) {
+  count = std::min(count, values.size());
+  return values.subspan(std::min(first, values.size() - count), count);
+}
+
+CandidatePlan FreshPlan(std::span<const double> values, double time, const StateSpaceFit* best,
+                        numerics::Random& random) {
   // A signal that moves far in one step may be a map.
   const bool map = time < kMapTime || (time < kFlowTime && random.Below(2) == 0);
-  const int order = map     ? 2 + random.Below(time < kMapTime ? kMapOrders : kDoubtfulMapOrders)
-                    : first ? kFirstFlowOrder
-                            : kLeastChaoticOrder + random.Below(kFlowOrders);
-  Trajectory trajectory{1, {values.begin(), values.end()}};
+  const int order = map               ? 2 + random.Below(time < kMapTime ? kMapOrders : kDoubtfulMapOrders)
+                    : best == nullptr ? kFirstFlowOrder
+                                      : kFlowOrders[random.Below(kFlowOrders.size())];
+  const bool units =
+      best != nullptr &&
+      random.Below(map || best->model().units > 0 ? kLikelyUnitsOneIn : kUnlikelyUnitsOneIn) == 0;
   // Hidden units can bend plain delays into coordinates; a quadratic field also needs integrals.
-  const int units = !first && random.Below(map ? kMapUnitsOneIn : kFlowUnitsOneIn) == 0 ? kSearchUnits : 0;
-  while (trajectory.order < order) {
-    const double chance = trajectory.order == 1 ? kSecondDelayChance : kLaterDelayChance;
-    AddGuess(trajectory, time, map || units > 0 ? 1 : chance, random);
-  }
-  return RegressField(trajectory, units, map ? 0 : 1, random);
+  return {.known = {1, {values.begin(), values.end()}},
+          .order = order,
+          .units = units ? kSearchUnits : 0,
+          .substeps = map ? 0 : 1,
+          .delay_chance = map || units ? 1 : kStartDelayChance};
 }
 
-// The parent with a coordinate dropped, swapped or added, or with hidden units.
-numerics::StateSpace MutatedModel(const numerics::StateSpace& parent, std::span<const double> values,
-                                  double time, bool simplify, numerics::Random& random) {
-  using numerics::StateSpace;
-  const double draw = simplify ? 0 : random.Uniform();
-  if (draw > kAddBelow && parent.units == 0) return WithUnits(parent, kSearchUnits, random);
+Mutation DrawMutation(const numerics::StateSpace& parent, double draw, numerics::Random& random) {
+  const int spare = parent.order - LeastOrder(parent);
+  const bool drop = spare > 0 && (draw < kSwapBelow || parent.order == numerics::StateSpace::kMostOrder);
+  return {.kept = drop ? LeastOrder(parent) + static_cast<int>(EarlyIndex(spare, random)) : parent.order,
+          .guessed = drop && draw < kDropBelow ? 0 : 1,
+          .units = random.Below(2) == 0 ? 0 : parent.units};
+}
 
-  Trajectory trajectory = FilterTrajectory(parent, values);
-  trajectory.Whiten();
-  const int least_order = StateSpace::kLeastOrder + (parent.substeps > 0 ? 1 : 0);
-  if (draw < (parent.order == StateSpace::kMostOrder ? kAddBelow : kSwapBelow) &&
-      parent.order > least_order) {
-    trajectory = WithoutSpareCoordinate(trajectory, parent.substeps, random);
-  }
-  if (draw > kDropBelow && trajectory.order < StateSpace::kMostOrder) {
-    AddGuess(trajectory, time, parent.substeps == 0 ? kMapDelayChance : kFlowDelayChance, random);
-  }
-  const int units = simplify && trajectory.order == parent.order ? 0 : random.Below(2) * parent.units;
-  return RegressField(trajectory, units, std::min(parent.substeps, trajectory.order < parent.order ? 2 : 1),
-                      random);
+CandidatePlan MutatedPlan(const numerics::StateSpace& parent, std::span<const double> values,
+                          Mutation mutation, numerics::Random& random, Budget& budget) {
+  CandidatePlan plan{.known = FilterTrajectory(parent, values),
+                     .order = mutation.kept + mutation.guessed,
+                     .units = mutation.units,
+                     .substeps = std::min(parent.substeps, mutation.guessed == 0 ? 2 : 1),
+                     .delay_chance = parent.substeps == 0 ? kMapDelayChance : kFlowDelayChance};
+  plan.known.Whiten();
+  if (mutation.kept < parent.order) plan.known = Reduced(plan.known, mutation.kept, parent.substeps, random);
+  budget.Spend(kMutationWork);
+  return plan;
 }
 
 }  // namespace
@@ -87,7 +112,7 @@ void StateSpaceSearch::Resume(std::span<const double> values, Budget& budget) {
     fit.Improve(values, kept_.empty() ? kBestResumeEffort : kResumeEffort, budget);
     Keep(std::move(fit));
   }
-  shrink_best_ = shrink;
+  shrink_best_ = shrink && !kept_.empty();
 }
 
 void StateSpaceSearch::Keep(StateSpaceFit fit) {
@@ -104,31 +129,59 @@ void StateSpaceSearch::Keep(StateSpaceFit fit) {
   if (kept_.size() > kPopulation) kept_.pop_back();
 }
 
-void StateSpaceSearch::TryCandidate(std::span<const double> values, double time, numerics::Random& random,
-                                    Budget& budget) {
-  const double noise_ratio = std::exp(random.Uniform(kLeastLogRatioCap, kMostLogRatioCap));
-  const bool simplify =
-      std::exchange(shrink_best_, false) &&
-      (kept_[0].model().order > (time < kFlowTime ? 2 : kLeastChaoticOrder) || kept_[0].model().units > 0);
-  StateSpaceFit fit;
-  if (!simplify && (kept_.size() < 2 || random.Uniform() < kRandomStartChance)) {
-    fit = StateSpaceFit(RandomStart(values, time, kept_.empty(), random));
-  } else {
-    const size_t parent = simplify ? 0 : std::pow(random.Uniform(), 2) * kept_.size();
-    fit = StateSpaceFit(MutatedModel(kept_[parent].model(), values, time, simplify, random));
-    budget.Spend(kMutationWork);
-  }
-
-  // A fit that starts from a working model's weights has no need to be held to a low noise ratio.
+void StateSpaceSearch::Contend(StateSpaceFit fit, std::span<const double> values, size_t first,
+                               double most_noise_ratio, Budget& budget) {
   StateSpaceFit::Effort effort = kOpeningEffort;
-  if (fit.model().process_noise == fit.model().measurement_noise) effort.most_noise_ratio = noise_ratio;
-  fit.Improve(values, effort, budget);
+  effort.most_noise_ratio = most_noise_ratio;
+  const size_t enough = std::max(kOpeningValues, kOpeningValuesPerWeight * fit.model().weights.size());
+  fit.Improve(Stretch(values, first, enough), effort, budget);
   fit.Improve(values, kUncappedEffort, budget);
   const double bar = kept_.empty() ? INFINITY : kept_[0].score();
   if (fit.score() < bar + kContenderMargin) fit.Improve(values, kContenderEffort, budget);
   // Only a close fit can tell the integrator's error from the model's.
   if (fit.score() < bar + kSubstepMargin) fit.RefineSubsteps(values, budget);
   Keep(std::move(fit));
+}
+
+void StateSpaceSearch::TryCandidate(std::span<const double> values, double time, numerics::Random& random,
+                                    Budget& budget) {
+  // Each candidate opens on a short stretch of its own, which is cheap and has local minima of its own.
+  const size_t first = random.Below(values.size() - std::min(values.size(), kOpeningValues) + 1);
+  const std::span<const double> opening = Stretch(values, first, kOpeningValues);
+  const auto pursue = [&](const CandidatePlan& plan) {
+    const double ratio = std::exp(random.Uniform(kLeastLogRatioCap, kMostLogRatioCap));
+    Contend(plan.BestStart(opening, time, ratio, random, budget), values, first, ratio, budget);
+  };
+
+  // Only a model that is trusted more than the measurements has coordinates worth inheriting.
+  if (std::exchange(shrink_best_, false) &&
+      best()->model().process_noise < best()->model().measurement_noise) {
+    // The smallest is the cheapest to try, and if it wins the others are needless.
+    const numerics::StateSpace parent = best()->model();
+    const int most = parent.units > 0 ? parent.order : parent.order - 1;
+    for (int order = LeastOrder(parent); order <= most && !shrink_best_; ++order)
+      pursue(MutatedPlan(parent, values, {.kept = order}, random, budget));
+    return;
+  }
+  if (kept_.size() < 2 || random.Uniform() < kRandomStartChance)
+    return pursue(FreshPlan(opening, time, best(), random));
+
+  const numerics::StateSpace parent = kept_[random.Below(kept_.size())].model();
+  const double draw = random.Uniform();
+  if (draw > kAddBelow && parent.units == 0) {
+    // A fit that starts from a working model's weights has no need to be held to a low noise ratio.
+    return Contend(StateSpaceFit(WithUnits(parent, kSearchUnits, random)), values, first,
+                   kOpeningEffort.most_noise_ratio, budget);
+  }
+  const Mutation mutation = DrawMutation(parent, draw, random);
+  pursue(MutatedPlan(parent, mutation.guessed > 0 ? opening : values, mutation, random, budget));
+}
+
+const StateSpaceFit& StateSpaceSearch::DrawChallenger(numerics::Random& random) const {
+  const auto close = [&](const StateSpaceFit& fit) {
+    return fit.score() <= best()->score() + kChallengerMargin;
+  };
+  return kept_[EarlyIndex(std::ranges::count_if(kept_, close), random)];
 }
 
 void StateSpaceSearch::Transfer(Archive& archive) {
