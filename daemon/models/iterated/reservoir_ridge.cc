@@ -3,7 +3,7 @@
 #include <cassert>
 
 #include "archive/archive.h"
-#include "models/free_run_score.h"
+#include "models/iterated/penalty_search.h"
 #include "numerics/least_squares.h"
 #include "numerics/random.h"
 #include "numerics/vectors.h"
@@ -17,7 +17,8 @@ constexpr double kBound = 8;      // A free run ends beyond it.
 constexpr size_t kLeastValues = 512;
 constexpr size_t kWashouts = 3;  // In the typical run.
 constexpr double kLeakPerRadian = 2.5, kFirstRadius = 0.7, kFirstInput = 0.4;
-constexpr int kTrialUnits = 192;  // Settings are tried on a reservoir of this size.
+constexpr double kSlowLeak = 0.35;  // Over the first.
+constexpr int kTrialUnits = 192;    // Settings are tried on a reservoir of this size.
 constexpr size_t kTrialRows = 2000, kFinalRows = 16384;
 constexpr int kTrials = 6, kTrialsIfShort = 3;
 constexpr double kRefitMutation = 0.6;       // The size of a refit's mutations, over the first fit's.
@@ -26,11 +27,7 @@ constexpr int kLeastFinalUnits = 288, kMostFinalUnits = 1024, kUnitsGrain = 16;
 constexpr size_t kValuesPerUnit = 8;
 constexpr double kUnitsGrowth = 1.25;  // At each refit,
 constexpr double kGrowthGain = 0.15;   // while the full size lowers the free-run loss by this.
-constexpr size_t kMostScoredSteps = 1200, kTrialRuns = 20, kFinalRuns = 32;
-constexpr double kMostRunError = 2.0, kLeastAlpha = 1e-22, kMostAlpha = 100, kAlphaStep = 30.0;
-constexpr size_t kGrowthStartPart = 4;         // Error growth is measured from this part of the leads on,
-constexpr size_t kMostExtension = 16;          // and extended to this multiple of them,
-constexpr double kSaturatedError = 0.8;        // or to a Gaussian's mean deviation (derived).
+constexpr size_t kTrialRuns = 20, kFinalRuns = 32;
 constexpr size_t kReservoirRowsPerPoll = 256;  // Between calls of FitRequest::proceed.
 constexpr int kLeastSavedUnits = 8;            // A sanity bound.
 // A mutation spares one setting in kSparedOneIn, and multiplies the others by exp(size * a normal draw).
@@ -58,8 +55,7 @@ Fit ReservoirRidge::Train(const FitRequest& request) {
         .leak = std::min(1.0, kLeakPerRadian / test.time), .radius = kFirstRadius, .input = kFirstInput};
   best.shape_.units = kTrialUnits;
   best.shape_.seed = request.seed;
-  const size_t leads = FreeRunScore::Leads(test.time, series.size());
-  double least = best.Learn(request, kTrialRows, leads, false);
+  double least = best.Learn(request, kTrialRows, false);
   const auto beats_linear = [&](double factor) {
     return std::isfinite(least) &&
            MeanError(best, series, test.origins, test.leads) < factor * test.linear_error;
@@ -68,8 +64,9 @@ Fit ReservoirRidge::Train(const FitRequest& request) {
   numerics::Random random(request.seed);
   for (int trial = 0;
        trial < (series.observed() < kTrialRows ? kTrialsIfShort : kTrials) && request.proceed(); ++trial) {
-    ReservoirRidge candidate = best.Mutated(earlier ? kRefitMutation : 1, random.Next());
-    if (const double loss = candidate.Learn(request, kTrialRows, leads, false); loss < least) {
+    ReservoirRidge candidate =
+        !earlier && trial == 0 ? best.Slowed() : best.Mutated(earlier ? kRefitMutation : 1, random.Next());
+    if (const double loss = candidate.Learn(request, kTrialRows, false); loss < least) {
       least = loss;
       best = std::move(candidate);
     }
@@ -81,10 +78,17 @@ Fit ReservoirRidge::Train(const FitRequest& request) {
   const int room = std::min<size_t>(series.observed() / kValuesPerUnit, kMostFinalUnits);
   const int grown = best.growing_ ? std::max<int>(earlier_units * kUnitsGrowth, room / 2) : earlier_units;
   best.shape_.units = std::max(std::min(grown, room) / kUnitsGrain * kUnitsGrain, kLeastFinalUnits);
-  const double loss = best.Learn(request, kFinalRows, leads, true);
+  const double loss = best.Learn(request, kFinalRows, true);
   if (!std::isfinite(loss)) return nullptr;
   best.growing_ = loss < least - kGrowthGain;
   return std::make_unique<ReservoirRidge>(std::move(best));
+}
+
+// Bursts make a signal seem quick, while its state must be remembered through the quiet between them.
+ReservoirRidge ReservoirRidge::Slowed() const {
+  ReservoirRidge other = *this;
+  other.shape_.leak *= kSlowLeak;
+  return other;
 }
 
 ReservoirRidge ReservoirRidge::Mutated(double reach, uint64_t seed) const {
@@ -102,10 +106,10 @@ ReservoirRidge ReservoirRidge::Mutated(double reach, uint64_t seed) const {
   return other;
 }
 
-double ReservoirRidge::Learn(const FitRequest& request, size_t rows, size_t leads, bool finish) {
+double ReservoirRidge::Learn(const FitRequest& request, size_t rows, bool finish) {
   const Series& series = request.series;
-  const size_t split =
-      series.size() - std::min<size_t>(series.size() - series.held_back_from(), kMostScoredSteps + leads);
+  const PenaltySearch search(request, kWashout, finish ? kFinalRuns : kTrialRuns);
+  const size_t split = search.split();
   const size_t units = shape_.units;
   reservoir_ = numerics::Reservoir(shape_);
   numerics::RidgeRegression regression(units);
@@ -130,62 +134,25 @@ double ReservoirRidge::Learn(const FitRequest& request, size_t rows, size_t lead
   };
   if (learn_up_to(split) < units / 2 || !request.proceed()) return INFINITY;
 
-  const auto origins = series.Origins(kWashout, leads, split, finish ? kFinalRuns : kTrialRuns);
-  if (origins.empty()) return INFINITY;
   std::vector<std::vector<double>> starts;
   std::vector<double> clean = state;
-  for (size_t at = position; const size_t origin : origins) {
+  for (size_t at = position; const size_t origin : search.origins()) {
     for (; at < origin; ++at) feed(clean, at, 0);
     starts.push_back(clean);
   }
-  std::vector<double> truth(series.size() - split);
-  for (size_t i = 0; i < truth.size(); ++i) truth[i] = standard_.From(series.Target(split + i));
-
-  // A line search on the penalty, from its last value.
-  std::vector<double> run(leads);
-  double least = INFINITY;
-  std::vector<double> errors;
-  const auto improves = [&](double alpha) {
-    if (alpha < kLeastAlpha || alpha > kMostAlpha || !request.proceed()) return false;
-    std::vector<double> readout = regression.Solve(alpha);
-    FreeRunScore score;
-    std::vector<double> sums(leads);
-    for (size_t i = 0; i < origins.size(); ++i) {
-      const auto future = std::span(truth).subspan(origins[i] - split, leads);
-      const size_t made = reservoir_.RunFree(starts[i], readout, kBound, run);
-      score.Add(std::span(run).first(made), future);
-      for (size_t lead = 0; lead < leads; ++lead) {
-        const double error = lead < made ? std::abs(run[lead] - future[lead]) : 1;
-        sums[lead] += std::isnan(error) ? sums[lead] / (i + 1)
-                                        : standard_.scale * std::min(error, kMostRunError) / origins.size();
-      }
-    }
-    if (!(score.loss() < least)) return false;
-    least = score.loss();
-    alpha_ = alpha;
-    readout_ = std::move(readout);
-    errors = std::move(sums);
-    return true;
-  };
-  const double start = alpha_;
-  if (!improves(start)) return INFINITY;
-  while (improves(alpha_ / kAlphaStep)) {
+  PenaltySearch::Choice choice = search.Choose(
+      regression, alpha_, [&](size_t i, std::span<const double> readout, std::span<double> run) {
+        return reservoir_.RunFree(starts[i], readout, kBound, run);
+      });
+  if (!std::isfinite(choice.loss)) return INFINITY;
+  alpha_ = choice.alpha;
+  readout_ = std::move(choice.weights);
+  spreads_ = std::move(choice.spreads);
+  if (finish) {
+    learn_up_to(series.size());
+    readout_ = regression.Solve(alpha_);
   }
-  if (alpha_ == start) {
-    while (improves(alpha_ * kAlphaStep)) {
-    }
-  }
-  // Errors go on growing at the same exponential rate beyond the leads that were tried.
-  const double growth = std::pow(errors.back() / (errors[leads / kGrowthStartPart] + kTiny), 1.0 / leads);
-  while (growth > 1 && errors.back() < kSaturatedError * standard_.scale &&
-         errors.size() < std::min(request.horizon, kMostExtension * leads)) {
-    errors.push_back(growth * errors.back());
-  }
-  spreads_ = SpreadCurve(std::move(errors), standard_.scale);
-  if (!finish) return least;
-  learn_up_to(series.size());
-  readout_ = regression.Solve(alpha_);
-  return least;
+  return choice.loss;
 }
 
 void ReservoirRidge::Track(double value, std::span<double> memory) const {

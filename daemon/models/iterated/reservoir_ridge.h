@@ -21,7 +21,8 @@ class ReservoirRidge final : public Model {
  private:
   // Fits the readout on the last `rows` values before the held-back tail and chooses its penalty there.
   // Returns the free-run loss. With `finish`, the tail is then learned too.
-  double Learn(const FitRequest& request, size_t rows, size_t leads, bool finish);
+  double Learn(const FitRequest& request, size_t rows, bool finish);
+  ReservoirRidge Slowed() const;
   ReservoirRidge Mutated(double reach, uint64_t seed) const;
 
   Standard standard_;

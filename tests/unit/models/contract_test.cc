@@ -7,6 +7,7 @@
 #include "archive/archive.h"
 #include "models/catalogue.h"
 #include "models/forecast_cache.h"
+#include "models/iterated/polynomial_ridge.h"
 #include "models/model_kind.h"
 #include "series/history.h"
 #include "unit/models/model_fixture.h"
@@ -24,6 +25,7 @@ std::vector<ModelKind> AllKinds() {
   for (const Method method : {Method::kMlp, Method::kRidge, Method::kAuto}) {
     for (const ModelKind& kind : BuiltInCatalogue(method)) by_name.emplace(kind.name, kind);
   }
+  by_name.at("polynomial").fit = &PolynomialRidge::Train;  // Likewise.
   std::vector<ModelKind> kinds;
   kinds.reserve(by_name.size());
   for (const auto& [name, kind] : by_name) kinds.push_back(kind);
