@@ -6,6 +6,7 @@
 #include "models/iterated/autoregression.h"
 #include "models/iterated/iterated_mlp.h"
 #include "models/iterated/iterated_ridge.h"
+#include "models/iterated/polynomial_ridge.h"
 #include "models/iterated/reservoir_ridge.h"
 #include "models/model_kind.h"
 #include "models/naive/last_season.h"
@@ -15,7 +16,7 @@
 
 namespace takens {
 
-// Ids up to 12 have been given out.
+// Ids up to 12, and 16, have been given out.
 ModelKinds BuiltInCatalogue(Method method) {
   static constexpr ModelKind kLast =
       KindOf<LastValue>(1, 1, "last", {.needs_no_fit = true, .naive = true, .fallback = true});
@@ -29,6 +30,8 @@ ModelKinds BuiltInCatalogue(Method method) {
       kLast, kMedian, kSeason,
       KindOf<IteratedMlp>(4, 1, "mlp", {.requested = true, .nonlinear = true, .costly = true})};
   constexpr ModelTraits kSpecialist{.nonlinear = true, .costly = true, .slow = true, .specialist = true};
+  constexpr ModelTraits kSearcher{
+      .nonlinear = true, .costly = true, .slow = true, .specialist = true, .searches = true};
   static constexpr ModelKind kAuto[] = {
       kLast,
       kMedian,
@@ -40,7 +43,8 @@ ModelKinds BuiltInCatalogue(Method method) {
       KindOf<IteratedMlp>(8, 1, "mlp", {.nonlinear = true, .costly = true, .slow = true},
                           &IteratedMlp::TrainIfNonlinear),
       KindOf<ReservoirRidge>(9, 1, "reservoir", kSpecialist),
-      KindOf<Dynamics>(10, 1, "dynamics", kSpecialist),
+      KindOf<PolynomialRidge>(16, 1, "polynomial", kSpecialist, &PolynomialRidge::TrainIfNearlyExact),
+      KindOf<Dynamics>(10, 1, "dynamics", kSearcher),
   };
   static_assert(std::size(kAuto) <= kMostModels);
   if (method == Method::kRidge) return kRidge;

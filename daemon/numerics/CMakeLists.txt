@@ -1,7 +1,8 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 set(sources
-  least_squares.cc level.cc linear_prediction.cc multi_ridge.cc network.cc reservoir.cc state_space.cc vectors.cc window_search.cc)
+  least_squares.cc level.cc linear_prediction.cc multi_ridge.cc network.cc polynomial.cc reservoir.cc state_space.cc
+  vectors.cc window_search.cc)
 
 # Eigen fixes its vector width at compile time, so the library is built once for each instruction level.
 # glibc's loader looks in glibc-hwcaps/LEVEL/ first, and takes the best level that the processor has.

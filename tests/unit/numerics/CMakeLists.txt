@@ -1,5 +1,5 @@
 takens_unit_test(numerics
-  SOURCES least_squares_test.cc network_test.cc state_space_test.cc vectors_test.cc
+  SOURCES least_squares_test.cc network_test.cc polynomial_test.cc state_space_test.cc vectors_test.cc
   LIBRARIES takens_numerics)
 
 # The same tests again with each wider instruction set hidden from the loader.
