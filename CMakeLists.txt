@@ -52,6 +52,7 @@ add_subdirectory(clients/cli)
 
 add_subdirectory(packaging)
 add_subdirectory(tests/bench EXCLUDE_FROM_ALL)
+add_subdirectory(pretraining EXCLUDE_FROM_ALL)
 
 if(TAKENS_TESTS)
   enable_testing()

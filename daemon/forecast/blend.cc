@@ -24,6 +24,11 @@ constexpr double kBorrowedOrigins = 6;  // From the group before.
 // that the evidence cannot yet tell apart.
 constexpr double kLeastInflation = 0.04;
 constexpr double kPriorOrigins = 4;
+// Beside the prior it grows by this too, times (lead + kLeastOverlap) / age.
+constexpr double kYouthInflation = 20;
+constexpr double kLeastOverlap = 16;
+constexpr double kLeastReliance =
+    0.1;  // Added to the prior's weight: a young stream's scores say little of any model.
 constexpr int kWarmSweeps = 3;   // From the last weights,
 constexpr int kColdSweeps = 16;  // and when a model with weight is lacking.
 // The least weights worth keeping and serving, as shares of the heaviest. A trace of a poor model would spoil
@@ -47,10 +52,17 @@ double Trace(std::span<const double> matrix, size_t size) {
   return trace;
 }
 
+double LeastKept(const ModelTraits& /*traits*/) { return kLeastKept; }
+
+double LeastServed(const ModelTraits& traits) {
+  return traits.slow && !traits.prior ? kLeastServedIfSlow : kLeastServed;
+}
+
 }  // namespace
 
 Blend::Blend(ModelKinds kinds, size_t horizon, bool squared_error)
     : kinds_(kinds),
+      prior_(FindModel(kinds, &ModelTraits::prior)),
       squared_error_(squared_error),
       groups_(horizon),
       products_(groups_.size() * models() * models()),
@@ -59,7 +71,8 @@ Blend::Blend(ModelKinds kinds, size_t horizon, bool squared_error)
       weights_(groups_.size() * models()),
       specialists_(kinds, horizon) {
   assert(models() > 1 && models() <= kMostModels && ModelsWith(kinds, &ModelTraits::fallback).count() == 1);
-  for (size_t group = 0; group < groups_.size(); ++group) Prune(PartOf(weights_, group, models()), 0, 0);
+  const size_t first = prior_ < models() ? prior_ : FindModel(kinds, &ModelTraits::fallback);
+  for (size_t group = 0; group < groups_.size(); ++group) PartOf(weights_, group, models())[first] = 1;
   UpdateServed();
 }
 
@@ -109,7 +122,8 @@ void Blend::Learn(const EnsembleForecast& forecast, const Outcomes& outcomes) {
   });
 }
 
-void Blend::Reweigh(ModelSet present) {
+void Blend::Reweigh(ModelSet present, uint64_t age) {
+  age_ = age;
   present_ = present;
   specialists_.Refresh();
   const size_t size = models() * models();
@@ -125,17 +139,30 @@ void Blend::Reweigh(ModelSet present) {
   UpdateServed();
 }
 
-void Blend::Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const {
-  const double inflation = 1 + kLeastInflation + 1 / (evidence_[group] + kPriorOrigins);
-  ImproveWeights(PartOf(pooled_, group, models() * models()), inflation, allowed, sweeps, weights);
-  Prune(weights, kLeastKept, kLeastKept);
+double Blend::Youth(size_t group) const {
+  return (static_cast<double>(LeadGroups::first(group)) + kLeastOverlap) / static_cast<double>(age_ + 1);
 }
 
-void Blend::Prune(std::span<double> weights, double least, double least_if_slow) const {
+double Blend::PriorReliance(size_t group) const {
+  return prior_ < models() ? (kLeastReliance + served_[group * models() + prior_]) * Youth(group) : 0;
+}
+
+void Blend::Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const {
+  const double inflation = 1 + kLeastInflation + 1 / (evidence_[group] + kPriorOrigins);
+  const bool has_prior = prior_ < models() && allowed[prior_];
+  PerModel inflations;
+  inflations.fill(inflation + (has_prior ? kYouthInflation * Youth(group) : 0));
+  if (has_prior) inflations[prior_] = 1;
+  if (has_prior && evidence_[0] == 0) allowed = ModelSet().set(prior_);  // There is nothing yet to inflate.
+  ImproveWeights(PartOf(pooled_, group, models() * models()), inflations, allowed, sweeps, weights);
+  Prune(weights, LeastKept);
+}
+
+void Blend::Prune(std::span<double> weights, double (*least_share)(const ModelTraits&)) const {
   const double heaviest = std::ranges::max(weights);
   double sum = 0;
   for (size_t m = 0; m < models(); ++m) {
-    if (!(weights[m] >= (kinds_[m].traits.slow ? least_if_slow : least) * heaviest)) weights[m] = 0;
+    if (!(weights[m] >= least_share(kinds_[m].traits) * heaviest)) weights[m] = 0;
     sum += weights[m];
   }
   const bool sound = sum > 0 && std::isfinite(sum);
@@ -145,7 +172,7 @@ void Blend::Prune(std::span<double> weights, double least, double least_if_slow)
 
 void Blend::Serve(size_t group, ModelSet answering, std::span<double> weights) const {
   const std::optional<size_t> leader = specialists_.Leader(group, answering);
-  if (!leader) return Prune(weights, kLeastServed, kLeastServedIfSlow);
+  if (!leader) return Prune(weights, LeastServed);
   std::ranges::fill(weights, 0);
   weights[*leader] = 1;
 }
@@ -207,7 +234,8 @@ void Blend::Transfer(Archive& archive) {
   const ModelAxis axis(archive, 1, kinds_);
   std::vector<uint8_t> present(models());
   for (size_t m = 0; m < models(); ++m) present[m] = present_[m] ? 1 : 0;
-  archive(2, products_)(3, std::span(evidence_))(4, pooled_)(5, weights_)(6, specialists_)(7, present);
+  archive(2, products_)(3, std::span(evidence_))(4, pooled_)(5, weights_)(6, specialists_)(7, present)(8,
+                                                                                                       age_);
   if (!archive.loading()) return;
 
   for (std::vector<double>* matrices : {&products_, &pooled_}) {

@@ -14,20 +14,29 @@ namespace takens {
 // reweighted least squares for absolute error. One bad forecast adds its whole square, so a failing model is
 // out at once. A model that did not answer is booked with a little more than the blend's own error, so a new
 // one soon earns weight but is given none.
+//
+// A young stream's outcomes overlap, and say little. So the others' errors are inflated against the prior's,
+// the more the fewer times a lead fits into the stream's age. A model that is far better still wins at once.
 class Blend {
  public:
   // With `squared_error` the divisor is left out, and the blend aims at the mean.
   Blend(ModelKinds kinds, size_t horizon, bool squared_error = false);
 
   const LeadGroups& groups() const { return groups_; }
+  // Past the last model if there is none.
+  size_t prior() const { return prior_; }
   // The weights to use where only these models answer. They sum to 1.
   PerModel WeightsAmong(size_t group, ModelSet answering) const;
   // The model's weight in use, averaged over the groups.
   double MeanWeight(size_t model) const { return mean_weights_[model]; }
 
+  // How far the forecast of this group rests on the prior, times how little its outcomes can have shown.
+  double PriorReliance(size_t group) const;
+
   void Learn(const EnsembleForecast& forecast, const Outcomes& outcomes);
   // Brings the weights up to date with what has been learned.
-  void Reweigh(ModelSet present);
+  // `age` counts the steps that the present dynamics have lasted.
+  void Reweigh(ModelSet present, uint64_t age);
   // Replaces a model's scores with those of one that has never answered.
   void ResetScores(size_t model);
   // Past outcomes count for this share of what they did.
@@ -37,14 +46,16 @@ class Blend {
 
  private:
   size_t models() const { return kinds_.size(); }
+  double Youth(size_t group) const;
   void ResetProducts(size_t model);
   void Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const;
   // Drops each weight that is under its least share of the heaviest, and makes the rest sum to 1.
-  void Prune(std::span<double> weights, double least, double least_if_slow) const;
+  void Prune(std::span<double> weights, double (*least_share)(const ModelTraits&)) const;
   void Serve(size_t group, ModelSet answering, std::span<double> weights) const;
   void UpdateServed();
 
   ModelKinds kinds_;
+  size_t prior_;
   bool squared_error_;
   LeadGroups groups_;
   // Each has a part for each group.
@@ -54,6 +65,7 @@ class Blend {
   std::vector<double> weights_;
   SpecialistSelector specialists_;
   ModelSet present_;
+  uint64_t age_ = 0;
   // These follow from the rest.
   std::vector<double> served_;
   PerModel mean_weights_ = {};

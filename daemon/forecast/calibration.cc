@@ -19,6 +19,9 @@ constexpr double kMostRatio = 8;         // One outcome's error / spread counts 
 constexpr double kMostRatioInGains = 5;  // and up to so many times the gain.
 constexpr double kHistogramMemory = 500;
 constexpr double kBorrowedForHistogram = 40;
+// For each unit of reliance on the prior, the spreads are taken to have been right so many times.
+constexpr double kPriorForGain = 3000;
+constexpr double kPriorForHistogram = 12000;
 constexpr double kIntegratorRate = 0.008;
 constexpr double kLeastLogStretch = -1;
 constexpr double kMostLogStretch = 1.5;
@@ -34,7 +37,7 @@ Calibration::Calibration(std::span<const double> levels, size_t horizon)
       stretches_(groups_.size() * levels.size()),
       hits_(levels.size() + 1),
       factors_(groups_.size() * stride()) {
-  Refresh();
+  Refresh([](size_t /*group*/) { return 0.0; });
 }
 
 void Calibration::WriteScales(const EnsembleForecast& forecast, const Factors& factors,
@@ -69,8 +72,8 @@ void Calibration::WriteBands(const EnsembleForecast& forecast, std::vector<Band>
 #pragma omp simd
       for (size_t lead = first; lead < end; ++lead) {
         const double scale = scales[lead];
-        lower[lead] = blended[lead] + below * scale;
-        upper[lead] = blended[lead] + above * scale;
+        lower[lead] = blended[lead] + below * scale * (1 - forecast.skew[lead]);
+        upper[lead] = blended[lead] + above * scale * (1 + forecast.skew[lead]);
       }
     });
   }
@@ -96,7 +99,7 @@ void Calibration::Learn(const EnsembleForecast& forecast, const Factors& issued,
         for (size_t i = 0; i < levels_.size(); ++i) ++hits_[i];
         continue;
       }
-      const double ratio = error / (forecast.spread[lead] + kTiny);
+      const double ratio = error / (forecast.SpreadToward(lead, error) + kTiny);
       const double score = ratio / (before + LeadGroups::Share(index, lead) * (factors[0] - before));
       const double bin = kBins / 2.0 + kBinsPerRoot * std::copysign(std::sqrt(std::abs(score)), score);
       group.counts[bin > 0 ? static_cast<int>(std::min(bin, kBins - 1.0)) : 0] += static_cast<float>(share);
@@ -132,7 +135,7 @@ double Calibration::Quantile(const Histogram& counts, double total, double proba
   return root * std::abs(root);
 }
 
-void Calibration::Refresh() {
+void Calibration::Refresh(const std::function<double(size_t group)>& reliance) {
   // Before any outcome, errors are taken to be Laplace, and somewhat larger than the models expect.
   static const Histogram kLaplace = [] {
     Histogram counts;
@@ -148,18 +151,23 @@ void Calibration::Refresh() {
   for (size_t index = 0; index < groups_.size(); ++index) {
     const Group& group = groups_[index];
     const auto borrowed = static_cast<float>(kBorrowedForHistogram / total);
-    for (size_t bin = 0; bin < kBins; ++bin) pooled[bin] = borrowed * pooled[bin] + group.counts[bin];
+    const double relied = reliance(index);
+    const auto assumed = static_cast<float>(kPriorForHistogram * relied);
+    for (size_t bin = 0; bin < kBins; ++bin)
+      pooled[bin] = borrowed * pooled[bin] + group.counts[bin] + assumed * kLaplace[bin];
     total = std::reduce(pooled.begin(), pooled.end());
-    gain = std::clamp(
-        (group.ratio_sum + kBorrowedForGain * std::sqrt(gain)) / (group.ratio_count + kBorrowedForGain),
-        kLeastGain, kMostGain);
+    const double right = kPriorForGain * relied;
+    const double own_share = kGainMemory / (kGainMemory + right);
+    gain = std::clamp((group.ratio_sum + kBorrowedForGain * std::sqrt(gain) + right) /
+                          (group.ratio_count + kBorrowedForGain + right),
+                      kLeastGain, kMostGain);
 
     double* factors = &factors_[index * stride()];
     factors[0] = gain;
     double lower = 0;
     double upper = 0;
     for (size_t i = 0; i < levels_.size(); ++i) {
-      const double stretch = std::exp(stretches_[index * levels_.size() + i]);
+      const double stretch = std::exp(own_share * stretches_[index * levels_.size() + i]);
       factors[1 + 2 * i] = lower = std::min(lower, stretch * Quantile(pooled, total, (1 - levels_[i]) / 2));
       factors[2 + 2 * i] = upper = std::max(upper, stretch * Quantile(pooled, total, (1 + levels_[i]) / 2));
     }

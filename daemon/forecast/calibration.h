@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "forecast/ensemble_forecast.h"
@@ -16,7 +17,8 @@ namespace takens {
 //   - an integrator on the miss rate stretches each band, as in conformal PID control (Angelopoulos,
 //     Candes and Tibshirani, arXiv 2307.16895). It is bounded, so bands stay finite.
 //
-// A group with few outcomes leans on the one before it.
+// A group with few outcomes leans on the one before it, and as far as it rests on the prior, on the prior's
+// own bands.
 class Calibration {
  public:
   // What was in force when a forecast was made. For each group: the gain, then each band's two edges, in
@@ -32,7 +34,8 @@ class Calibration {
 
   void Learn(const EnsembleForecast& forecast, const Factors& issued, const Outcomes& outcomes);
   // Brings the factors up to date with what has been learned.
-  void Refresh();
+  // `reliance` gives each group's, as in Blend.
+  void Refresh(const std::function<double(size_t group)>& reliance);
   void Discount(double factor);
   // The share of recent outcomes inside each band; empty before any.
   std::vector<double> coverage() const;

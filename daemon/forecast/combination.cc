@@ -11,13 +11,15 @@ constexpr double kDisagreementWeight = 0.6;  // Of a model's distance from the b
 
 // The leads [first, end) of one group, whose weights slide from `before` to `own`.
 void CombineGroup(size_t group, size_t first, size_t end, const PerModel& before, const PerModel& own,
-                  std::span<const double> spreads, EnsembleForecast& forecast) {
+                  std::span<const double> spreads, double volatility, size_t prior,
+                  EnsembleForecast& forecast) {
   std::array<size_t, kMostModels> used = {};
   size_t count = 0;
   for (size_t m = 0; m < forecast.answered.size(); ++m) {
     if (own[m] + before[m] > 0) used[count++] = m;
   }
   assert(count > 0);
+  const bool has_prior = std::find(used.begin(), used.begin() + count, prior) != used.begin() + count;
   for (size_t lead = first; lead < end; ++lead) {
     const double share = LeadGroups::Share(group, lead);
     const auto weight = [&](size_t m) { return before[m] + share * (own[m] - before[m]); };
@@ -29,17 +31,19 @@ void CombineGroup(size_t group, size_t first, size_t end, const PerModel& before
     double spread = 0;
     for (size_t i = 0; i < count; ++i) {
       const size_t at = used[i] * forecast.leads + lead;
-      spread += weight(used[i]) * (spreads[at] + kDisagreementWeight * std::abs(forecast.values[at] - value));
+      spread += weight(used[i]) * (used[i] == prior ? 1 : volatility) *
+                (spreads[at] + kDisagreementWeight * std::abs(forecast.values[at] - value));
     }
     forecast.blended[lead] = value;
     forecast.spread[lead] = spread;
+    forecast.skew[lead] = has_prior ? weight(prior) * forecast.skew[lead] : 0;
   }
 }
 
 }  // namespace
 
-void Combine(const Blend& blend, std::span<const double> spreads, std::optional<size_t> requested,
-             EnsembleForecast& forecast) {
+void Combine(const Blend& blend, std::span<const double> spreads, double volatility,
+             std::optional<size_t> requested, EnsembleForecast& forecast) {
   forecast.blended.resize(forecast.leads);
   forecast.spread.resize(forecast.leads);
   for (size_t from = 0, to = 0; from < forecast.leads; from = to) {
@@ -53,13 +57,14 @@ void Combine(const Blend& blend, std::span<const double> spreads, std::optional<
     }
     if (requested && answering[*requested]) {
       std::copy_n(forecast.row(*requested) + from, to - from, &forecast.blended[from]);
-      std::copy_n(&spreads[*requested * forecast.leads + from], to - from, &forecast.spread[from]);
+      for (size_t lead = from; lead < to; ++lead)
+        forecast.spread[lead] = volatility * spreads[*requested * forecast.leads + lead];
       continue;
     }
     PerModel before = blend.WeightsAmong(LeadGroups::Before(LeadGroups::Of(from)), answering);
     blend.groups().Split(from, to, [&](size_t group, size_t first, size_t end) {
       const PerModel own = blend.WeightsAmong(group, answering);
-      CombineGroup(group, first, end, before, own, spreads, forecast);
+      CombineGroup(group, first, end, before, own, spreads, volatility, blend.prior(), forecast);
       before = own;
     });
   }

@@ -8,14 +8,14 @@ namespace takens {
 
 // The minimum of w' C w - 2 sum(w) over w >= 0 is the same up to a factor, and has no constraint on the sum.
 // Coordinate descent suits it however much the errors differ in size.
-void ImproveWeights(std::span<const double> covariance, double inflation, ModelSet allowed, int sweeps,
-                    std::span<double> weights) {
+void ImproveWeights(std::span<const double> covariance, std::span<const double> inflations, ModelSet allowed,
+                    int sweeps, std::span<double> weights) {
   constexpr double kLeastVariance = 1e-40;  // Derived: with a unit trace, errors this small are rounding.
   const size_t models = weights.size();
   PerModel inverse;
   for (size_t m = 0; m < models; ++m) {
     if (!allowed[m]) weights[m] = 0;
-    inverse[m] = 1 / (inflation * covariance[m * models + m] + kLeastVariance);
+    inverse[m] = 1 / (inflations[m] * covariance[m * models + m] + kLeastVariance);
   }
 
   // C w, without its diagonal. Most weights are 0 and stay so, which costs nothing here.

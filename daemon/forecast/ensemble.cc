@@ -50,7 +50,7 @@ bool Ensemble::OnAppend(const Table& table, uint64_t ahead) {
 }
 
 bool Ensemble::Verify(const Table& table, const OriginSchedule::Origin& origin) {
-  const bool changed = verification_.Score(table, Present(), origin.spacing);
+  const bool changed = verification_.Score(table, Present(), Age(table), origin.spacing);
   for (size_t m = 0; m < members_.size(); ++m) {
     if (members_[m].model) members_[m].participation.NoteWeight(members_[m].kind->traits, MeanWeight(m));
   }
@@ -160,7 +160,7 @@ void Ensemble::Install(const FittedModels& fits, ModelSet chosen, const Table& t
   if (chosen[fallback_]) std::tie(one_step_, regime_start_) = std::tie(fits.one_step, fits.regime_start);
   if (scores) verification_ = std::move(*scores);
   Reread(table);
-  verification_.Reweigh(Present());
+  verification_.Reweigh(Present(), Age(table));
 }
 
 Verification Ensemble::TakeScores() && {
@@ -212,7 +212,12 @@ void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForeca
   spreads.resize(out.values.size());
   // These rows are saved, and must not depend on what the memory held before.
   if (everyone) std::ranges::fill(out.values, 0);
-  const auto row = [&](size_t m) { return ForecastSpan{out.values, spreads}.Part(m * leads, leads); };
+  out.skew.assign(leads, 0);
+  const auto row = [&](size_t m) {
+    ForecastSpan own = ForecastSpan{out.values, spreads}.Part(m * leads, leads);
+    if (members_[m].kind->traits.prior) own.skews = out.skew;
+    return own;
+  };
 
   for (const bool weighty : {true, false}) {
     for (size_t m = 0; m < members_.size() && (weighty || everyone); ++m) {
@@ -227,8 +232,7 @@ void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForeca
     std::ranges::fill(row(fallback_).spreads, kSpreadOfRange * (highest_ - lowest_));
     out.answered[fallback_] = leads;
   }
-  Combine(verification_.blend(), spreads, requested_, out);
-  for (const double factor = volatility_.factor(); double& spread : out.spread) spread *= factor;
+  Combine(verification_.blend(), spreads, volatility_.factor(), requested_, out);
 }
 
 const EnsembleForecast& Ensemble::Latest(const Table& table) const {

@@ -56,6 +56,7 @@ class Ensemble {
   void Reread(const Table& table);
   ModelSet Present() const;
   Table WithOutlook(Table table, size_t leads) const;
+  uint64_t Age(const Table& table) const { return table.end - std::min(regime_start_, table.end); }
   double MeanWeight(size_t model) const;
 
   // Unless `everyone` is asked, models without weight are only when one with weight falls short.

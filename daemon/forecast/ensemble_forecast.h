@@ -18,9 +18,17 @@ struct EnsembleForecast {
   std::vector<double> values;      // A row of `leads` for each model.
   std::vector<double> blended;
   std::vector<double> spread;  // The absolute error to expect of the blend, before calibration.
+  std::vector<double> skew;    // As in ForecastSpan.
 
+  // Of errors on the side of this one.
+  double SpreadToward(size_t lead, double error) const {
+    return spread[lead] * (error > 0 ? 1 + skew[lead] : 1 - skew[lead]);
+  }
   const double* row(size_t model) const { return &values[model * leads]; }
-  void Transfer(Archive& archive) { archive(1, leads)(2, answered)(3, values)(4, blended)(5, spread); }
+  void Transfer(Archive& archive) {
+    archive(1, leads)(2, answered)(3, values)(4, blended)(5, spread)(6, skew);
+    skew.resize(spread.size());
+  }
 };
 
 }  // namespace takens

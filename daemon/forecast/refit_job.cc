@@ -123,7 +123,7 @@ bool RefitJob::Helped(const Series& series) const {
   for (size_t m = 0; m < kinds_.size(); ++m) {
     const Model* before = order_.fits.models[m].get();
     const Model* after = result_.fits.models[m].get();
-    if (kinds_[m].traits.naive || after == nullptr || after == before) continue;
+    if (kinds_[m].traits.needs_no_fit || after == nullptr || after == before) continue;
     if (before == nullptr || error(*after) < kErrorThatHelps * error(*before)) return true;
   }
   return false;

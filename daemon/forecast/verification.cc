@@ -41,7 +41,7 @@ void Verification::AddPending(uint64_t origin, const EnsembleForecast& forecast,
   origins_ += purpose == Purpose::kWeights ? 0 : 1;
 }
 
-bool Verification::Score(const Table& table, ModelSet present, double spacing) {
+bool Verification::Score(const Table& table, ModelSet present, uint64_t age, double spacing) {
   const bool was_changing = detector_.active();
   bool weighed = false;
   for (auto pending = pending_.begin(); pending != pending_.end();) {
@@ -69,8 +69,9 @@ bool Verification::Score(const Table& table, ModelSet present, double spacing) {
     if (spare_.size() < kMostSpares) spare_.push_back(std::move(*pending));
     pending = pending_.erase(pending);
   }
-  if (weighed) blend_.Reweigh(present);
-  if (!mature() || origins_ % kOriginsPerCalibration == 0) calibration_.Refresh();
+  if (weighed) blend_.Reweigh(present, age);
+  if (!mature() || origins_ % kOriginsPerCalibration == 0)
+    calibration_.Refresh([this](size_t group) { return blend_.PriorReliance(group); });
   if (!mature() || origins_ % kOriginsPerSkill == 1) skill_.Refresh(spacing);
   return detector_.active() && !was_changing;
 }

@@ -30,9 +30,9 @@ class Verification {
 
   void AddPending(uint64_t origin, const EnsembleForecast& forecast, Purpose purpose);
   // Learns from every outcome that has arrived. `spacing` is the number of steps between origins.
-  // Returns whether the errors have just shown a change.
-  bool Score(const Table& table, ModelSet present, double spacing);
-  void Reweigh(ModelSet present) { blend_.Reweigh(present); }
+  // `age` is as in Blend. Returns whether the errors have just shown a change.
+  bool Score(const Table& table, ModelSet present, uint64_t age, double spacing);
+  void Reweigh(ModelSet present, uint64_t age) { blend_.Reweigh(present, age); }
 
   // The slots have been renumbered.
   void DropPending() { pending_.clear(); }

@@ -13,6 +13,7 @@
 #include "models/naive/last_season.h"
 #include "models/naive/last_value.h"
 #include "models/naive/running_median.h"
+#include "models/prior/prior.h"
 #include "models/state_space/dynamics.h"
 
 namespace takens {
@@ -37,6 +38,7 @@ ModelKinds BuiltInCatalogue(Method method) {
       kLast,
       kMedian,
       kSeason,
+      KindOf<Prior>(13, 1, "prior", {.needs_no_fit = true, .prior = true, .slow = true}),
       KindOf<Autoregression>(11, Autoregression::kRevision, "autoregression", {}),
       KindOf<DirectRidge>(5, 1, "direct-ridge", {}),
       KindOf<Neighbours>(6, 1, "neighbours", {.nonlinear = true}),

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "numerics/prior/prior.h"
 #include "numerics/window_search.h"
 
 namespace takens {
@@ -36,16 +37,32 @@ struct ForecastCache {
     std::vector<double> sums;
   };
 
+  // The prior's (prior/prior.h).
+  struct Outlook {
+    struct Span {
+      uint64_t first = 0;
+      uint64_t end = 0;
+
+      bool operator==(const Span&) const = default;
+    };
+
+    Span span;            // The slots that it was made from.
+    bool varies = false;  // If they are all equal, there is none.
+    numerics::prior::Outlook outlook;
+  };
+
   // Keeps the memory.
   void Clear() {
     for (Profile& profile : profiles) profile.cycles = 0;
     search.end = 0;
     partial.taps = 0;
+    outlook.span = {};
   }
 
   std::vector<Profile> profiles;
   Search search;
   PartialSums partial;
+  Outlook outlook;
 };
 
 }  // namespace takens

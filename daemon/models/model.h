@@ -12,6 +12,9 @@ class Archive;
 struct ForecastSpan {
   std::span<double> values;
   std::span<double> spreads;
+  // If there is room for them, a model may say how much wider the spread is above, and narrower below, as a
+  // share of it. They start as 0.
+  std::span<double> skews;
 
   size_t size() const { return values.size(); }
   ForecastSpan Part(size_t first, size_t count) const {

@@ -13,6 +13,7 @@ struct ModelTraits {
   bool needs_no_fit = false;  // Its blank is ready to serve.
   bool naive = false;         // It is a yardstick of skill, and needs no fit.
   bool fallback = false;      // It answers whenever there is any value. One naive model is this.
+  bool prior = false;         // It leads a new stream, until the others have shown that they do better.
   bool requested = false;     // The user named it, so it takes all the weight wherever it answers.
   bool nonlinear = false;     // Weight on it is a sign that costly fits will pay.
   bool costly = false;        // A fit takes seconds, so it is refitted only while it earns weight.

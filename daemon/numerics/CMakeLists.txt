@@ -2,7 +2,17 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 set(sources
   least_squares.cc level.cc linear_prediction.cc multi_ridge.cc network.cc polynomial.cc reservoir.cc state_space.cc
-  vectors.cc window_search.cc)
+  vectors.cc window_search.cc
+  prior/candidates.cc prior/context_features.cc prior/forecast.cc prior/lag_features.cc prior/lag_scan.cc prior/outlook.cc
+  prior/present.cc prior/weights.cc)
+
+# The hash tells ccache, which does not see what the assembler includes, that the weights have changed.
+set(weights ${CMAKE_CURRENT_SOURCE_DIR}/prior/weights.f32)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${weights})
+file(SIZE ${weights} weights_bytes)
+file(SHA1 ${weights} weights_hash)
+set_source_files_properties(prior/weights.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_DEFINITIONS "WEIGHTS_FILE=\"${weights}\";WEIGHTS_BYTES=${weights_bytes};WEIGHTS_HASH=\"${weights_hash}\"")
 
 # Eigen fixes its vector width at compile time, so the library is built once for each instruction level.
 # glibc's loader looks in glibc-hwcaps/LEVEL/ first, and takes the best level that the processor has.

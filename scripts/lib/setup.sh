@@ -36,12 +36,17 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# install_requirements FILE VIRTUAL_ENVIRONMENT
+install_requirements() {
+  cmp -s "$1" "$2/requirements.txt" && return
+  echo "Installing $1 into $2" >&2
+  /usr/bin/python3 -m venv "$2"
+  "$2/bin/pip" install --quiet --requirement "$1" >&2
+  cp "$1" "$2/requirements.txt"
+}
+
 install_python_tools() {
-  cmp -s tests/requirements.txt .venv/requirements.txt && return
-  echo "Installing the Python test tools into .venv" >&2
-  /usr/bin/python3 -m venv .venv
-  .venv/bin/pip install --quiet --requirement tests/requirements.txt >&2
-  cp tests/requirements.txt .venv/requirements.txt
+  install_requirements tests/requirements.txt .venv
 }
 
 # unpack_program PACKAGE PROGRAM

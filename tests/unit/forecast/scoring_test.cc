@@ -26,15 +26,16 @@ constexpr ModelKind kWithSpecialists[] = {Stub(9, {.specialist = true}), kFallba
 EnsembleForecast Erring(int64_t origin, std::vector<double> sizes, size_t leads = 1) {
   EnsembleForecast forecast{leads, std::vector<uint32_t>(sizes.size() / leads, leads), std::move(sizes)};
   for (size_t i = 0; i < forecast.values.size(); ++i) forecast.values[i] *= Noise(origin, i);
+  forecast.skew.resize(leads);
   return forecast;
 }
 
 void Teach(Blend& blend, int64_t first, int64_t end, const std::vector<double>& sizes) {
   for (int64_t origin = first; origin < end; ++origin) {
     EnsembleForecast forecast = Erring(origin, sizes);
-    Combine(blend, sizes, std::nullopt, forecast);
+    Combine(blend, sizes, /*volatility=*/1, std::nullopt, forecast);
     blend.Learn(forecast, {kArrived, 0, 0, 1});
-    blend.Reweigh(ModelSet().set());
+    blend.Reweigh(ModelSet().set(), /*age=*/origin);
   }
 }
 
@@ -55,8 +56,21 @@ TEST(Blend, ScoresFollowTheIdsWhenModelsMoveGoAndCome) {
   EXPECT_GT(after.MeanWeight(2), 0.9);
   EXPECT_EQ(after.MeanWeight(0), 0);
   // The new model is not taken for perfect just because it has no errors on record.
-  after.Reweigh(ModelSet().set());
+  after.Reweigh(ModelSet().set(), /*age=*/500);
   EXPECT_LT(after.MeanWeight(0), 0.5);
+}
+
+TEST(Blend, ThePriorLeadsUntilAnotherHasLongDoneBetterOrDoesFarBetter) {
+  constexpr ModelKind kWithPrior[] = {kFallback, Stub(2), Stub(3, {.prior = true})};
+  const auto priors_weight = [&](int64_t origins, double rival_error) {
+    Blend blend(kWithPrior, 1);
+    Teach(blend, 0, origins, {2, rival_error, 1});
+    return blend.MeanWeight(2);
+  };
+  EXPECT_EQ(priors_weight(0, 0.5), 1);
+  EXPECT_GT(priors_weight(30, 0.5), 0.5);
+  EXPECT_LT(priors_weight(3000, 0.5), 0.35);
+  EXPECT_LT(priors_weight(30, 0.01), 0.05);
 }
 
 class Specialists : public testing::Test {
@@ -101,18 +115,36 @@ TEST(Calibration, BandsCoverAsTheyClaimThoughTheSpreadIsWrongAndErrorsAreSkewed)
     std::vector<double> covered(levels.size());
     for (int64_t origin = -1000; origin < 4000; ++origin) {
       const EnsembleForecast forecast{
-          .leads = 1, .blended = {1 - std::exp(Noise(origin) / 2)}, .spread = {spread}};
+          .leads = 1, .blended = {1 - std::exp(Noise(origin) / 2)}, .spread = {spread}, .skew = {0}};
       calibration.WriteBands(forecast, bands);
       for (size_t i = 0; i < bands.size() && origin >= 0; ++i)
         covered[i] += (bands[i].lower[0] <= 0 && 0 <= bands[i].upper[0]) / 4000.0;
       calibration.Learn(forecast, calibration.factors(), {kArrived, 0, 0, 1});
-      calibration.Refresh();
+      calibration.Refresh([](size_t /*group*/) { return 0.0; });
     }
     EXPECT_THAT(covered, testing::Pointwise(testing::DoubleNear(0.02), levels));
     EXPECT_THAT(calibration.coverage(), testing::Pointwise(testing::DoubleNear(0.05), levels));
-    calibration.WriteBands({.leads = 1, .blended = {0}, .spread = {spread}}, bands);
+    calibration.WriteBands({.leads = 1, .blended = {0}, .spread = {spread}, .skew = {0}}, bands);
     EXPECT_GT(bands[1].upper[0], -1.5 * bands[1].lower[0]);
   }
+}
+
+TEST(Calibration, KeepsToThePriorsBandsAndTheirSkewAsFarAsItReliesOnIt) {
+  const auto band = [](double reliance) {
+    const std::vector<double> levels = {0.8};
+    Calibration calibration(levels, 1);
+    const EnsembleForecast forecast{.leads = 1, .blended = {0.01}, .spread = {1}, .skew = {0.5}};
+    for (int origin = 0; origin < 30; ++origin) {
+      calibration.Learn(forecast, calibration.factors(), {kArrived, 0, 0, 1});
+      calibration.Refresh([&](size_t /*group*/) { return reliance; });
+    }
+    std::vector<Band> bands;
+    calibration.WriteBands(forecast, bands);
+    return std::pair(bands[0].lower[0], bands[0].upper[0]);
+  };
+  // Laplace's deciles are 1.61 mean errors from its median.
+  EXPECT_THAT(band(1), testing::Pair(testing::DoubleNear(-0.8, 0.05), testing::DoubleNear(2.41, 0.1)));
+  EXPECT_LT(band(0).second, 0.5);
 }
 
 TEST(SkillScore, CountsTheLeadsInARowThatBeatEveryNaiveModel) {

@@ -1,0 +1,1 @@
+"""Makes the weights of the prior. scripts/train-prior runs it."""
