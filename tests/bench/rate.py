@@ -1,6 +1,6 @@
-"""Forecasts and samples a second, over 200 streams. Cases: auto, ridge, batches, peers."""
+"""Forecasts and samples a second, over 200 streams. Cases: auto, prior, ridge, batches, peers."""
 
-from statistics import median
+from statistics import mean, median
 
 from frame import Bench, Daemon, Fleet, Relay, require
 from frame.peers import time_peer
@@ -9,6 +9,7 @@ PLACE = 2
 STREAMS = 200
 WINDOW = 2000  # Messages under way.
 ROUNDS = 3
+NEW_STEPS = range(64, 512)  # Of streams that rely on the prior.
 THREADS = ["receiver", "takens-shard", "ZMQbg/IO/0", "takens-store", "takens-train"]
 
 
@@ -42,6 +43,29 @@ def forecasts(bench: Bench, model: str) -> float:
     return rate
 
 
+def new_streams(bench: Bench, trained_rate: float) -> None:
+    fleet = Fleet(bench)
+    rates = []
+    for _ in range(ROUNDS):
+        with fleet.daemon(bench.folder()) as daemon:
+            load = fleet.load(daemon, STREAMS, step=0)
+            load.saturate(0, WINDOW, batch=NEW_STEPS.start)
+            runs = []
+            while load.step < NEW_STEPS.stop:
+                runs.append(load.saturate(0.25, WINDOW))
+            rates.append(sum(run.received for run in runs) / sum(run.seconds for run in runs))
+            shares = [status["accuracy"]["models"] for status in daemon.streams()]
+            weight = mean(sum(m["weight"] for m in each if m["name"] == "prior") for each in shares)
+            require(weight > 0.5, f"the prior has only {weight:.0%} of the weight")
+    bench.note(f"the prior had {weight:.0%} of the weight at step {load.step}")
+    bench.row(
+        f"Forecasts a second over {STREAMS} new streams, which rely on the prior",
+        f"{round(median(rates), -2):,.0f}",
+        f"trained {round(trained_rate, -2):,.0f}",
+        f"{median(rates) / trained_rate:.0%}",
+    )
+
+
 def batches(bench: Bench) -> None:
     batch = 1000
     fleet = Fleet(bench)
@@ -56,7 +80,8 @@ def batches(bench: Bench) -> None:
 def run(bench: Bench) -> None:
     with_peers = bench.wants("peers")
     for model, work in [("auto", "river_forecast"), ("ridge", "sklearn_forecast")]:
-        if not bench.wants(model) and not with_peers:
+        with_prior = model == "auto" and bench.wants("prior")
+        if not (bench.wants(model) or with_peers or with_prior):
             continue
         rate = forecasts(bench, model)
         if with_peers:
@@ -68,5 +93,7 @@ def run(bench: Bench) -> None:
                 reference,
                 f"{rate * seconds:,.0f} x",
             )
+        if with_prior:
+            new_streams(bench, rate)
     if bench.wants("batches"):
         batches(bench)
