@@ -8,7 +8,7 @@ from .examples import Examples, Features
 
 LEADS_EACH = 24
 # Log-uniform ranges, with their shares. Young streams need the prior most.
-LENGTHS = {(3, 48): 0.08, (48, 900): 0.57, (500, 2600): 0.35}
+LENGTHS = {(3, 48): 0.08, (48, 900): 0.53, (500, 2600): 0.39}
 HORIZONS = {(16, 130): 0.9, (130, 700): 0.1}
 
 

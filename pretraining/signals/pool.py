@@ -16,7 +16,7 @@ SHARES: dict[Callable[[Generator], Signal], int] = {
     cycles.rhythm: 12,
     cycles.tones: 6,
     cycles.swell: 7,
-    weeks.week: 22,
+    weeks.week: 26,
     nature.sunlight: 6,
     nature.temperature: 10,
     nature.showers: 2,
