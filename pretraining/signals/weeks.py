@@ -72,7 +72,7 @@ def leisure(random: Generator, count: int) -> Signal:
     for first in np.flatnonzero(random.random(count) < random.choice([0, 0.015])):
         season = shares[first : first + random.integers(3, 15)]
         season[:] = np.minimum(random.uniform(0.2, 0.8) + random.exponential(0.2, len(season)), 1)
-    return shares
+    return np.asarray(shares)
 
 
 def storms(random: Generator, time: Signal) -> Signal:
