@@ -11,7 +11,10 @@ namespace takens {
 namespace {
 
 // All tuned, unless said otherwise.
-constexpr double kBlendMemory = 55;    // In origins.
+// The memory, in origins. A young stream's models improve quickly, so it grows with the age.
+constexpr double kShortestMemory = 4;
+constexpr double kLongestMemory = 150;
+constexpr double kStepsPerMemory = 25;
 constexpr double kAbsentError = 1.04;  // Booked to a model that did not answer, over the blend's error.
 constexpr double kMostDivisor =
     2.5;  // The blend's error counts in the divisor up to this many typical errors,
@@ -24,8 +27,8 @@ constexpr double kBorrowedOrigins = 6;  // From the group before.
 // that the evidence cannot yet tell apart.
 constexpr double kLeastInflation = 0.04;
 constexpr double kPriorOrigins = 4;
-// Beside the prior it grows by this too, times (lead + kLeastOverlap) / age.
-constexpr double kYouthInflation = 20;
+// Beside the prior it grows by this too, times ((lead + kLeastOverlap) / age)^1.5.
+constexpr double kYouthInflation = 60;
 constexpr double kLeastOverlap = 16;
 constexpr double kLeastReliance =
     0.1;  // Added to the prior's weight: a young stream's scores say little of any model.
@@ -52,12 +55,6 @@ double Trace(std::span<const double> matrix, size_t size) {
   return trace;
 }
 
-double LeastKept(const ModelTraits& /*traits*/) { return kLeastKept; }
-
-double LeastServed(const ModelTraits& traits) {
-  return traits.slow && !traits.prior ? kLeastServedIfSlow : kLeastServed;
-}
-
 }  // namespace
 
 Blend::Blend(ModelKinds kinds, size_t horizon, bool squared_error)
@@ -67,6 +64,7 @@ Blend::Blend(ModelKinds kinds, size_t horizon, bool squared_error)
       groups_(horizon),
       products_(groups_.size() * models() * models()),
       evidence_(groups_.size()),
+      priors_evidence_(groups_.size()),
       pooled_(products_.size()),
       weights_(groups_.size() * models()),
       specialists_(kinds, horizon) {
@@ -79,12 +77,15 @@ Blend::Blend(ModelKinds kinds, size_t horizon, bool squared_error)
 void Blend::Learn(const EnsembleForecast& forecast, const Outcomes& outcomes) {
   specialists_.Learn(forecast, outcomes);
   const size_t count = models();
+  const double memory =
+      std::clamp(static_cast<double>(age_) / kStepsPerMemory, kShortestMemory, kLongestMemory);
   groups_.Split(outcomes.first, outcomes.end, [&](size_t group, size_t first, size_t end) {
     const std::span<double> products = PartOf(products_, group, count * count);
     const double usual = Trace(products, count) / (evidence_[group] + kLeastEvidence);
     std::array<double, kMostModels * kMostModels> sums;
     std::fill_n(sums.begin(), products.size(), 0);
     double arrived = 0;
+    double from_prior = 0;
 
     const size_t stride = 1 + groups_.width(group) / kLeadsSampled;
     for (size_t lead = first; lead < end; lead += stride) {
@@ -113,17 +114,18 @@ void Blend::Learn(const EnsembleForecast& forecast, const Outcomes& outcomes) {
         for (size_t n = 0; n < count; ++n) sums[m * count + n] += weighted * errors[n];
       }
       ++arrived;
+      from_prior += prior_ < count && lead < forecast.answered[prior_] ? 1 : 0;
     }
 
     const double share = static_cast<double>(std::min(stride, end - first)) / groups_.width(group);
-    const double keep = 1 - share * arrived / kBlendMemory;
+    const double keep = 1 - share * arrived / memory;
     for (size_t i = 0; i < products.size(); ++i) products[i] = keep * products[i] + share * sums[i];
     evidence_[group] = keep * evidence_[group] + share * arrived;
+    priors_evidence_[group] = keep * priors_evidence_[group] + share * from_prior;
   });
 }
 
-void Blend::Reweigh(ModelSet present, uint64_t age) {
-  age_ = age;
+void Blend::Reweigh(ModelSet present) {
   present_ = present;
   specialists_.Refresh();
   const size_t size = models() * models();
@@ -143,26 +145,34 @@ double Blend::Youth(size_t group) const {
   return (static_cast<double>(LeadGroups::first(group)) + kLeastOverlap) / static_cast<double>(age_ + 1);
 }
 
+double Blend::PriorsPart(size_t group) const {
+  return (priors_evidence_[group] + kLeastEvidence) / (evidence_[group] + kLeastEvidence);
+}
+
 double Blend::PriorReliance(size_t group) const {
-  return prior_ < models() ? (kLeastReliance + served_[group * models() + prior_]) * Youth(group) : 0;
+  if (prior_ == models()) return 0;
+  return (kLeastReliance * PriorsPart(group) + served_[group * models() + prior_]) * Youth(group);
 }
 
 void Blend::Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const {
   const double inflation = 1 + kLeastInflation + 1 / (evidence_[group] + kPriorOrigins);
-  const bool has_prior = prior_ < models() && allowed[prior_];
   PerModel inflations;
-  inflations.fill(inflation + (has_prior ? kYouthInflation * Youth(group) : 0));
-  if (has_prior) inflations[prior_] = 1;
-  if (has_prior && evidence_[0] == 0) allowed = ModelSet().set(prior_);  // There is nothing yet to inflate.
+  inflations.fill(inflation);
+  if (prior_ < models() && allowed[prior_]) {
+    const double youth = Youth(group);
+    inflations.fill(inflation + PriorsPart(group) * kYouthInflation * youth * std::sqrt(youth));
+    inflations[prior_] = std::lerp(inflation, 1.0, PriorsPart(group));
+    if (evidence_[0] == 0) allowed = ModelSet().set(prior_);  // There is nothing yet to inflate.
+  }
   ImproveWeights(PartOf(pooled_, group, models() * models()), inflations, allowed, sweeps, weights);
-  Prune(weights, LeastKept);
+  Prune(weights, kLeastKept, kLeastKept);
 }
 
-void Blend::Prune(std::span<double> weights, double (*least_share)(const ModelTraits&)) const {
+void Blend::Prune(std::span<double> weights, double least, double least_if_slow) const {
   const double heaviest = std::ranges::max(weights);
   double sum = 0;
   for (size_t m = 0; m < models(); ++m) {
-    if (!(weights[m] >= least_share(kinds_[m].traits) * heaviest)) weights[m] = 0;
+    if (!(weights[m] >= (kinds_[m].traits.slow ? least_if_slow : least) * heaviest)) weights[m] = 0;
     sum += weights[m];
   }
   const bool sound = sum > 0 && std::isfinite(sum);
@@ -172,7 +182,7 @@ void Blend::Prune(std::span<double> weights, double (*least_share)(const ModelTr
 
 void Blend::Serve(size_t group, ModelSet answering, std::span<double> weights) const {
   const std::optional<size_t> leader = specialists_.Leader(group, answering);
-  if (!leader) return Prune(weights, LeastServed);
+  if (!leader) return Prune(weights, kLeastServed, kLeastServedIfSlow);
   std::ranges::fill(weights, 0);
   weights[*leader] = 1;
 }
@@ -228,14 +238,15 @@ void Blend::ResetProducts(size_t model) {
 void Blend::Discount(double factor) {
   for (double& product : products_) product *= factor;
   for (double& evidence : evidence_) evidence *= factor;
+  for (double& evidence : priors_evidence_) evidence *= factor;
 }
 
 void Blend::Transfer(Archive& archive) {
   const ModelAxis axis(archive, 1, kinds_);
   std::vector<uint8_t> present(models());
   for (size_t m = 0; m < models(); ++m) present[m] = present_[m] ? 1 : 0;
-  archive(2, products_)(3, std::span(evidence_))(4, pooled_)(5, weights_)(6, specialists_)(7, present)(8,
-                                                                                                       age_);
+  archive(2, products_)(3, std::span(evidence_))(4, pooled_)(5, weights_)(6, specialists_)(7, present);
+  archive(8, age_)(9, std::span(priors_evidence_));
   if (!archive.loading()) return;
 
   for (std::vector<double>* matrices : {&products_, &pooled_}) {

@@ -17,6 +17,7 @@ namespace takens {
 //
 // A young stream's outcomes overlap, and say little. So the others' errors are inflated against the prior's,
 // the more the fewer times a lead fits into the stream's age. A model that is far better still wins at once.
+// That holds only as far as the prior has been scored: one that has rested is a newcomer like any other.
 class Blend {
  public:
   // With `squared_error` the divisor is left out, and the blend aims at the mean.
@@ -33,10 +34,11 @@ class Blend {
   // How far the forecast of this group rests on the prior, times how little its outcomes can have shown.
   double PriorReliance(size_t group) const;
 
+  // The steps that the present dynamics have lasted.
+  void set_age(uint64_t age) { age_ = age; }
   void Learn(const EnsembleForecast& forecast, const Outcomes& outcomes);
   // Brings the weights up to date with what has been learned.
-  // `age` counts the steps that the present dynamics have lasted.
-  void Reweigh(ModelSet present, uint64_t age);
+  void Reweigh(ModelSet present);
   // Replaces a model's scores with those of one that has never answered.
   void ResetScores(size_t model);
   // Past outcomes count for this share of what they did.
@@ -47,10 +49,12 @@ class Blend {
  private:
   size_t models() const { return kinds_.size(); }
   double Youth(size_t group) const;
+  // The share of the evidence in which the prior answered.
+  double PriorsPart(size_t group) const;
   void ResetProducts(size_t model);
   void Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const;
   // Drops each weight that is under its least share of the heaviest, and makes the rest sum to 1.
-  void Prune(std::span<double> weights, double (*least_share)(const ModelTraits&)) const;
+  void Prune(std::span<double> weights, double least, double least_if_slow) const;
   void Serve(size_t group, ModelSet answering, std::span<double> weights) const;
   void UpdateServed();
 
@@ -61,7 +65,8 @@ class Blend {
   // Each has a part for each group.
   std::vector<double> products_;  // C.
   std::vector<double> evidence_;  // The discounted number of origins behind it.
-  std::vector<double> pooled_;    // C, normalised, and leaning on the group before.
+  std::vector<double> priors_evidence_;
+  std::vector<double> pooled_;  // C, normalised, and leaning on the group before.
   std::vector<double> weights_;
   SpecialistSelector specialists_;
   ModelSet present_;

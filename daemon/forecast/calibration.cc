@@ -11,16 +11,16 @@ namespace {
 constexpr double kBinsPerRoot = 6;
 constexpr float kLeastCount = 1e-20F;  // Derived: it keeps a bin from underflowing, which is slow.
 // The rest are tuned. Counts are of origins.
-constexpr double kGainMemory = 56;
+constexpr double kGainMemory = 100;
 constexpr double kBorrowedForGain = 4;  // From the group before.
 constexpr double kLeastGain = 1e-3;
 constexpr double kMostGain = 1e2;
 constexpr double kMostRatio = 8;         // One outcome's error / spread counts up to this,
-constexpr double kMostRatioInGains = 5;  // and up to so many times the gain.
+constexpr double kMostRatioInGains = 3;  // and up to so many times the gain.
 constexpr double kHistogramMemory = 500;
 constexpr double kBorrowedForHistogram = 40;
 // For each unit of reliance on the prior, the spreads are taken to have been right so many times.
-constexpr double kPriorForGain = 3000;
+constexpr double kPriorForGain = 10000;
 constexpr double kPriorForHistogram = 12000;
 constexpr double kIntegratorRate = 0.008;
 constexpr double kLeastLogStretch = -1;

@@ -11,15 +11,14 @@ constexpr double kDisagreementWeight = 0.6;  // Of a model's distance from the b
 
 // The leads [first, end) of one group, whose weights slide from `before` to `own`.
 void CombineGroup(size_t group, size_t first, size_t end, const PerModel& before, const PerModel& own,
-                  std::span<const double> spreads, double volatility, size_t prior,
-                  EnsembleForecast& forecast) {
+                  std::span<const double> spreads, size_t prior, EnsembleForecast& forecast) {
   std::array<size_t, kMostModels> used = {};
   size_t count = 0;
   for (size_t m = 0; m < forecast.answered.size(); ++m) {
     if (own[m] + before[m] > 0) used[count++] = m;
   }
   assert(count > 0);
-  const bool has_prior = std::find(used.begin(), used.begin() + count, prior) != used.begin() + count;
+  const bool has_prior = std::ranges::count(std::span(used).first(count), prior) > 0;
   for (size_t lead = first; lead < end; ++lead) {
     const double share = LeadGroups::Share(group, lead);
     const auto weight = [&](size_t m) { return before[m] + share * (own[m] - before[m]); };
@@ -29,21 +28,25 @@ void CombineGroup(size_t group, size_t first, size_t end, const PerModel& before
     for (size_t i = 1; i < count; ++i) shift += weight(used[i]) * (forecast.row(used[i])[lead] - pivot);
     const double value = pivot + shift;
     double spread = 0;
+    double disagreement = 0;
     for (size_t i = 0; i < count; ++i) {
       const size_t at = used[i] * forecast.leads + lead;
-      spread += weight(used[i]) * (used[i] == prior ? 1 : volatility) *
-                (spreads[at] + kDisagreementWeight * std::abs(forecast.values[at] - value));
+      spread += weight(used[i]) * spreads[at];
+      disagreement += weight(used[i]) * std::abs(forecast.values[at] - value);
     }
+    // The prior knows the moment's difficulty best, so it counts for more here than in the value. Tuned.
+    const double priors_share = has_prior ? std::sqrt(weight(prior)) : 0;
+    if (has_prior) spread += priors_share * (spreads[prior * forecast.leads + lead] - spread);
     forecast.blended[lead] = value;
-    forecast.spread[lead] = spread;
-    forecast.skew[lead] = has_prior ? weight(prior) * forecast.skew[lead] : 0;
+    forecast.spread[lead] = spread + kDisagreementWeight * disagreement;
+    forecast.skew[lead] *= priors_share;
   }
 }
 
 }  // namespace
 
-void Combine(const Blend& blend, std::span<const double> spreads, double volatility,
-             std::optional<size_t> requested, EnsembleForecast& forecast) {
+void Combine(const Blend& blend, std::span<const double> spreads, std::optional<size_t> requested,
+             EnsembleForecast& forecast) {
   forecast.blended.resize(forecast.leads);
   forecast.spread.resize(forecast.leads);
   for (size_t from = 0, to = 0; from < forecast.leads; from = to) {
@@ -57,14 +60,13 @@ void Combine(const Blend& blend, std::span<const double> spreads, double volatil
     }
     if (requested && answering[*requested]) {
       std::copy_n(forecast.row(*requested) + from, to - from, &forecast.blended[from]);
-      for (size_t lead = from; lead < to; ++lead)
-        forecast.spread[lead] = volatility * spreads[*requested * forecast.leads + lead];
+      std::copy_n(&spreads[*requested * forecast.leads + from], to - from, &forecast.spread[from]);
       continue;
     }
     PerModel before = blend.WeightsAmong(LeadGroups::Before(LeadGroups::Of(from)), answering);
     blend.groups().Split(from, to, [&](size_t group, size_t first, size_t end) {
       const PerModel own = blend.WeightsAmong(group, answering);
-      CombineGroup(group, first, end, before, own, spreads, volatility, blend.prior(), forecast);
+      CombineGroup(group, first, end, before, own, spreads, blend.prior(), forecast);
       before = own;
     });
   }

@@ -44,6 +44,7 @@ void Verification::AddPending(uint64_t origin, const EnsembleForecast& forecast,
 bool Verification::Score(const Table& table, ModelSet present, uint64_t age, double spacing) {
   const bool was_changing = detector_.active();
   bool weighed = false;
+  blend_.set_age(age);
   for (auto pending = pending_.begin(); pending != pending_.end();) {
     const EnsembleForecast& forecast = pending->forecast;
     const bool for_bands = pending->purpose != Purpose::kWeights;
@@ -69,7 +70,7 @@ bool Verification::Score(const Table& table, ModelSet present, uint64_t age, dou
     if (spare_.size() < kMostSpares) spare_.push_back(std::move(*pending));
     pending = pending_.erase(pending);
   }
-  if (weighed) blend_.Reweigh(present, age);
+  if (weighed) blend_.Reweigh(present);
   if (!mature() || origins_ % kOriginsPerCalibration == 0)
     calibration_.Refresh([this](size_t group) { return blend_.PriorReliance(group); });
   if (!mature() || origins_ % kOriginsPerSkill == 1) skill_.Refresh(spacing);
@@ -109,7 +110,7 @@ void Verification::NoteBreak() {
   blend_.Discount(kWeightsKeptAtBreak);
   for (Pending& pending : pending_) {
     for (size_t m = 0; m < kinds_.size(); ++m) {
-      if (!kinds_[m].traits.naive) pending.forecast.answered[m] = 0;
+      if (!kinds_[m].traits.naive && !kinds_[m].traits.prior) pending.forecast.answered[m] = 0;
     }
   }
 }

@@ -32,7 +32,10 @@ class Verification {
   // Learns from every outcome that has arrived. `spacing` is the number of steps between origins.
   // `age` is as in Blend. Returns whether the errors have just shown a change.
   bool Score(const Table& table, ModelSet present, uint64_t age, double spacing);
-  void Reweigh(ModelSet present, uint64_t age) { blend_.Reweigh(present, age); }
+  void Reweigh(ModelSet present, uint64_t age) {
+    blend_.set_age(age);
+    blend_.Reweigh(present);
+  }
 
   // The slots have been renumbered.
   void DropPending() { pending_.clear(); }

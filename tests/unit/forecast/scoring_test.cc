@@ -31,11 +31,13 @@ EnsembleForecast Erring(int64_t origin, std::vector<double> sizes, size_t leads 
 }
 
 void Teach(Blend& blend, int64_t first, int64_t end, const std::vector<double>& sizes) {
+  constexpr int64_t kStepsPerOrigin = 3;
   for (int64_t origin = first; origin < end; ++origin) {
     EnsembleForecast forecast = Erring(origin, sizes);
-    Combine(blend, sizes, /*volatility=*/1, std::nullopt, forecast);
+    Combine(blend, sizes, std::nullopt, forecast);
+    blend.set_age(kStepsPerOrigin * origin);
     blend.Learn(forecast, {kArrived, 0, 0, 1});
-    blend.Reweigh(ModelSet().set(), /*age=*/origin);
+    blend.Reweigh(ModelSet().set());
   }
 }
 
@@ -56,7 +58,7 @@ TEST(Blend, ScoresFollowTheIdsWhenModelsMoveGoAndCome) {
   EXPECT_GT(after.MeanWeight(2), 0.9);
   EXPECT_EQ(after.MeanWeight(0), 0);
   // The new model is not taken for perfect just because it has no errors on record.
-  after.Reweigh(ModelSet().set(), /*age=*/500);
+  after.Reweigh(ModelSet().set());
   EXPECT_LT(after.MeanWeight(0), 0.5);
 }
 
@@ -71,6 +73,18 @@ TEST(Blend, ThePriorLeadsUntilAnotherHasLongDoneBetterOrDoesFarBetter) {
   EXPECT_GT(priors_weight(30, 0.5), 0.5);
   EXPECT_LT(priors_weight(3000, 0.5), 0.35);
   EXPECT_LT(priors_weight(30, 0.01), 0.05);
+}
+
+TEST(Blend, APriorThatJoinsAYoungStreamLateIsNotServedUntilItHasBeenScored) {
+  constexpr ModelKind kWithout[] = {kFallback, Stub(2)};
+  constexpr ModelKind kWith[] = {kFallback, Stub(2), Stub(3, {.prior = true, .slow = true})};
+  Blend before(kWithout, 1);
+  Teach(before, 0, 30, {1, 0.01});
+  Blend after(kWith, 1);
+  Archive::Load(Archive::Save(before), after);
+  after.Reweigh(ModelSet().set());
+  EXPECT_EQ(after.MeanWeight(2), 0);
+  EXPECT_NEAR(after.PriorReliance(0), 0, 1e-9);
 }
 
 class Specialists : public testing::Test {
