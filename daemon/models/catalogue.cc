@@ -51,7 +51,6 @@ ModelKinds BuiltInCatalogue(Method method) {
       KindOf<CalendarModel>(14, 1, "calendar", {.needs_no_fit = true, .needs_calendar = true}),
   };
   static_assert(std::size(kAuto) <= kMostModels);
-  static_assert(std::end(kAuto)[-1].traits.needs_calendar);
   if (method == Method::kRidge) return kRidge;
   if (method == Method::kMlp) return kMlp;
   return kAuto;
