@@ -154,18 +154,15 @@ void Calendar::Reread(const Table& table) {
   if (ready()) Rebuild(table);
 }
 
-bool Calendar::ExplainsSignal() const {
-  constexpr double kMostDeparture = 0.5;  // Tuned: over the profile's deviation.
-  return departures_.AreUnder(kMostDeparture * profile_.deviation());
-}
-
-bool Calendar::WriteOutlook(const Table& table, size_t leads, CalendarOutlook& out) const {
+bool Calendar::WriteForecast(const Table& table, size_t leads, CalendarForecast& out) const {
   if (!ready() || table.time_base == nullptr) return false;
   out.values.resize(leads);
   out.spreads.resize(leads);
   out.scales.resize(leads);
   out.silent.resize(leads);
+  out.holiday.resize(leads);
   out.informed_leads = leads;
+  out.verified = departures_.count() >= SlotsPerDay(table);
   departures_.Write(table.end, out.values, out.spreads);
 
   const double bins_per_slot = record_.bins() / SlotsPerDay(table);
@@ -187,6 +184,7 @@ bool Calendar::WriteOutlook(const Table& table, size_t leads, CalendarOutlook& o
       out.spreads[lead] *= scale;
       out.scales[lead] = scale;
       out.silent[lead] = awake ? 0 : course.silent[bin];
+      out.holiday[lead] = course.holiday ? 1 : 0;
     }
   }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "calendar/calendar_outlook.h"
+#include "calendar/calendar_forecast.h"
 #include "calendar/departures.h"
 #include "calendar/profile_clock.h"
 #include "calendar/week_profile.h"
@@ -26,10 +26,8 @@ class Calendar {
 
   // It is, a day after the first reading, unless most of that day was an outage.
   bool ready() const { return !profile_.empty(); }
-  // Whether the signal keeps clearly closer to its profile than to a flat line.
-  bool ExplainsSignal() const;
   // False unless it is ready.
-  bool WriteOutlook(const Table& table, size_t leads, CalendarOutlook& out) const;
+  bool WriteForecast(const Table& table, size_t leads, CalendarForecast& out) const;
   bool has_silence() const { return profile_.has_silence(); }
   // How long the sensor usually stays silent after its latest reading, with a margin. 0 if it usually goes
   // on.

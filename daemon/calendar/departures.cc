@@ -126,11 +126,6 @@ void Departures::Write(uint64_t first, std::span<double> shifts, std::span<doubl
   }
 }
 
-bool Departures::AreUnder(double size) const {
-  constexpr double kFewestToTell = 4;  // Tuned.
-  return count_ >= kFewestToTell && usual_ < size;
-}
-
 double Departures::ExcessLeft(uint64_t slot) const {
   const double lifetimes = static_cast<double>(slot - latest_slot_) / std::max(excess_slots_, 1.0);
   return 1 / (1 + lifetimes * lifetimes);

@@ -26,8 +26,8 @@ class Departures {
 
   // For the slots from `first`, in units of their scales: the usual part, and the absolute error to expect.
   void Write(uint64_t first, std::span<double> shifts, std::span<double> errors) const;
-  // Whether enough have come to tell that they are usually under this size.
-  bool AreUnder(double size) const;
+  // How many it has noted, up to a week of them.
+  double count() const { return count_; }
   double excess() const { return excess_; }
   // The share of the excess that is left at this slot.
   double ExcessLeft(uint64_t slot) const;

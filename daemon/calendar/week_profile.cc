@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <optional>
 
 #include "archive/archive.h"
 
@@ -23,6 +23,7 @@ constexpr double kLeastWeekend =
     0.1;  // Root mean square difference from a working day, over that day's swing.
 constexpr double kLeastSwitch = 0.5;  // Of the swing, within an hour.
 constexpr int kFewestForHabit = 2;    // One day may be an odd one.
+constexpr size_t kDaysToChange = 3;   // Two may be holidays, as at Christmas.
 constexpr size_t kLeastSilentHours = 2;
 constexpr size_t kFewestToDropOne = 4;
 
@@ -97,14 +98,6 @@ double MeanSquare(const Curve& curve, const Other& other) {
   return count > 0 ? sum / count : NAN;
 }
 
-double MeanDeviation(const Curve& curve) {
-  const auto bins = static_cast<double>(curve.size());
-  const double mean = std::reduce(curve.begin(), curve.end()) / bins;
-  double sum = 0;
-  for (const double value : curve) sum += std::abs(value - mean);
-  return sum / bins;
-}
-
 // Draws a line across each run of unknown bins. Each side first keeps its slope for one bin, though not past
 // `zero`: a sensor that falls silent as it fades is then near nothing.
 Curve Bridged(const Curve& known, double zero) {
@@ -170,6 +163,37 @@ Curve Refined(const Curve& parent, std::span<const WeightedDay> days, size_t few
   const double share = std::max(1 - kNoiseShare * noise * squares / (total * total) / difference, 0.0);
   for (size_t bin = 0; bin < curve.size(); ++bin) curve[bin] = std::lerp(parent[bin], curve[bin], share);
   return curve;
+}
+
+// What the latest few of the days, newest first, have in common beyond their curves: the median difference in
+// each bin where all differ the same way. It counts as far as it exceeds their scatter about it. Nothing if
+// it does not.
+std::optional<Curve> LatestChange(std::span<const WeightedDay> days, std::span<const Curve> curves) {
+  Curve change(curves[0].size());
+  double squares = 0;
+  double scatter = 0;
+  std::vector<double> differences;
+  for (size_t bin = 0; bin < change.size(); ++bin) {
+    differences.clear();
+    for (auto day = days.begin(); day != days.end() && differences.size() < kDaysToChange; ++day) {
+      if (!std::isnan(day->means[bin])) differences.push_back(day->means[bin] - curves[day->kind][bin]);
+    }
+    if (differences.size() < kDaysToChange) continue;
+    std::ranges::sort(differences);
+    if (differences.front() * differences.back() > 0) change[bin] = differences[kDaysToChange / 2];
+    squares += change[bin] * change[bin];
+    for (const double each : differences) scatter += std::pow(each - change[bin], 2) / kDaysToChange;
+  }
+  if (squares <= scatter) return std::nullopt;
+  for (double& each : change) each *= 1 - scatter / squares;
+  return change;
+}
+
+// A flat curve at the median of the change, if any.
+Curve LevelOf(std::optional<Curve> change, size_t bins) {
+  if (change) std::ranges::sort(*change);
+  Curve level(bins, change ? (*change)[bins / 2] : 0);
+  return level;
 }
 
 // The mean distance of the days from their curves, without the farthest day. Its weight is the number of
@@ -291,7 +315,6 @@ WeekProfile::WeekProfile(const DayRecord& record, const CivilCalendar& civil)
   }
 
   const Curve common = CommonCurve(all, record.bins(), -record.pivot());
-  deviation_ = static_cast<float>(MeanDeviation(common));
   const double noise = NoiseAbout(common, all);
   const Curve working = Refined(common, by_class[0], 1, noise);
   const Curve off = Refined(common, by_class[1], 1, noise);
@@ -305,8 +328,13 @@ WeekProfile::WeekProfile(const DayRecord& record, const CivilCalendar& civil)
   curves.push_back(Refined(curves[restful], by_kind[kHoliday], kFewestForHabit, noise));
 
   means_.reserve(kKindsOfDay * common.size());
-  for (const Curve& curve : curves) {
-    for (const double mean : curve) means_.push_back(static_cast<float>(mean));
+  // A new level holds on all days, and a new shape only on the days that have shown it.
+  const Curve level = LevelOf(LatestChange(all, curves), common.size());
+  const Curve changes[] = {LatestChange(by_class[0], curves).value_or(level),
+                           LatestChange(by_class[1], curves).value_or(level)};
+  for (int kind = 0; kind < kKindsOfDay; ++kind) {
+    for (size_t bin = 0; bin < common.size(); ++bin)
+      means_.push_back(static_cast<float>(curves[kind][bin] + changes[IsDayOff(kind) ? 1 : 0][bin]));
   }
   const std::vector<Vote> deviations[] = {Deviations(by_class[0], curves), Deviations(by_class[1], curves)};
   scales_ = ScalesOf(deviations);
@@ -323,7 +351,7 @@ WeekProfile::Course WeekProfile::On(int32_t date, const CivilCalendar& civil) co
   const int kind = KindOfDay(date, civil);
   const size_t first = IsDayOff(kind) ? bins : 0;
   return {std::span(means_).subspan(kind * bins, bins), std::span(scales_).subspan(first, bins),
-          std::span(silent_).subspan(first, bins), informed_[IsDayOff(kind) ? 1 : 0] != 0};
+          std::span(silent_).subspan(first, bins), informed_[IsDayOff(kind) ? 1 : 0] != 0, kind == kHoliday};
 }
 
 bool WeekProfile::has_silence() const { return std::ranges::find(silent_, 1) != silent_.end(); }
@@ -334,8 +362,7 @@ bool WeekProfile::Suits(int bins) const {
 }
 
 void WeekProfile::Transfer(Archive& archive) {
-  archive(1, means_)(2, scales_)(3, silent_)(4, lowest_)(5, highest_)(6, seems_natural_)(7, informed_)(
-      8, deviation_);
+  archive(1, means_)(2, scales_)(3, silent_)(4, lowest_)(5, highest_)(6, seems_natural_)(7, informed_);
   constexpr float kScaleRange = 1e6;  // Derived: far beyond what the pooling allows.
   archive.Require(
       std::ranges::all_of(means_, [](float mean) { return std::isfinite(mean); }) &&

@@ -14,7 +14,7 @@ namespace takens {
 // It is estimated at three levels: all days, working days or days off, and each kind. At each, a bin takes a
 // robust mean that favours recent days. The result is shrunk towards the level above, by James and Stein's
 // factor 1 - noise / (days * difference^2), so a signal that knows no week gets one profile from all its
-// days.
+// days. That takes weeks to follow a new timetable, so a change that the latest days agree on is added.
 class WeekProfile {
  public:
   // One kind of day, by bin.
@@ -23,6 +23,7 @@ class WeekProfile {
     std::span<const float> scales;    // How far days stray from that, where the average bin is 1.
     std::span<const uint8_t> silent;  // Most such days have no reading then.
     bool informed = false;            // There has been a working day, if it is one, or else a day off.
+    bool holiday = false;
   };
 
   WeekProfile() = default;
@@ -35,8 +36,6 @@ class WeekProfile {
   // Of all the record's means.
   float lowest() const { return lowest_; }
   float highest() const { return highest_; }
-  // The mean distance of the common day from its own mean.
-  float deviation() const { return deviation_; }
   bool has_silence() const;
   // Whether it has neither a weekend nor a sudden switch, one of which nearly all timetables do.
   bool seems_natural() const { return seems_natural_; }
@@ -50,7 +49,6 @@ class WeekProfile {
   std::array<uint8_t, 2> informed_ = {};
   float lowest_ = 0;
   float highest_ = 0;
-  float deviation_ = 0;
   bool seems_natural_ = false;
 };
 

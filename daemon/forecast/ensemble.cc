@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "forecast/calendar_member.h"
 #include "forecast/combination.h"
 #include "numerics/vectors.h"
 
@@ -27,9 +28,16 @@ Ensemble::Ensemble(const ForecastOptions& options, const Table& table)
       verification_(options) {
   if (const size_t m = FindModel(options.kinds(), &ModelTraits::requested); m < members_.size())
     requested_ = m;
-  if (members_.back().kind->traits.needs_calendar) calendar_.emplace(options.calendar_bins, horizon_);
+  if (options.calendar_bins > 0 && ModelsWith(options.kinds(), &ModelTraits::needs_calendar).any())
+    calendar_ = std::make_unique<CalendarMember>(options.calendar_bins, horizon_);
   Reread(table);
 }
+
+Ensemble::Ensemble(Ensemble&&) noexcept = default;
+Ensemble& Ensemble::operator=(Ensemble&&) noexcept = default;
+Ensemble::~Ensemble() = default;
+
+const Calendar* Ensemble::calendar() const { return calendar_ ? &calendar_->calendar() : nullptr; }
 
 bool Ensemble::OnAppend(const Table& table, uint64_t ahead) {
   assert(table.unbroken > 0);
@@ -55,9 +63,10 @@ bool Ensemble::Verify(const Table& table, const OriginSchedule::Origin& origin) 
     if (members_[m].model) members_[m].participation.NoteWeight(members_[m].kind->traits, MeanWeight(m));
   }
   thread_local EnsembleForecast forecast;
-  const Table informed = WithOutlook(table, origin.leads);
+  thread_local CalendarForecast calendar_forecast;
+  const Table informed = WithCalendarForecast(table, origin.leads, calendar_forecast);
   Forecast(informed, origin.leads, /*everyone=*/true, forecast);
-  if (calendar_) calendar_->ReviewAndTry(informed, forecast);
+  if (informed.calendar_forecast != nullptr) calendar_->AmendAndAwait(informed, forecast);
   // Behind a requested model that answers, the weights are only a fallback.
   const bool idle = requested_ && forecast.answered[*requested_] == forecast.leads && !origin.thorough;
   using enum Verification::Purpose;
@@ -169,14 +178,15 @@ Verification Ensemble::TakeScores() && {
 }
 
 ModelSet Ensemble::Present() const {
+  const bool has_calendar = calendar_ && calendar_->calendar().ready();
   ModelSet present;
-  for (size_t m = 0; m < members_.size(); ++m) present[m] = members_[m].present();
-  if (calendar_ && !calendar_->serves()) present[members_.size() - 1] = false;
+  for (size_t m = 0; m < members_.size(); ++m)
+    present[m] = members_[m].present() && (has_calendar || !members_[m].kind->traits.needs_calendar);
   return present;
 }
 
-Table Ensemble::WithOutlook(Table table, size_t leads) const {
-  if (calendar_) table.outlook = calendar_->Outlook(table, leads);
+Table Ensemble::WithCalendarForecast(Table table, size_t leads, CalendarForecast& room) const {
+  if (calendar_ && calendar_->calendar().WriteForecast(table, leads, room)) table.calendar_forecast = &room;
   return table;
 }
 
@@ -239,9 +249,10 @@ const EnsembleForecast& Ensemble::Latest(const Table& table) const {
   if (latest_.leads > 0) return latest_;
   thread_local std::vector<double> rows;
   latest_.values.swap(rows);
-  const Table informed = WithOutlook(table, horizon_);
+  thread_local CalendarForecast calendar_forecast;
+  const Table informed = WithCalendarForecast(table, horizon_, calendar_forecast);
   Forecast(informed, horizon_, /*everyone=*/false, latest_);
-  if (calendar_) calendar_->Review(informed, latest_);
+  if (informed.calendar_forecast != nullptr) calendar_->Amend(informed, latest_);
   latest_.values.swap(rows);
   return latest_;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "forecast/calendar_seat.h"
+#include <memory>
+
 #include "forecast/fitted_models.h"
 #include "forecast/member.h"
 #include "forecast/origin_schedule.h"
@@ -10,11 +11,17 @@
 
 namespace takens {
 
+class Calendar;
+class CalendarMember;
+
 // Serves forecasts from fitted models, and scores them as outcomes arrive. It is shown the table after each
 // change, and keeps no part of it.
 class Ensemble {
  public:
   Ensemble(const ForecastOptions& options, const Table& table);
+  Ensemble(Ensemble&&) noexcept;
+  Ensemble& operator=(Ensemble&&) noexcept;
+  ~Ensemble();
 
   // As in HistoryListener. `ahead` more slots will follow before a forecast is wanted. OnAppend returns
   // whether the blend's errors have just shown a change.
@@ -46,7 +53,8 @@ class Ensemble {
   void WriteErrorPaths(const Table& table, std::vector<double>& paths) const;
   Accuracy accuracy() const;
   std::span<const Member> members() const { return members_; }
-  const Calendar* calendar() const { return calendar_ ? &calendar_->calendar() : nullptr; }
+  // Null if it has none.
+  const Calendar* calendar() const;
 
   void Transfer(Archive& archive);
 
@@ -55,7 +63,8 @@ class Ensemble {
   void Expect(const Table& table);
   void Reread(const Table& table);
   ModelSet Present() const;
-  Table WithOutlook(Table table, size_t leads) const;
+  // The result refers to `room`, if the calendar has a forecast.
+  Table WithCalendarForecast(Table table, size_t leads, CalendarForecast& room) const;
   uint64_t Age(const Table& table) const { return table.end - std::min(regime_start_, table.end); }
   double MeanWeight(size_t model) const;
 
@@ -74,8 +83,8 @@ class Ensemble {
   Verification verification_;
   OriginSchedule origins_;
   Volatility volatility_;
-  std::optional<CalendarSeat> calendar_;
-  double lowest_ = 0;  // Of the history at the last refit, and of the values since.
+  std::unique_ptr<CalendarMember> calendar_;  // Null unless the stream can have a calendar.
+  double lowest_ = 0;                         // Of the history at the last refit, and of the values since.
   double highest_ = 0;
   double expected_ = 0;
   // These only save time.

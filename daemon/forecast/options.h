@@ -16,10 +16,7 @@ struct ForecastOptions {
   Catalogue catalogue = BuiltInCatalogue;
   int calendar_bins = 0;  // In a day. 0 for a series that can have no calendar.
 
-  ModelKinds kinds() const {
-    const ModelKinds all = catalogue(learning.method);
-    return calendar_bins > 0 ? all : all.first(FindModel(all, &ModelTraits::needs_calendar));
-  }
+  ModelKinds kinds() const { return catalogue(learning.method); }
   bool operator==(const ForecastOptions&) const = default;
 };
 

@@ -9,7 +9,7 @@
 
 namespace takens {
 
-struct CalendarOutlook;
+struct CalendarForecast;
 struct CivilCalendar;
 struct ForecastCache;
 
@@ -36,8 +36,8 @@ struct Table {
   std::span<const InputColumn> inputs;
   uint64_t regime_start = 0;  // The slots before this one follow other dynamics.
   ForecastCache* cache = nullptr;
-  const CivilCalendar* civil = nullptr;      // Not null if there is a time base.
-  const CalendarOutlook* outlook = nullptr;  // From this origin, if the stream's calendar has one.
+  const CivilCalendar* civil = nullptr;                 // Not null if there is a time base.
+  const CalendarForecast* calendar_forecast = nullptr;  // From this origin, if the stream's calendar has one.
 
   uint64_t first() const { return end - target.size(); }
 

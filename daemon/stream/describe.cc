@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "calendar/calendar.h"
 #include "stream/reading_forecast.h"
 #include "text/duration.h"
 

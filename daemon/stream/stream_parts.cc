@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "calendar/calendar.h"
+
 namespace takens {
 namespace {
 

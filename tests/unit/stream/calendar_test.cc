@@ -110,6 +110,44 @@ TEST(Calendar, AListedHolidayIsADayOffAndTheListMayChange) {
   EXPECT_LT(rig.WorstError(Office()), 12);
 }
 
+TEST(Calendar, TheFirstListedHolidayOfADailySeriesIsADayOff) {
+  TimedRig rig({.horizon = {7}, .civil = {.holidays = {LocalTime({}, Day(72)).date}}}, Day(0.5), kDayNs);
+  rig.RunUntil(Day(70), Office(), 2);
+  EXPECT_LT(rig.WorstError([](int64_t time_ns) { return time_ns == Day(72.5) ? 20 : Office()(time_ns); }),
+            12);
+}
+
+TEST(Calendar, FollowsANewTimetableInThreeWorkingDays) {
+  const Timetable later = Office(Zone("-04:00"));
+  TimedRig rig(DayAhead(), Day(0), kHourNs);
+  rig.RunUntil(Day(35), Office(), 2);
+  for (const int day : {38, 39, 42}) {
+    rig.RunUntil(Day(day) + kHourNs, later, 2);
+    EXPECT_LT(rig.WorstError(later), 20) << day;
+  }
+}
+
+TEST(Calendar, ANewLevelHoldsAtTheWeekendToo) {
+  const Timetable higher = [](int64_t time_ns) { return Office()(time_ns) + 150; };
+  TimedRig rig(DayAhead(), Day(0), kHourNs);
+  rig.RunUntil(Day(35), Office(), 2);
+  rig.RunUntil(Day(40) + kHourNs, higher, 2);
+  EXPECT_GT(std::ranges::min(rig.Predict().prediction.values), 140);
+}
+
+TEST(Calendar, ServesAfterABatchOfWhichNothingWasForecast) {
+  std::vector<double> values;
+  std::vector<int64_t> times_ns;
+  for (int64_t time_ns = Day(0); time_ns < Day(9.3125); time_ns += kMinuteNs) {
+    values.push_back(Office()(time_ns) + 2 * Noise(time_ns / kMinuteNs));
+    times_ns.push_back(time_ns);
+  }
+  TimedRig rig({.horizon = {60}, .history = {256}}, Day(9.3125), kMinuteNs, Training::kByJobs);
+  rig.stream.Add({values, times_ns}, rig.events);
+  rig.RunJobs();
+  EXPECT_LT(rig.WorstError(Office()), 12);
+}
+
 TEST(Calendar, LearnsWhichDaysAreTheWeekend) {
   const Timetable office = Office({}, /*first_day_off=*/4);
   TimedRig rig(DayAhead(), Day(0), kHourNs);
@@ -157,6 +195,25 @@ TEST(Calendar, BandsAreNarrowAtNightAndWideAtNoon) {
   });
   const Band band = rig.Predict().prediction.bands[0];
   EXPECT_LT(4 * (band.upper[12] - band.lower[12]), band.upper[23] - band.lower[23]);
+}
+
+TEST(Calendar, BandsCoverAsMuchAtNoonAsAtNightWhenOnlyTheNoiseKnowsTheHour) {
+  const Timetable noise = [](int64_t time_ns) {
+    return 50 + (1 + Sunlight(time_ns) / 400) * Noise(time_ns / kHourNs);
+  };
+  TimedRig rig(DayAhead(), Day(0), kHourNs);
+  std::array<double, 24> covered = {};
+  constexpr int kOrigins = 24 * 24;
+  for (int origin = 0; origin < kOrigins; ++origin) {
+    rig.RunUntil(Day(20) + 5 * origin * kHourNs, noise);
+    const Band band = rig.Predict().prediction.bands[0];
+    for (int lead = 0; lead < 24; ++lead) {
+      const double outcome = noise(rig.next_ns + lead * kHourNs);
+      covered[(5 * origin + lead) % 24] += band.lower[lead] <= outcome && outcome <= band.upper[lead] ? 1 : 0;
+    }
+  }
+  for (const int hour : {1, 11})
+    EXPECT_NEAR((covered[hour] + covered[hour + 1] + covered[hour + 2]) / (3 * kOrigins), 0.8, 0.08) << hour;
 }
 
 TEST(Calendar, ARestoreContinuesExactly) {
