@@ -38,8 +38,7 @@ uint64_t EndOfDay(const Table& table) {
 }  // namespace
 
 double CalendarGate::Opening() const {
-  const double nearer = nearer_ + (CountsToday() ? nearer_today_ / total_today_ : 0);
-  return Ramp(nearer / (days_ + (CountsToday() ? 1 : 0) + kDaysPresumedWorse), kShareToOpen,
+  return Ramp((nearer_ + NearerToday()) / (days_ + WeightOfToday() + kDaysPresumedWorse), kShareToOpen,
               kShareToOpenFully);
 }
 
@@ -79,38 +78,36 @@ void CalendarGate::AddPending(uint64_t origin, const CalendarForecast& calendar,
 void CalendarGate::Learn(const Table& table) {
   if (table.time_base == nullptr) return;
   if (total_today_ > 0 && table.end > day_end_) {
-    if (CountsToday()) {
-      constexpr double kKept = 1 - 1 / kGateMemoryDays;
-      nearer_ = kKept * (nearer_ + nearer_today_ / total_today_);
-      days_ = kKept * (days_ + 1);
-    }
-    if (WorseToday() && full_today_) worse_day_end_ = day_end_;
-    nearer_today_ = total_today_ = 0;
-    full_today_ = false;
+    const double kept = 1 - WeightOfToday() / kGateMemoryDays;
+    nearer_ = kept * (nearer_ + NearerToday());
+    days_ = kept * (days_ + WeightOfToday());
+    if (OddToday()) odd_day_end_ = day_end_;
+    nearer_today_ = total_today_ = degree_today_ = 0;
     scored_ = true;
   }
-  if (worse_day_end_ &&
-      static_cast<double>(table.end - *worse_day_end_) * table.time_base->step_ns > kGateMemoryDays * kDayNs)
-    worse_day_end_.reset();
+  if (odd_day_end_ &&
+      static_cast<double>(table.end - *odd_day_end_) * table.time_base->step_ns > kGateMemoryDays * kDayNs)
+    odd_day_end_.reset();
   pending_.TakeArrived(table, [&](const Disagreement& each, double outcome) {
     const double size = std::abs(each.calendar - each.blend);
     if (total_today_ == 0) day_end_ = EndOfDay(table);
     nearer_today_ += std::abs(outcome - each.calendar) < std::abs(outcome - each.blend) ? size : 0;
     total_today_ += size;
-    full_today_ = full_today_ || each.degree == 1;
+    degree_today_ = std::max(degree_today_, each.degree);
   });
 }
 
 void CalendarGate::Disagreement::Transfer(Archive& archive) {
   archive(1, slot)(2, blend)(3, calendar)(4, degree);
-  archive.Require(std::isfinite(blend - calendar), "a pending forecast is out of range");
+  archive.Require(std::isfinite(blend - calendar) && degree >= 0 && degree <= 1,
+                  "a pending forecast is out of range");
 }
 
 void CalendarGate::Transfer(Archive& archive) {
-  archive(1, pending_)(2, nearer_)(3, days_)(4, day_end_)(5, nearer_today_)(6, total_today_)(
-      7, worse_day_end_)(8, full_today_)(9, scored_);
-  archive.Require(std::min({nearer_, days_, nearer_today_, total_today_}) >= 0 &&
-                      std::isfinite(nearer_ + days_ + nearer_today_ + total_today_),
+  archive(1, pending_)(2, nearer_)(3, days_)(4, day_end_)(5, nearer_today_)(6, total_today_)(7, odd_day_end_)(
+      8, degree_today_)(9, scored_);
+  archive.Require(std::min({nearer_, days_, nearer_today_, total_today_, degree_today_}) >= 0 &&
+                      degree_today_ <= 1 && std::isfinite(nearer_ + days_ + nearer_today_ + total_today_),
                   "the calendar's scores are invalid");
 }
 

@@ -13,8 +13,8 @@ namespace takens {
 //
 // The blend's weights follow the latest forecasts, so over a quiet night they forget which model foresaw
 // yesterday morning. The gate scores such disagreements alone, by the day, and is open while the calendar is
-// the nearer in most of them. One day on which it is not is taken for an odd day. It is always open for a
-// listed holiday, which no other model knows of.
+// the nearer in most of them. A lone day on which it is grossly wrong is taken for an odd one. It is always
+// open for a listed holiday, which no other model knows of.
 class CalendarGate {
  public:
   void Apply(const CalendarForecast& calendar, EnsembleForecast& forecast) const;
@@ -39,8 +39,9 @@ class CalendarGate {
 
   // From 0 to 1.
   double Opening() const;
-  bool WorseToday() const { return 2 * nearer_today_ < total_today_; }
-  bool CountsToday() const { return total_today_ > 0 && (worse_day_end_ || !WorseToday()); }
+  bool OddToday() const { return degree_today_ == 1 && 2 * nearer_today_ < total_today_; }
+  double WeightOfToday() const { return OddToday() && !odd_day_end_ ? 0 : degree_today_; }
+  double NearerToday() const { return total_today_ > 0 ? WeightOfToday() * nearer_today_ / total_today_ : 0; }
 
   PendingSlots<Disagreement> pending_;
   // The share of each day's disagreements, by size, in which the calendar was nearer, summed over so many
@@ -51,9 +52,9 @@ class CalendarGate {
   uint64_t day_end_ = 0;
   double nearer_today_ = 0;
   double total_today_ = 0;
-  bool full_today_ = false;  // One was of the full degree. Noise alone may decide slighter ones.
+  double degree_today_ = 0;  // The largest. The day counts for so much, since noise may decide slight ones.
   bool scored_ = false;      // Any earlier day was.
-  std::optional<uint64_t> worse_day_end_;  // Of the latest day on which it was worse, while that is recent.
+  std::optional<uint64_t> odd_day_end_;  // Of the latest odd day, while that is recent.
 };
 
 }  // namespace takens
