@@ -13,6 +13,7 @@ struct Regridding {
   double reach_ns = 0;     // The new slots go at least this far back.
   bool gathered = false;   // The new slots are spans, not instants.
   bool by_sensor = false;  // The rate changed, not the settings.
+  bool redated = false;    // The step is the same, and another zone puts the latest slot on another date.
 };
 
 enum class LateFit : uint8_t {

@@ -192,6 +192,11 @@ void Slotter::Replan(int64_t time_ns, bool by_sensor, SlotSink& sink) {
   if (clock_) {
     regridding.old_step_ns = static_cast<double>(clock_->plan().step_ns);
     regridding.shift_ns = Between(clock_->TimeOf(0), next.TimeOf(0)) + (by_sensor ? slip_ns_ : 0);
+    if (plan.step_ns == clock_->plan().step_ns && plan.zone != clock_->plan().zone) {
+      // Each slot keeps its date.
+      regridding.shift_ns = std::round(regridding.shift_ns / regridding.new_step_ns) * regridding.new_step_ns;
+      regridding.redated = regridding.shift_ns != 0;
+    }
   }
   if (by_sensor && !recent_.empty()) regridding.reach_ns = Between(recent_[0].time_ns, next.TimeOf(0));
   gatherer_ = {};

@@ -37,7 +37,8 @@ void HistoryWriter::Rewrite(std::span<const PastReading> readings) {
 void HistoryWriter::Regrid(const Regridding& regridding) {
   parts_.FollowClock();
   SlotSeries& series = parts_.series;
-  if (regridding.old_step_ns != 0 && regridding.old_step_ns != regridding.new_step_ns) {
+  if (regridding.redated ||
+      (regridding.old_step_ns != 0 && regridding.old_step_ns != regridding.new_step_ns)) {
     series.ApplyLate();
     // More slots than the origin would make it leap, which only a change of settings may.
     const size_t capacity = parts_.WantedCapacity();

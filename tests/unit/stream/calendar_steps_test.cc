@@ -96,6 +96,22 @@ TEST(CalendarSteps, ADayGathersFromLocalMidnight) {
   EXPECT_EQ(std::vector(days.begin(), days.end()), std::vector<double>({2, 3, 4, 5}));
 }
 
+TEST(CalendarSteps, GatheredDaysKeepTheirDatesInAnotherZone) {
+  for (const auto& [name, now] : {std::pair("Australia/Sydney", "2024-05-20 20:00"),
+                                  {"America/Denver", "2024-05-20 03:00"},
+                                  {"Europe/Berlin", "2024-05-20 12:00"}}) {
+    StreamSettings settings{.horizon = {2}, .step_ns = kDayNs};
+    TimedRig rig(settings, At("2024-05-01"), kHourNs, Training::kByJobs);
+    rig.RunUntil(At(now), [](int64_t time_ns) { return LocalTime({}, time_ns).day_of_month; });
+    settings.civil.zone = Zone(name);
+    rig.stream.Configure(settings, rig.events);
+    const std::span<const double> days = rig.stream.history().values();
+    const int latest = LocalTime(settings.civil.zone, *rig.stream.status().last_time_ns).day_of_month;
+    ASSERT_EQ(std::ssize(days), latest) << name;
+    EXPECT_EQ(days[9], 10) << name;
+  }
+}
+
 TEST(CalendarSteps, AQuarterGathersFromItsFirstDay) {
   TimedRig rig({.horizon = {2}, .step_ns = ParseDuration("3mo")}, At("2019-02-10"), kDayNs,
                Training::kByJobs);
