@@ -20,12 +20,13 @@ constexpr double kWeightOfDayBefore = 0.96;
 constexpr double kNoiseShare = 0.5;   // Much of a day's noise is its level, which the departures take up.
 constexpr double kFlatScaleDays = 1;  // The scales start as if so many days had strayed alike at all hours.
 constexpr double kLeastWeekend =
-    0.1;  // Root mean square difference from a working day, over that day's swing.
+    0.1;                             // Root mean square difference from a working day, over that day's swing.
+constexpr double kFarthestVote = 2;  // From the median, in mean deviations.
 constexpr double kLeastSwitch = 0.5;  // Of the swing, within an hour.
 constexpr int kFewestForHabit = 2;    // One day may be an odd one.
 constexpr size_t kDaysToChange = 3;   // Two may be holidays, as at Christmas.
 constexpr size_t kLeastSilentHours = 2;
-constexpr size_t kFewestToDropOne = 4;
+constexpr size_t kFewestToDropOne = 4;  // Days, from which a scale leaves out the farthest.
 
 using Curve = std::vector<double>;
 
@@ -59,7 +60,7 @@ double WeightedMedian(std::vector<Vote>& votes) {
       ->value;
 }
 
-// The mean of the votes within two mean deviations of the median, which leaves out any distant minority.
+// The mean of the votes that are near the median, which leaves out any distant minority.
 double RobustMean(std::vector<Vote>& votes) {
   const double median = WeightedMedian(votes);
   double deviations = 0;
@@ -71,7 +72,7 @@ double RobustMean(std::vector<Vote>& votes) {
   double sum = 0;
   double kept = 0;
   for (const Vote& vote : votes) {
-    if (std::abs(vote.value - median) * total > 2 * deviations) continue;
+    if (std::abs(vote.value - median) * total > kFarthestVote * deviations) continue;
     sum += vote.weight * (vote.value - median);
     kept += vote.weight;
   }

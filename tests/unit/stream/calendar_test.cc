@@ -73,7 +73,7 @@ TEST(Calendar, LeavesATideAlone) {
   EXPECT_EQ(rig.stream.status().reason, "");
 }
 
-TEST(Calendar, SitsOutWhereOtherModelsAreFarMoreExact) {
+TEST(Calendar, HasNoWeightWhereOtherModelsAreFarMoreExact) {
   const Timetable pump = [](int64_t time_ns) {
     return 10 * Wave(time_ns / kHourNs, 24) + (time_ns / kHourNs % 13 == 0 ? 20 : 0);
   };
