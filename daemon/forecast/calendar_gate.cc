@@ -42,25 +42,24 @@ double CalendarGate::Opening() const {
               kShareToOpenFully);
 }
 
+double CalendarGate::WeightAt(size_t lead, const CalendarForecast& calendar, double difference) const {
+  if (calendar.silent[lead] != 0) return 1;  // No outcome ever tests the other models then.
+  const double degree = DisagreementOf(difference, calendar.spreads[lead]);
+  if (degree == 0 || calendar.holiday[lead] != 0) return degree;
+  if (scored_ || total_today_ > 0) return degree * Opening();
+  // Nothing has been scored, as after a backfill, so only a gross disagreement counts.
+  if (!calendar.verified || lead >= calendar.informed_leads) return 0;
+  return DisagreementOf(difference,
+                        kUnscoredMargin * calendar.spreads[lead] / std::min(calendar.scales[lead], 1.0));
+}
+
 void CalendarGate::Apply(const CalendarForecast& calendar, EnsembleForecast& forecast) const {
   const double opening = Opening();
-  // As after a backfill, of which no forecast was made.
-  const bool unscored = calendar.verified && !scored_ && total_today_ == 0;
   for (size_t lead = 0; lead < forecast.leads; ++lead) {
     const double difference = calendar.values[lead] - forecast.blended[lead];
-    const double spread = calendar.spreads[lead];
-    double weight = DisagreementOf(difference, spread);
-    if (calendar.silent[lead] != 0) {
-      weight = 1;  // No outcome ever tests the other models then.
-    } else if (weight == 0) {
-      continue;
-    } else if (unscored && calendar.holiday[lead] == 0 && lead < calendar.informed_leads) {
-      weight = DisagreementOf(difference, kUnscoredMargin * spread / std::min(calendar.scales[lead], 1.0));
-    } else if (calendar.holiday[lead] == 0) {
-      weight *= opening;
-    }
+    const double weight = WeightAt(lead, calendar, difference);
     forecast.blended[lead] += weight * difference;
-    forecast.spread[lead] += weight * opening * (spread - forecast.spread[lead]);
+    forecast.spread[lead] += weight * opening * (calendar.spreads[lead] - forecast.spread[lead]);
   }
 }
 

@@ -37,8 +37,9 @@ class CalendarGate {
     void Transfer(Archive& archive);
   };
 
-  // From 0 to 1.
+  // Both are from 0 to 1.
   double Opening() const;
+  double WeightAt(size_t lead, const CalendarForecast& calendar, double difference) const;
   bool OddToday() const { return degree_today_ == 1 && 2 * nearer_today_ < total_today_; }
   double WeightOfToday() const { return OddToday() && !odd_day_end_ ? 0 : degree_today_; }
   double NearerToday() const { return total_today_ > 0 ? WeightOfToday() * nearer_today_ / total_today_ : 0; }
