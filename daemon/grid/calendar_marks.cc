@@ -44,6 +44,11 @@ std::optional<CalendarStep> MarksOfSpans(const GridPlan& plan) {
   return marks && (marks->day_of_month || plan.zone != TimeZone()) ? marks : std::nullopt;
 }
 
+bool AreSameMonths(const GridPlan& rough, const GridPlan& months) {
+  return rough.placement == Placement::kLocked && months.placement == Placement::kLocked &&
+         months.step_ns % kMeanMonthNs == 0 && std::abs(rough.step_ns - months.step_ns) <= kDayNs;
+}
+
 int64_t SpanNumber(const CalendarStep& marks, int64_t time_ns) {
   const LocalTime local(marks.zone, time_ns);
   return FloorDivided(marks.day_of_month ? local.month : local.date, marks.count);

@@ -12,6 +12,10 @@ namespace takens {
 // Spans start at local midnight, and those of months on the first.
 std::optional<CalendarStep> MarksOfSpans(const GridPlan& plan);
 
+// Whether `rough` had a slot for each of a monthly sensor's readings too, at a step that was only near
+// theirs.
+bool AreSameMonths(const GridPlan& rough, const GridPlan& months);
+
 // Counts the spans since the one that holds 1 January 1970.
 int64_t SpanNumber(const CalendarStep& marks, int64_t time_ns);
 int64_t SpanStart(const CalendarStep& marks, int64_t number);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "grid/calendar_marks.h"
+
 namespace takens {
 namespace {
 
@@ -192,6 +194,7 @@ void Slotter::Replan(int64_t time_ns, bool by_sensor, SlotSink& sink) {
   if (clock_) {
     regridding.old_step_ns = static_cast<double>(clock_->plan().step_ns);
     regridding.shift_ns = Between(clock_->TimeOf(0), next.TimeOf(0)) + (by_sensor ? slip_ns_ : 0);
+    if (!by_sensor && AreSameMonths(clock_->plan(), plan)) regridding.old_step_ns = regridding.new_step_ns;
     if (plan.step_ns == clock_->plan().step_ns && plan.zone != clock_->plan().zone) {
       // Each slot keeps its date.
       regridding.shift_ns = std::round(regridding.shift_ns / regridding.new_step_ns) * regridding.new_step_ns;

@@ -112,6 +112,15 @@ TEST(CalendarSteps, GatheredDaysKeepTheirDatesInAnotherZone) {
   }
 }
 
+TEST(CalendarSteps, MonthsThatHadARoughStepKeepEveryReading) {
+  Rig rig({.horizon = {2}, .step_ns = kMeanMonthNs - 5 * kMinuteNs}, Training::kByJobs);
+  const CalendarStep months{.day_of_month = 1};
+  std::vector<double> readings;
+  for (int i = 0; i < 60; ++i) rig.Add(readings.emplace_back(Noise(i)), months.After(At("2015-01-01"), i));
+  rig.stream.Configure({.horizon = {2}, .step_ns = kMeanMonthNs}, rig.events);
+  EXPECT_EQ(rig.stream.LatestValues(rig.stream.history().size()), readings);
+}
+
 TEST(CalendarSteps, AQuarterGathersFromItsFirstDay) {
   TimedRig rig({.horizon = {2}, .step_ns = ParseDuration("3mo")}, At("2019-02-10"), kDayNs,
                Training::kByJobs);
