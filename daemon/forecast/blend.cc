@@ -15,6 +15,11 @@ namespace {
 constexpr double kShortestMemory = 4;
 constexpr double kLongestMemory = 150;
 constexpr double kStepsPerMemory = 25;
+// A record is outdated if the blend's squared error in it is so many times a model's recent peak. It then
+// keeps this share with each origin.
+constexpr double kOutdatedRatio = 10;
+constexpr double kOutdatedKept = 0.01;
+constexpr double kPeakMemory = 4;
 constexpr double kAbsentError = 1.04;  // Booked to a model that did not answer, over the blend's error.
 constexpr double kMostDivisor =
     2.5;  // The blend's error counts in the divisor up to this many typical errors,
@@ -59,12 +64,13 @@ double Trace(std::span<const double> matrix, size_t size) {
 
 Blend::Blend(ModelKinds kinds, size_t horizon, bool squared_error)
     : kinds_(kinds),
-      prior_(FindModel(kinds, &ModelTraits::prior)),
+      prior_(squared_error ? kinds.size() : FindModel(kinds, &ModelTraits::prior)),
       squared_error_(squared_error),
       groups_(horizon),
       products_(groups_.size() * models() * models()),
       evidence_(groups_.size()),
       priors_evidence_(groups_.size()),
+      recent_peaks_(groups_.size() * models()),
       pooled_(products_.size()),
       weights_(groups_.size() * models()),
       specialists_(kinds, horizon) {
@@ -122,6 +128,11 @@ void Blend::Learn(const EnsembleForecast& forecast, const Outcomes& outcomes) {
     for (size_t i = 0; i < products.size(); ++i) products[i] = keep * products[i] + share * sums[i];
     evidence_[group] = keep * evidence_[group] + share * arrived;
     priors_evidence_[group] = keep * priors_evidence_[group] + share * from_prior;
+    if (const double all = Trace({sums.data(), products.size()}, count); all > 0) {
+      for (size_t m = 0; double& peak : PartOf(recent_peaks_, group, count))
+        peak = std::max((1 - share * arrived / kPeakMemory) * peak, sums[m++ * (count + 1)] / all);
+      if (Outdated(group)) Discount(group, std::pow(kOutdatedKept, share * arrived));
+    }
   });
 }
 
@@ -139,6 +150,20 @@ void Blend::Reweigh(ModelSet present) {
     Minimise(group, present, kWarmSweeps, PartOf(weights_, group, models()));
   }
   UpdateServed();
+}
+
+// Once a model has become far more exact than the blend's record, the old errors hide that it is best.
+bool Blend::Outdated(size_t group) const {
+  const std::span<const double> products = PartOf(products_, group, models() * models());
+  const std::span<const double> weights = PartOf(weights_, group, models());
+  double recorded = 0;  // w' C w.
+  for (size_t m = 0; m < models(); ++m) {
+    if (weights[m] > 0)
+      recorded +=
+          weights[m] * std::inner_product(weights.begin(), weights.end(), &products[m * models()], 0.0);
+  }
+  return recorded > kOutdatedRatio * std::ranges::min(PartOf(recent_peaks_, group, models())) *
+                        Trace(products, models());
 }
 
 double Blend::Youth(size_t group) const {
@@ -236,9 +261,13 @@ void Blend::ResetProducts(size_t model) {
 }
 
 void Blend::Discount(double factor) {
-  for (double& product : products_) product *= factor;
-  for (double& evidence : evidence_) evidence *= factor;
-  for (double& evidence : priors_evidence_) evidence *= factor;
+  for (size_t group = 0; group < groups_.size(); ++group) Discount(group, factor);
+}
+
+void Blend::Discount(size_t group, double factor) {
+  for (double& product : PartOf(products_, group, models() * models())) product *= factor;
+  evidence_[group] *= factor;
+  priors_evidence_[group] *= factor;
 }
 
 void Blend::Transfer(Archive& archive) {
@@ -246,7 +275,8 @@ void Blend::Transfer(Archive& archive) {
   std::vector<uint8_t> present(models());
   for (size_t m = 0; m < models(); ++m) present[m] = present_[m] ? 1 : 0;
   archive(2, products_)(3, std::span(evidence_))(4, pooled_)(5, weights_)(6, specialists_)(7, present);
-  archive(8, age_)(9, std::span(priors_evidence_));
+  if (archive.loading()) recent_peaks_.assign(groups_.size() * axis.saved_size(), 0);
+  archive(8, age_)(9, std::span(priors_evidence_))(10, recent_peaks_);
   if (!archive.loading()) return;
 
   for (std::vector<double>* matrices : {&products_, &pooled_}) {
@@ -254,6 +284,7 @@ void Blend::Transfer(Archive& archive) {
     axis.Reindex(*matrices, groups_.size(), models());
   }
   axis.Reindex(weights_, groups_.size(), 1);
+  axis.Reindex(recent_peaks_, groups_.size(), 1);
   axis.Reindex(present, 1, 1);
   archive.Require(std::ranges::all_of(weights_, [](double weight) { return weight >= 0 && weight <= 1; }),
                   "the blend's weights are invalid");

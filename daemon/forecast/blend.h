@@ -20,7 +20,8 @@ namespace takens {
 // That holds only as far as the prior has been scored: one that has rested is a newcomer like any other.
 class Blend {
  public:
-  // With `squared_error` the divisor is left out, and the blend aims at the mean.
+  // With `squared_error` the divisor is left out, and the blend aims at the mean. The prior, which forecasts
+  // medians, is then a model like any other.
   Blend(ModelKinds kinds, size_t horizon, bool squared_error = false);
 
   const LeadGroups& groups() const { return groups_; }
@@ -51,6 +52,8 @@ class Blend {
   double Youth(size_t group) const;
   // The share of the evidence in which the prior answered.
   double PriorsPart(size_t group) const;
+  bool Outdated(size_t group) const;
+  void Discount(size_t group, double factor);
   void ResetProducts(size_t model);
   void Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const;
   // Drops each weight that is under its least share of the heaviest, and makes the rest sum to 1.
@@ -66,6 +69,8 @@ class Blend {
   std::vector<double> products_;  // C.
   std::vector<double> evidence_;  // The discounted number of origins behind it.
   std::vector<double> priors_evidence_;
+  std::vector<double>
+      recent_peaks_;            // The largest of each model's latest squared errors, over all the models'.
   std::vector<double> pooled_;  // C, normalised, and leaning on the group before.
   std::vector<double> weights_;
   SpecialistSelector specialists_;

@@ -1,7 +1,7 @@
 takens_library(models
   SOURCES
     analogues.cc catalogue.cc cycles.cc determinism.cc embedding.cc model.cc perceptron.cc series.cc spread_curve.cc
-    prior/prior.cc naive/last_season.cc naive/last_value.cc naive/running_median.cc
+    prior/context_span.cc prior/prior.cc naive/last_season.cc naive/last_value.cc naive/running_median.cc
     direct/cycle_profile.cc direct/direct_mlp.cc direct/direct_model.cc direct/direct_ridge.cc
     direct/direct_ridge_trainer.cc direct/long_window.cc direct/stretched_series.cc direct/window_examples.cc
     iterated/autoregression.cc iterated/iterated_mlp.cc iterated/iterated_ridge.cc iterated/linear_run.cc

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "models/prior/context_span.h"
 #include "numerics/prior/prior.h"
 #include "numerics/window_search.h"
 
@@ -39,15 +40,8 @@ struct ForecastCache {
 
   // The prior's (prior/prior.h).
   struct Outlook {
-    struct Span {
-      uint64_t first = 0;
-      uint64_t end = 0;
-
-      bool operator==(const Span&) const = default;
-    };
-
-    Span span;            // The slots that it was made from.
-    bool varies = false;  // If they are all equal, there is none.
+    ContextSpan span;
+    bool varies = false;  // There is none if its values are all equal, or too few.
     numerics::prior::Outlook outlook;
   };
 

@@ -14,7 +14,7 @@ struct Fitting {
   int most_order;
 };
 constexpr std::array<Fitting, 2> kFittings = {
-    {{512, 64}, {160, 16}}};  // Of the values, and of their changes.
+    {{512, kMostOrder}, {160, 16}}};  // Of the values, and of their changes.
 constexpr int kValuesPerOrder = 3;
 constexpr size_t kShownReflections = 4;
 constexpr std::array kBlockWidths = {1, 1, 1, 1, 2, 2, 2, 2, 4, 4, 4, 8, 8, 8, 16, 16, 32, 32, 64, 128};

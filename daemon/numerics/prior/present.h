@@ -26,7 +26,6 @@ class Present {
   Leads NextLeads();
 
  private:
-  static constexpr int kMostOrder = 64;  // Of a predictor.
   static constexpr int kLevels = kBaselines - 2;
 
   Floats<kBlock> UnitsFrom(int lead) const;

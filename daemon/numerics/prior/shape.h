@@ -5,9 +5,10 @@
 namespace takens::numerics::prior {
 
 inline constexpr int kLongestContext = 2048;
-inline constexpr int kRecent = 16;   // The latest values, against which a forecast checks the templates.
-inline constexpr int kMostAge = 16;  // An outlook serves for fewer steps than this.
-inline constexpr int kBlock = 32;    // Slots and leads are computed so many at a time.
+inline constexpr int kRecent = 16;     // The latest values, against which a forecast checks the templates.
+inline constexpr int kMostOrder = 64;  // Of a linear predictor. A forecast reads no more values than this.
+inline constexpr int kMostAge = 16;    // An outlook serves for fewer steps than this.
+inline constexpr int kBlock = 32;      // Slots and leads are computed so many at a time.
 inline constexpr int kCandidates = 48;
 inline constexpr int kHeads = 6;
 

@@ -70,9 +70,9 @@ TEST(Blend, ThePriorLeadsUntilAnotherHasLongDoneBetterOrDoesFarBetter) {
     return blend.MeanWeight(2);
   };
   EXPECT_EQ(priors_weight(0, 0.5), 1);
-  EXPECT_GT(priors_weight(30, 0.5), 0.5);
+  EXPECT_GT(priors_weight(15, 0.5), 0.5);
   EXPECT_LT(priors_weight(3000, 0.5), 0.35);
-  EXPECT_LT(priors_weight(30, 0.01), 0.05);
+  EXPECT_LT(priors_weight(15, 0.01), 0.05);
 }
 
 TEST(Blend, APriorThatJoinsAYoungStreamLateIsNotServedUntilItHasBeenScored) {
@@ -85,6 +85,13 @@ TEST(Blend, APriorThatJoinsAYoungStreamLateIsNotServedUntilItHasBeenScored) {
   after.Reweigh(ModelSet().set());
   EXPECT_EQ(after.MeanWeight(2), 0);
   EXPECT_NEAR(after.PriorReliance(0), 0, 1e-9);
+}
+
+TEST(Blend, OldLargeErrorsDoNotHideWhichOfTwoNearlyExactModelsIsBetter) {
+  Blend blend(kFour, 1);
+  Teach(blend, 0, 1000, {10, 10, 1, 1});
+  Teach(blend, 1000, 1100, {10, 10, 1e-3, 1e-5});
+  EXPECT_GT(blend.MeanWeight(3), 0.95);
 }
 
 class Specialists : public testing::Test {

@@ -61,7 +61,7 @@ constexpr uint32_t kNeighbours = 6;
 
 class Evolution : public testing::Test {
  protected:
-  static constexpr int64_t kSteps = 800;
+  static constexpr int64_t kSteps = 2400;
 
   Evolution() {
     saved.RunTimed(NoisyWave, 0, kSteps);
