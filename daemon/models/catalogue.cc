@@ -7,6 +7,7 @@
 #include "models/iterated/autoregression.h"
 #include "models/iterated/iterated_mlp.h"
 #include "models/iterated/iterated_ridge.h"
+#include "models/iterated/local_kriging.h"
 #include "models/iterated/polynomial_ridge.h"
 #include "models/iterated/reservoir_ridge.h"
 #include "models/model_kind.h"
@@ -18,7 +19,7 @@
 
 namespace takens {
 
-// Ids up to 16 have been given out.
+// Ids up to 17 have been given out.
 ModelKinds BuiltInCatalogue(Method method) {
   static constexpr ModelKind kLast =
       KindOf<LastValue>(1, 1, "last", {.needs_no_fit = true, .naive = true, .fallback = true});
@@ -34,6 +35,8 @@ ModelKinds BuiltInCatalogue(Method method) {
   constexpr ModelTraits kSpecialist{.nonlinear = true, .costly = true, .slow = true, .specialist = true};
   constexpr ModelTraits kSearcher{
       .nonlinear = true, .costly = true, .slow = true, .specialist = true, .searches = true};
+  constexpr ModelTraits kInterpolator{
+      .nonlinear = true, .costly = true, .slow = true, .specialist = true, .interpolates = true};
   static constexpr ModelKind kAuto[] = {
       kLast,
       kMedian,
@@ -47,6 +50,7 @@ ModelKinds BuiltInCatalogue(Method method) {
                           &IteratedMlp::TrainIfNonlinear),
       KindOf<ReservoirRidge>(9, 1, "reservoir", kSpecialist),
       KindOf<PolynomialRidge>(16, 1, "polynomial", kSpecialist, &PolynomialRidge::TrainIfNearlyExact),
+      KindOf<LocalKriging>(17, 1, "kriging", kInterpolator),
       KindOf<Dynamics>(10, 1, "dynamics", kSearcher),
       KindOf<CalendarModel>(14, 1, "calendar", {.needs_no_fit = true, .needs_calendar = true}),
   };

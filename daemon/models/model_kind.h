@@ -20,6 +20,7 @@ struct ModelTraits {
   bool slow = false;  // Its forecasts are costly too, so it serves only with a large share of the weight.
   bool specialist = false;  // For deterministic signals, which it may forecast alone.
   bool searches = false;    // Its fit carries a search on from one refit to the next, which may yet succeed.
+  bool interpolates = false;  // Between the examples that it keeps, so it gains most as the history grows.
   // It needs no fit, and serves only once the stream's calendar has an outlook. It comes last in a catalogue.
   bool needs_calendar = false;
 };

@@ -1,8 +1,8 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 set(sources
-  least_squares.cc level.cc linear_prediction.cc multi_ridge.cc network.cc polynomial.cc reservoir.cc state_space.cc
-  vectors.cc window_search.cc
+  kriging_map.cc least_squares.cc level.cc linear_prediction.cc multi_ridge.cc network.cc point_index.cc polynomial.cc
+  reservoir.cc state_space.cc vectors.cc window_search.cc
   prior/candidates.cc prior/context_features.cc prior/forecast.cc prior/lag_features.cc prior/lag_scan.cc prior/outlook.cc
   prior/present.cc prior/weights.cc)
 
