@@ -21,7 +21,8 @@ class Participation {
 
   // At each origin.
   void NoteWeight(const ModelTraits& traits, double weight) {
-    if (traits.slow && !resting()) usage_ += (weight - usage_) / kUsageMemory;
+    if (traits.slow && !resting())
+      usage_ += (weight - usage_) / (traits.specialist ? kSpecialistUsageMemory : kUsageMemory);
   }
 
   // A new fit gets a trial, unless it has had one in a hindcast.
@@ -31,13 +32,16 @@ class Participation {
 
   // At each refit: whether the model joins it.
   bool JoinsRefit(const ModelTraits& traits, bool fitted, double weight) {
-    if (fitted && weight >= (traits.specialist ? kLeastSpecialistWeight : kLeastWeight)) {
+    if (fitted && weight >= (traits.searches     ? kLeastSearchWeight
+                             : traits.specialist ? kLeastSpecialistWeight
+                                                 : kLeastWeight)) {
       failures_ = refits_left_ = 0;
       next_suspension_ = 1;
     } else if (state_ == State::kServing &&
                (!fitted || ++failures_ >= (next_suspension_ == 1 ? kFirstChances : kLaterChances))) {
       refits_left_ = next_suspension_;
-      next_suspension_ = std::min(kSuspensionGrowth * next_suspension_, kLongestSuspension);
+      next_suspension_ = std::min(kSuspensionGrowth * next_suspension_,
+                                  traits.interpolates ? kShortSuspension : kLongestSuspension);
       failures_ = 0;
     }
     state_ = refits_left_ == 0 ? State::kServing : State::kSuspended;
@@ -54,14 +58,20 @@ class Participation {
 
   // All tuned.
   static constexpr double kUsageMemory = 48;  // In origins. The counts below are of refits.
+  // A specialist may win only at long leads, whose outcomes come late.
+  static constexpr double kSpecialistUsageMemory = 128;
   static constexpr double kTrialUsage = 0.3;
   static constexpr double kLeastUsage = 0.075;
   static constexpr double kLeastWeight = 0.06;
-  static constexpr double kLeastSpecialistWeight = 0.45;
+  // Specialists share out the groups of leads, and the one that lasts longest may hold only two of them.
+  static constexpr double kLeastSpecialistWeight = 0.15;
+  static constexpr double kLeastSearchWeight = 0.45;
   static constexpr uint32_t kFirstChances = 3;
   static constexpr uint32_t kLaterChances = 2;  // Once it has been suspended before.
   static constexpr uint32_t kSuspensionGrowth = 3;
   static constexpr uint32_t kLongestSuspension = 9;
+  static constexpr uint32_t kShortSuspension =
+      3;  // The longest for a model that a longer history may put ahead.
 
   State state_ = State::kSuspended;  // A new model is at the end of a suspension.
   double usage_ = kTrialUsage;       // The running mean of its weight.

@@ -9,12 +9,15 @@ namespace {
 
 // All tuned. Errors are compared with those of the best model that is no specialist.
 constexpr double kSpecialistMemory = 48;  // In origins.
+// A duel remembers so many more for each lead, since long forecasts overlap and share their luck.
+constexpr double kDuelMemoryPerLead = 3;
 constexpr double kFewestOrigins = 2;
 constexpr double kErrorToTakeLead = 0.5;
 constexpr double kErrorToKeepLead = 0.85;  // From the group before,
 constexpr double kLuckOfRivals = 2;     // plus this over the origins, since among few a rival is often lucky.
-constexpr double kEdgeKept = 0.8;       // Between two specialists, from the group before.
-constexpr double kOriginsToTrust = 16;  // With so many, a group's own edge counts half.
+constexpr double kOriginsToTrust = 16;  // With so many, a group's own outcomes count half.
+constexpr double kLogGainKept = 0.3;    // From the group before.
+constexpr double kMostErrorRatio = 20;  // One outcome's ratio of errors counts up to this, either way.
 // Booked to a model that did not answer. It is only just beaten, so it can soon overturn that.
 constexpr double kAbsentRivalError = 2.1;
 
@@ -26,6 +29,8 @@ SpecialistSelector::SpecialistSelector(ModelKinds kinds, size_t horizon) : kinds
   }
   evidence_.resize(specialists_.size() * groups_.size());
   duels_.resize(evidence_.size() * specialists_.size());
+  duel_evidence_.resize(duels_.size());
+  log_gains_.resize(evidence_.size());
   leads_.resize(evidence_.size());
   errors_.resize(evidence_.size() * kinds.size());
 }
@@ -36,22 +41,36 @@ std::optional<size_t> SpecialistSelector::Leader(size_t group, ModelSet answerin
     if (leads_[Row(s, group)] != 0 && answering[specialists_[s]] && !(leader && Beats(*leader, s, group)))
       leader = s;
   }
-  return leader ? std::optional(specialists_[*leader]) : std::nullopt;
+  if (!leader) return std::nullopt;
+  // One that beats the leader needs no margin of its own over the other models.
+  for (size_t s = 0; s < specialists_.size(); ++s) {
+    const size_t row = Row(s, group);
+    if (leads_[row] == 0 && evidence_[row] >= kFewestOrigins && answering[specialists_[s]] &&
+        Beats(s, *leader, group))
+      leader = s;
+  }
+  return specialists_[*leader];
 }
 
-// By the logarithm of their errors' ratio, here and at shorter leads, where outcomes are less a matter of
-// luck. A forecast that changes hands along the way goes astray as soon as either model does.
+// By the difference of their errors, here and at shorter leads, since a forecast that changes hands along the
+// way goes astray as soon as either model does. A ratio would let digits at the first leads outweigh a run
+// that is soon lost.
 bool SpecialistSelector::Beats(size_t specialist, size_t rival, size_t group) const {
-  const auto error = [&](size_t own, size_t other, size_t at) {
-    return duels_[Row(own, at) * specialists_.size() + other] + kTiny;
-  };
   double edge = 0;
   for (size_t at = 0; at <= group; ++at) {
-    const double origins = std::min(evidence_[Row(specialist, at)], evidence_[Row(rival, at)]);
-    const double trust = origins / (origins + kOriginsToTrust);
-    edge = kEdgeKept * edge + trust * std::log(error(rival, specialist, at) / error(specialist, rival, at));
+    const double origins = duel_evidence_[Duel(specialist, rival, at)];
+    edge += (duels_[Duel(rival, specialist, at)] - duels_[Duel(specialist, rival, at)]) /
+            (origins + kOriginsToTrust);
   }
   return edge > 0;
+}
+
+size_t SpecialistSelector::BestOrdinary(size_t row) const {
+  size_t best = kinds_.size();
+  for (size_t m = 0; m < kinds_.size(); ++m) {
+    if (!kinds_[m].traits.specialist && (best == kinds_.size() || Error(row, m) < Error(row, best))) best = m;
+  }
+  return best;
 }
 
 void SpecialistSelector::Learn(const EnsembleForecast& forecast, const Outcomes& outcomes) {
@@ -62,6 +81,9 @@ void SpecialistSelector::Learn(const EnsembleForecast& forecast, const Outcomes&
       const size_t row = Row(s, group);
       const double share = 1.0 / groups_.width(group);
       const double keep = 1 - share / kSpecialistMemory;
+      const double duel_keep =
+          1 - share / (kSpecialistMemory + kDuelMemoryPerLead * LeadGroups::first(group));
+      const size_t ordinary = BestOrdinary(row);
       for (size_t lead = first; lead < end; ++lead) {
         const double outcome = outcomes.at(lead);
         if (std::isnan(outcome)) continue;
@@ -72,9 +94,15 @@ void SpecialistSelector::Learn(const EnsembleForecast& forecast, const Outcomes&
                 share * (lead < forecast.answered[m] ? error(m) : kAbsentRivalError * error(model));
         }
         for (size_t rival = 0; rival < specialists_.size(); ++rival) {
-          double& sum = duels_[row * specialists_.size() + rival];
-          if (lead < forecast.answered[specialists_[rival]]) sum = keep * sum + share * error(model);
+          if (rival == s || lead >= forecast.answered[specialists_[rival]]) continue;
+          const size_t duel = Duel(s, rival, group);
+          duels_[duel] = duel_keep * duels_[duel] + share * error(model);
+          duel_evidence_[duel] = duel_keep * duel_evidence_[duel] + share;
         }
+        const double gain =
+            lead < forecast.answered[ordinary] ? (error(ordinary) + kTiny) / (error(model) + kTiny) : 1;
+        log_gains_[row] =
+            keep * log_gains_[row] + share * std::log(std::clamp(gain, 1 / kMostErrorRatio, kMostErrorRatio));
         evidence_[row] = keep * evidence_[row] + share;
       }
     });
@@ -83,6 +111,7 @@ void SpecialistSelector::Learn(const EnsembleForecast& forecast, const Outcomes&
 
 void SpecialistSelector::Refresh() {
   for (size_t s = 0; s < specialists_.size(); ++s) {
+    double log_gain = 0;
     for (size_t group = 0; group < groups_.size(); ++group) {
       const size_t row = Row(s, group);
       const bool led_before = group > 0 && leads_[row - 1] != 0;
@@ -90,12 +119,11 @@ void SpecialistSelector::Refresh() {
         if (led_before) leads_[row] = 1;
         continue;
       }
-      double best_rival = INFINITY;
-      for (size_t m = 0; m < kinds_.size(); ++m) {
-        if (!kinds_[m].traits.specialist) best_rival = std::min(best_rival, Error(row, m));
-      }
+      log_gain = kLogGainKept * log_gain + log_gains_[row] / (evidence_[row] + kOriginsToTrust);
       const double bar = led_before ? kErrorToKeepLead + kLuckOfRivals / evidence_[row] : kErrorToTakeLead;
-      leads_[row] = Error(row, specialists_[s]) < bar * best_rival ? 1 : 0;
+      const bool errs_less = Error(row, specialists_[s]) < bar * Error(row, BestOrdinary(row));
+      // Once some runs are lost, their errors hide how close the others still are.
+      leads_[row] = errs_less || (led_before && log_gain > 0) ? 1 : 0;
     }
   }
 }
@@ -104,19 +132,35 @@ void SpecialistSelector::ResetScores(size_t model) {
   const size_t s = std::ranges::find(specialists_, model) - specialists_.begin();
   if (s == specialists_.size()) return;
   std::fill_n(&errors_[Row(s, 0) * kinds_.size()], groups_.size() * kinds_.size(), 0);
-  std::ranges::fill(duels_, 0);
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    for (size_t rival = 0; rival < specialists_.size(); ++rival) {
+      for (const size_t duel : {Duel(s, rival, group), Duel(rival, s, group)})
+        duels_[duel] = duel_evidence_[duel] = 0;
+    }
+  }
+  std::fill_n(&log_gains_[Row(s, 0)], groups_.size(), 0);
   std::fill_n(&evidence_[Row(s, 0)], groups_.size(), 0);
 }
 
 void SpecialistSelector::Transfer(Archive& archive) {
   const ModelAxis specialists(archive, 1, kinds_, &ModelTraits::specialist);
   const ModelAxis models(archive, 2, kinds_);
-  archive(3, errors_)(4, evidence_)(5, leads_)(6, duels_);
+  archive(3, errors_)(4, evidence_)(5, leads_)(6, duels_)(7, log_gains_)(8, duel_evidence_);
   if (!archive.loading()) return;
+  // Earlier versions kept neither.
+  if (!archive.Has(7)) log_gains_.assign(evidence_.size(), 0);
+  if (!archive.Has(8)) {
+    duel_evidence_.clear();
+    for (const double origins : evidence_)
+      duel_evidence_.insert(duel_evidence_.end(), specialists.saved_size(), origins);
+  }
+  specialists.Reindex(log_gains_, 1, groups_.size());
   models.Reindex(errors_, specialists.saved_size() * groups_.size(), 1);
   specialists.Reindex(errors_, 1, groups_.size() * kinds_.size());
-  specialists.Reindex(duels_, specialists.saved_size() * groups_.size(), 1);
-  specialists.Reindex(duels_, 1, groups_.size() * specialists_.size());
+  for (std::vector<double>* duels : {&duels_, &duel_evidence_}) {
+    specialists.Reindex(*duels, specialists.saved_size() * groups_.size(), 1);
+    specialists.Reindex(*duels, 1, groups_.size() * specialists_.size());
+  }
   specialists.Reindex(evidence_, 1, groups_.size());
   specialists.Reindex(leads_, 1, groups_.size());
   // A new model has never answered.
