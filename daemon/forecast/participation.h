@@ -19,6 +19,9 @@ class Participation {
   // Whether a fitted model had enough weight at the latest refit.
   bool earning() const { return state_ == State::kServing && failures_ == 0 && next_suspension_ == 1; }
 
+  // What it had at the refit now under way, or 0 if it had no fit.
+  double refit_weight() const { return refit_weight_; }
+
   // At each origin.
   void NoteWeight(const ModelTraits& traits, double weight) {
     if (traits.slow && !resting())
@@ -32,9 +35,8 @@ class Participation {
 
   // At each refit: whether the model joins it.
   bool JoinsRefit(const ModelTraits& traits, bool fitted, double weight) {
-    if (fitted && weight >= (traits.searches     ? kLeastSearchWeight
-                             : traits.specialist ? kLeastSpecialistWeight
-                                                 : kLeastWeight)) {
+    refit_weight_ = fitted ? weight : 0;
+    if (fitted && weight >= LeastWeight(traits)) {
       failures_ = refits_left_ = 0;
       next_suspension_ = 1;
     } else if (state_ == State::kServing &&
@@ -73,11 +75,17 @@ class Participation {
   static constexpr uint32_t kShortSuspension =
       3;  // The longest for a model that a longer history may put ahead.
 
+  static double LeastWeight(const ModelTraits& traits) {
+    if (traits.searches) return kLeastSearchWeight;
+    return traits.specialist ? kLeastSpecialistWeight : kLeastWeight;
+  }
+
   State state_ = State::kSuspended;  // A new model is at the end of a suspension.
   double usage_ = kTrialUsage;       // The running mean of its weight.
   uint32_t failures_ = 0;
   uint32_t refits_left_ = 0;
   uint32_t next_suspension_ = 1;
+  double refit_weight_ = 0;  // Not saved, since each refit sets it afresh.
 };
 
 }  // namespace takens

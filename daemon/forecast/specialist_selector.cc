@@ -16,7 +16,7 @@ constexpr double kErrorToTakeLead = 0.5;
 constexpr double kErrorToKeepLead = 0.85;  // From the group before,
 constexpr double kLuckOfRivals = 2;     // plus this over the origins, since among few a rival is often lucky.
 constexpr double kOriginsToTrust = 16;  // With so many, a group's own outcomes count half.
-constexpr double kLogGainKept = 0.3;    // From the group before.
+constexpr double kLogGainKept = 0.5;    // Of the group before, as a first guess.
 constexpr double kMostErrorRatio = 20;  // One outcome's ratio of errors counts up to this, either way.
 // Booked to a model that did not answer. It is only just beaten, so it can soon overturn that.
 constexpr double kAbsentRivalError = 2.1;
@@ -119,7 +119,8 @@ void SpecialistSelector::Refresh() {
         if (led_before) leads_[row] = 1;
         continue;
       }
-      log_gain = kLogGainKept * log_gain + log_gains_[row] / (evidence_[row] + kOriginsToTrust);
+      log_gain =
+          (log_gains_[row] + kOriginsToTrust * kLogGainKept * log_gain) / (evidence_[row] + kOriginsToTrust);
       const double bar = led_before ? kErrorToKeepLead + kLuckOfRivals / evidence_[row] : kErrorToTakeLead;
       const bool errs_less = Error(row, specialists_[s]) < bar * Error(row, BestOrdinary(row));
       // Once some runs are lost, their errors hide how close the others still are.

@@ -11,7 +11,7 @@ namespace takens {
 // Watches the models of deterministic dynamics, which can be better than the rest by orders of magnitude.
 // Averaging such a model with others only spoils it, and a mean of diverging trajectories is not a
 // trajectory. So once one clearly leads at some group of leads it takes all the weight there, and at longer
-// leads until it falls behind.
+// leads until it falls behind both in mean error and in typical error.
 class SpecialistSelector {
  public:
   SpecialistSelector(ModelKinds kinds, size_t horizon);

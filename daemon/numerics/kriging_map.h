@@ -2,8 +2,8 @@
 
 // The map from a window of a series to its next few values, interpolated between the most similar earlier
 // windows by ordinary kriging: Gaussian-process regression with an unknown local mean. The kernel takes its
-// scale from the neighbours' distance, so the map is as fine in a rare burst as its examples allow, and as
-// fine elsewhere as theirs do. Values are standardised.
+// scale from the neighbours' distance, so it is wide in a rare burst and narrow where examples abound.
+// Values are standardised.
 
 #include <span>
 #include <vector>

@@ -21,9 +21,12 @@ constexpr double kRunLengthFactor =
     3;  // Runs end once they are lost, so they may be this much longer than usual.
 constexpr double kMostKrigingError = 0.8;  // Over a linear model's, across most of a turn,
 constexpr double kHopelessError = 1;       // and before the settings have been searched.
+constexpr double kMostFirstError = 0.05;   // One step ahead, unless the signal is plainly nonlinear.
 constexpr double kLostRunError = 1;        // Booked at each lead after a run is lost.
 constexpr double kReachPerValidStep = 5;   // Hardly any run lasts longer.
+constexpr float kMostSavedExample = 1e6;   // A sanity bound.
 
+// Standardised, with NaN wherever nothing was observed.
 std::vector<float> Examples(const Series& series) {
   std::vector<float> values(series.size());
   for (size_t i = 0; i < values.size(); ++i) values[i] = series.standard().From(series.Target(i));
@@ -49,16 +52,19 @@ Fit LocalKriging::Train(const FitRequest& request) {
   const size_t leads = FreeRunScore::Leads(kRunLengthFactor * test.time, series.typical_run());
   const std::vector<size_t> origins = series.Origins(longest, leads, 0, kKrigingRuns);
   if (origins.empty()) return nullptr;
-  Trial best = Try(model->map_, model->nugget_, origins, leads);
+  const std::vector<double> inputs = series.Standardised();
+  Trial best = Try(model->map_, model->nugget_, inputs, origins, leads);
   const auto beats_linear = [&](double factor) {
     const auto errors = std::span(best.errors).first(std::min(test.leads, leads));
     return std::reduce(errors.begin(), errors.end()) / errors.size() * series.standard().scale <
            factor * test.linear_error;
   };
   if (!earlier && !beats_linear(kHopelessError)) return nullptr;
+  // A noisy daily cycle beats a short linear model too, and the direct models forecast it better.
+  if (!test.nonlinear && best.errors[0] > kMostFirstError) return nullptr;
 
   const auto improves = [&](const numerics::KrigingMap& map, double nugget) {
-    Trial trial = Try(map, nugget, origins, leads);
+    Trial trial = Try(map, nugget, inputs, origins, leads);
     if (trial.loss >= best.loss) return false;
     best = std::move(trial);
     return true;
@@ -97,7 +103,8 @@ Fit LocalKriging::Train(const FitRequest& request) {
 }
 
 LocalKriging::Trial LocalKriging::Try(const numerics::KrigingMap& map, double nugget,
-                                      std::span<const size_t> origins, size_t leads) {
+                                      std::span<const double> inputs, std::span<const size_t> origins,
+                                      size_t leads) {
   const size_t window = map.window();
   Trial trial{.errors = std::vector<double>(leads)};
   FreeRunScore score(kLeastScoredError);
@@ -105,7 +112,7 @@ LocalKriging::Trial LocalKriging::Try(const numerics::KrigingMap& map, double nu
   std::vector<double> truth(leads);
   const std::span<double> run = std::span(path).subspan(window);
   for (const size_t origin : origins) {
-    std::ranges::copy(map.values().subspan(origin - window, window), path.begin());
+    std::ranges::copy(inputs.subspan(origin - window, window), path.begin());
     std::ranges::copy(map.values().subspan(origin, leads), truth.begin());
     size_t made = 0;
     for (bool lost = false; made < leads && !lost;) {
@@ -148,11 +155,11 @@ void LocalKriging::Transfer(Archive& archive) {
   std::vector<float> values(map_.values().begin(), map_.values().end());
   auto window = static_cast<uint32_t>(map_.window());
   archive(1, standard_)(2, values)(3, window)(4, nugget_)(5, reach_)(6, spreads_);
-  archive.Require(window >= kLeastKrigingWindow && window <= kMostKrigingWindow &&
-                      values.size() <= kMostKrigingValues && nugget_ >= kLeastNugget &&
-                      nugget_ <= kMostNugget &&
-                      std::ranges::none_of(values, [](float value) { return std::isinf(value); }),
-                  "a kriging model is invalid");
+  archive.Require(
+      window >= kLeastKrigingWindow && window <= kMostKrigingWindow && values.size() <= kMostKrigingValues &&
+          nugget_ >= kLeastNugget && nugget_ <= kMostNugget &&
+          std::ranges::none_of(values, [](float value) { return std::abs(value) > kMostSavedExample; }),
+      "a kriging model is invalid");
   if (archive.loading()) map_ = {std::move(values), window};
 }
 

@@ -23,8 +23,9 @@ class LocalKriging final : public Model {
     std::vector<double> errors;  // The mean at each lead, in standard deviations.
   };
 
-  static Trial Try(const numerics::KrigingMap& map, double nugget, std::span<const size_t> origins,
-                   size_t leads);
+  // The runs start from `inputs`: the map's values, with their stand-ins.
+  static Trial Try(const numerics::KrigingMap& map, double nugget, std::span<const double> inputs,
+                   std::span<const size_t> origins, size_t leads);
 
   Standard standard_;
   numerics::KrigingMap map_;

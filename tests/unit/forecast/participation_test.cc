@@ -38,5 +38,27 @@ TEST(Participation, ASearchJoinsEveryRefitWhileAnotherSpecialistEarnsWeight) {
   EXPECT_EQ(SearchesWith(WithAFruitlessSearch<false>), std::vector{false});
 }
 
+// The most refits in a row that a model sits out, if it has this weight whenever it is fitted.
+int LongestSuspension(const ModelTraits& traits, double weight) {
+  Participation participation;
+  bool fitted = false;
+  int longest = 0;
+  for (int refit = 0, out = 0; refit < 50; ++refit) {
+    fitted = participation.JoinsRefit(traits, fitted, weight);
+    out = fitted ? 0 : out + 1;
+    longest = std::max(longest, out);
+  }
+  return longest;
+}
+
+TEST(Participation, ASpecialistThatHoldsOnlyTheLongLeadsStays) {
+  EXPECT_EQ(LongestSuspension({.specialist = true}, 0.2), 0);
+}
+
+TEST(Participation, AnInterpolatorIsTriedAgainSooner) {
+  EXPECT_LT(LongestSuspension({.specialist = true, .interpolates = true}, 0),
+            LongestSuspension({.specialist = true}, 0));
+}
+
 }  // namespace
 }  // namespace takens

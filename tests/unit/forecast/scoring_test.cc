@@ -76,8 +76,8 @@ TEST(Blend, ThePriorLeadsUntilAnotherHasLongDoneBetterOrDoesFarBetter) {
 class Specialists : public testing::Test {
  protected:
   // The errors of the first specialist, the plain model and the second specialist, at each of two leads.
-  void Teach(const std::vector<double>& sizes) {
-    for (int i = 0; i < 300; ++i) {
+  void Teach(const std::vector<double>& sizes, int origins = 300) {
+    for (int i = 0; i < origins; ++i) {
       selector.Learn(Erring(++origin, sizes, 2), {kArrived, 0, 0, 2});
       selector.Refresh();
     }
@@ -105,6 +105,38 @@ TEST_F(Specialists, TheBetterOfTwoLeadsWhereverItStandsIfItAnswers) {
   EXPECT_EQ(Leader(0), 0);
   EXPECT_EQ(Leader(1), 2);
   EXPECT_EQ(selector.Leader(0, 0b110), 2);
+}
+
+TEST_F(Specialists, DigitsAtTheFirstLeadDoNotOutweighALostRun) {
+  Teach({1e-9, 0.4, 1, 1, 1e-3, 0.1});
+  EXPECT_EQ(Leader(0), 0);
+  EXPECT_EQ(Leader(1), 2);
+}
+
+TEST_F(Specialists, OneThatBeatsTheLeaderNeedsNoMarginOfItsOwn) {
+  Teach({0.45, 0.8, 1, 1, 0.55, 0.55});
+  EXPECT_EQ(Leader(1), 2);
+}
+
+TEST_F(Specialists, OneKeepsTheLeadWhileManyOfItsRunsStayClose) {
+  for (int i = 0; i < 150; ++i) {
+    Teach({0.1, 0.02, 1, 1, 3, 3}, 1);
+    Teach({0.1, 2.5, 1, 1, 3, 3}, 1);
+  }
+  EXPECT_EQ(Leader(1), 0);
+}
+
+TEST(SpecialistSelector, ANewFitOfOneLeavesTheDuelOfTheOthers) {
+  constexpr ModelKind kKinds[] = {Stub(7, {.specialist = true}), Stub(8, {.specialist = true}),
+                                  Stub(9, {.specialist = true}), kFallback};
+  SpecialistSelector selector(kKinds, 1);
+  for (int origin = 0; origin < 300; ++origin)
+    selector.Learn(Erring(origin, {0.1, 0.3, 2, 1}), {kArrived, 0, 0, 1});
+  selector.ResetScores(2);
+  selector.Refresh();
+  SpecialistSelector loaded(kKinds, 1);
+  Archive::Load(Archive::Save(selector), loaded);
+  EXPECT_EQ(loaded.Leader(0, 0b1111), 0);
 }
 
 TEST(Calibration, BandsCoverAsTheyClaimThoughTheSpreadIsWrongAndErrorsAreSkewed) {

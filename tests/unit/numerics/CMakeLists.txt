@@ -1,5 +1,6 @@
 takens_unit_test(numerics
-  SOURCES least_squares_test.cc network_test.cc polynomial_test.cc prior_test.cc state_space_test.cc vectors_test.cc
+  SOURCES least_squares_test.cc network_test.cc point_index_test.cc polynomial_test.cc prior_test.cc state_space_test.cc
+    vectors_test.cc
   LIBRARIES takens_numerics)
 target_compile_definitions(numerics_test PRIVATE PRIOR_CHECKS="${CMAKE_CURRENT_SOURCE_DIR}/prior_checks.f32")
 
