@@ -72,8 +72,7 @@ class Participation {
   static constexpr uint32_t kLaterChances = 2;  // Once it has been suspended before.
   static constexpr uint32_t kSuspensionGrowth = 3;
   static constexpr uint32_t kLongestSuspension = 9;
-  static constexpr uint32_t kShortSuspension =
-      3;  // The longest for a model that a longer history may put ahead.
+  static constexpr uint32_t kShortSuspension = 3;  // The longest, if more history may put the model ahead.
 
   static double LeastWeight(const ModelTraits& traits) {
     if (traits.searches) return kLeastSearchWeight;
