@@ -35,8 +35,6 @@ constexpr double kPriorOrigins = 4;
 // Beside the prior it grows by this too, times ((lead + kLeastOverlap) / age)^1.5.
 constexpr double kYouthInflation = 60;
 constexpr double kLeastOverlap = 16;
-constexpr double kLeastReliance =
-    0.1;  // Added to the prior's weight: a young stream's scores say little of any model.
 constexpr int kWarmSweeps = 3;   // From the last weights,
 constexpr int kColdSweeps = 16;  // and when a model with weight is lacking.
 // The least weights worth keeping and serving, as shares of the heaviest. A trace of a poor model would spoil
@@ -175,8 +173,7 @@ double Blend::PriorsPart(size_t group) const {
 }
 
 double Blend::PriorReliance(size_t group) const {
-  if (prior_ == models()) return 0;
-  return (kLeastReliance * PriorsPart(group) + served_[group * models() + prior_]) * Youth(group);
+  return prior_ < models() ? served_[group * models() + prior_] * Youth(group) : 0;
 }
 
 void Blend::Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const {

@@ -11,7 +11,7 @@ namespace network = numerics::prior;
 // Derived: an 80% band is 3.2 mean absolute errors wide, under a normal law and under Laplace's alike.
 constexpr double kSpreadOfBand = 1 / 3.21;
 constexpr double kMarginOfRange = 0.25;  // Tuned.
-constexpr double kSurprise = 1.08;       // Tuned: real signals err so much more than generated ones.
+constexpr double kSurprise = 1.12;       // Tuned: real signals err so much more than generated ones.
 
 // Whether the latest value lies far outside all that the outlook was made from, or the outlook is too old for
 // so short a context.

@@ -8,7 +8,7 @@ namespace takens {
 namespace {
 
 // All tuned, unless said otherwise. Work is in multiplications.
-constexpr size_t kLeastDynamicsValues = 256, kMostDynamicsValues = 16384;
+constexpr size_t kLeastDynamicsValues = 512, kMostDynamicsValues = 16384;
 constexpr size_t kSearchedPart = 3;  // The search reads only the latest one value in so many,
 constexpr size_t kLeastSearchValues = 800, kMostSearchValues = 1600;  // within these bounds.
 constexpr double kStridesPerRadian = 10.0;
@@ -23,6 +23,7 @@ constexpr double kPoorError = 0.5;  // Over a linear model's. Above it the searc
 constexpr double kLeastWork = 1.2e9;
 constexpr double kWorkPerValue = 3.6e6;  // With full evidence.
 constexpr size_t kLeastWorkValues = 3600, kMostWorkValues = 12000;
+constexpr size_t kMostWorkMultiple = 4;        // A short series counts as at most this many times its length.
 constexpr double kSearchShareValues = 1500.0;  // The search's share of the work is this over the values.
 constexpr double kLeastSearchShare = 0.35, kMostSearchShare = 0.75;
 constexpr double kMostSearchWork = 8e9;
@@ -89,7 +90,9 @@ Fit Dynamics::Train(const FitRequest& request) {
                                resume ? kEvidenceRate : 1);
   if (!resume && model->evidence_ < kLeastFirstEvidence) return nullptr;
   if (ratio > kPoorError) model->search_share_ = 1;
-  const double full_work = kWorkPerValue * std::clamp(values.size(), kLeastWorkValues, kMostWorkValues);
+  const double full_work =
+      kWorkPerValue * std::min(std::clamp(values.size(), kLeastWorkValues, kMostWorkValues),
+                               kMostWorkMultiple * values.size());
   const double work = std::max(model->evidence_ * model->evidence_ * full_work, kLeastWork);
   const double share = std::clamp(kSearchShareValues / values.size(), kLeastSearchShare, kMostSearchShare);
   Budget searching{std::min(share * work, kMostSearchWork), request.proceed};
