@@ -21,20 +21,21 @@ constexpr double kOutdatedRatio = 10;
 constexpr double kOutdatedKept = 0.01;
 constexpr double kPeakMemory = 4;
 constexpr double kAbsentError = 1.04;  // Booked to a model that did not answer, over the blend's error.
-constexpr double kMostDivisor =
-    2.5;  // The blend's error counts in the divisor up to this many typical errors,
-constexpr double kLeastDivisor = 0.35;  // and this many are added.
+// The blend's error counts in the divisor up to so many typical errors, and so many are added.
+constexpr double kMostDivisor = 2.5;
+constexpr double kLeastDivisor = 0.35;
 constexpr double kLeastTypical = 1e-6;  // Of the worst error, for when all the others are exact.
 constexpr double kMostShock = 40;       // One outcome adds at most this many usual ones.
 constexpr size_t kLeadsSampled = 64;    // A wider group's leads say nearly the same thing.
 constexpr double kBorrowedOrigins = 6;  // From the group before.
-// C's diagonal grows by kLeastInflation + 1 / (origins + kPriorOrigins), which spreads weight over the models
-// that the evidence cannot yet tell apart.
+// C's diagonal grows by kLeastInflation + 1 / (origins + kPresumedOrigins), which spreads weight over the
+// models that the evidence cannot yet tell apart.
 constexpr double kLeastInflation = 0.04;
-constexpr double kPriorOrigins = 4;
+constexpr double kPresumedOrigins = 4;
 // Beside the prior it grows by this too, times ((lead + kLeastOverlap) / age)^1.5.
 constexpr double kYouthInflation = 60;
 constexpr double kLeastOverlap = 16;
+constexpr double kLeastScoredShare = 0.1;
 constexpr int kWarmSweeps = 3;   // From the last weights,
 constexpr int kColdSweeps = 16;  // and when a model with weight is lacking.
 // The least weights worth keeping and serving, as shares of the heaviest. A trace of a poor model would spoil
@@ -67,7 +68,7 @@ Blend::Blend(ModelKinds kinds, size_t horizon, bool squared_error)
       groups_(horizon),
       products_(groups_.size() * models() * models()),
       evidence_(groups_.size()),
-      priors_evidence_(groups_.size()),
+      own_squares_(groups_.size() * models()),
       recent_peaks_(groups_.size() * models()),
       pooled_(products_.size()),
       weights_(groups_.size() * models()),
@@ -89,7 +90,7 @@ void Blend::Learn(const EnsembleForecast& forecast, const Outcomes& outcomes) {
     std::array<double, kMostModels * kMostModels> sums;
     std::fill_n(sums.begin(), products.size(), 0);
     double arrived = 0;
-    double from_prior = 0;
+    PerModel own = {};
 
     const size_t stride = 1 + groups_.width(group) / kLeadsSampled;
     for (size_t lead = first; lead < end; lead += stride) {
@@ -115,21 +116,25 @@ void Blend::Learn(const EnsembleForecast& forecast, const Outcomes& outcomes) {
       if (usual > 0 && weight * squares > kMostShock * usual) weight = kMostShock * usual / squares;
       for (size_t m = 0; m < count; ++m) {
         const double weighted = weight * errors[m];
+        own[m] += lead < forecast.answered[m] ? weighted * errors[m] : 0;
         for (size_t n = 0; n < count; ++n) sums[m * count + n] += weighted * errors[n];
       }
       ++arrived;
-      from_prior += prior_ < count && lead < forecast.answered[prior_] ? 1 : 0;
     }
 
     const double share = static_cast<double>(std::min(stride, end - first)) / groups_.width(group);
     const double keep = 1 - share * arrived / memory;
     for (size_t i = 0; i < products.size(); ++i) products[i] = keep * products[i] + share * sums[i];
     evidence_[group] = keep * evidence_[group] + share * arrived;
-    priors_evidence_[group] = keep * priors_evidence_[group] + share * from_prior;
+    for (size_t m = 0; double& square : PartOf(own_squares_, group, count))
+      square = keep * square + share * own[m++];
     if (const double all = Trace({sums.data(), products.size()}, count); all > 0) {
-      for (size_t m = 0; double& peak : PartOf(recent_peaks_, group, count))
-        peak = std::max((1 - share * arrived / kPeakMemory) * peak, sums[m++ * (count + 1)] / all);
-      if (Outdated(group)) Discount(group, std::pow(kOutdatedKept, share * arrived));
+      const std::span<double> peaks = PartOf(recent_peaks_, group, count);
+      for (size_t m = 0; m < count; ++m)
+        peaks[m] = std::max((1 - share * arrived / kPeakMemory) * peaks[m], sums[m * count + m] / all);
+      // Once a model has become far more exact than the record, the old errors hide that it is best.
+      if (RecordedError(group) > kOutdatedRatio * std::ranges::min(peaks))
+        Discount(group, std::pow(kOutdatedKept, share * arrived));
     }
   });
 }
@@ -137,6 +142,13 @@ void Blend::Learn(const EnsembleForecast& forecast, const Outcomes& outcomes) {
 void Blend::Reweigh(ModelSet present) {
   present_ = present;
   specialists_.Refresh();
+  Pool();
+  for (size_t group = 0; group < groups_.size(); ++group)
+    Minimise(group, present, kWarmSweeps, PartOf(weights_, group, models()));
+  UpdateServed();
+}
+
+void Blend::Pool() {
   const size_t size = models() * models();
   for (size_t group = 0; group < groups_.size(); ++group) {
     const std::span<const double> products = PartOf(products_, group, size);
@@ -145,31 +157,28 @@ void Blend::Reweigh(ModelSet present) {
     const double own = group == 0 ? 1 : evidence_[group] / (evidence_[group] + kBorrowedOrigins);
     const double gain = own / (Trace(products, models()) + kLeastTrace);
     for (size_t i = 0; i < size; ++i) pooled[i] = gain * products[i] + (1 - own) * before[i];
-    Minimise(group, present, kWarmSweeps, PartOf(weights_, group, models()));
   }
-  UpdateServed();
 }
 
-// Once a model has become far more exact than the blend's record, the old errors hide that it is best.
-bool Blend::Outdated(size_t group) const {
+double Blend::RecordedError(size_t group) const {
   const std::span<const double> products = PartOf(products_, group, models() * models());
   const std::span<const double> weights = PartOf(weights_, group, models());
-  double recorded = 0;  // w' C w.
+  double error = 0;
   for (size_t m = 0; m < models(); ++m) {
     if (weights[m] > 0)
-      recorded +=
-          weights[m] * std::inner_product(weights.begin(), weights.end(), &products[m * models()], 0.0);
+      error += weights[m] * std::inner_product(weights.begin(), weights.end(), &products[m * models()], 0.0);
   }
-  return recorded > kOutdatedRatio * std::ranges::min(PartOf(recent_peaks_, group, models())) *
-                        Trace(products, models());
+  return error / (Trace(products, models()) + kLeastTrace);
 }
 
 double Blend::Youth(size_t group) const {
   return (static_cast<double>(LeadGroups::first(group)) + kLeastOverlap) / static_cast<double>(age_ + 1);
 }
 
-double Blend::PriorsPart(size_t group) const {
-  return (priors_evidence_[group] + kLeastEvidence) / (evidence_[group] + kLeastEvidence);
+double Blend::OwnShare(size_t group, size_t model) const {
+  const double all = products_[(group * models() + model) * models() + model];
+  const double own = own_squares_[group * models() + model];
+  return all > own ? own / all : 1;
 }
 
 double Blend::PriorReliance(size_t group) const {
@@ -177,13 +186,14 @@ double Blend::PriorReliance(size_t group) const {
 }
 
 void Blend::Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const {
-  const double inflation = 1 + kLeastInflation + 1 / (evidence_[group] + kPriorOrigins);
+  const double inflation = 1 + kLeastInflation + 1 / (evidence_[group] + kPresumedOrigins);
   PerModel inflations;
   inflations.fill(inflation);
   if (prior_ < models() && allowed[prior_]) {
     const double youth = Youth(group);
-    inflations.fill(inflation + PriorsPart(group) * kYouthInflation * youth * std::sqrt(youth));
-    inflations[prior_] = std::lerp(inflation, 1.0, PriorsPart(group));
+    const double scored = OwnShare(group, prior_);
+    inflations.fill(inflation + scored * kYouthInflation * youth * std::sqrt(youth));
+    inflations[prior_] = std::lerp(inflation, 1.0, scored);
     if (evidence_[0] == 0) allowed = ModelSet().set(prior_);  // There is nothing yet to inflate.
   }
   ImproveWeights(PartOf(pooled_, group, models() * models()), inflations, allowed, sweeps, weights);
@@ -229,7 +239,10 @@ PerModel Blend::WeightsAmong(size_t group, ModelSet answering) const {
   }
   if (complete) return weights;
   std::ranges::copy(PartOf(weights_, group, models()), weights.begin());
-  Minimise(group, answering, kColdSweeps, {weights.data(), models()});
+  // One that has hardly answered is booked with the whole blend's errors, so it would seem the best stand-in.
+  ModelSet scored = answering;
+  for (size_t m = 0; m < models(); ++m) scored[m] = answering[m] && OwnShare(group, m) >= kLeastScoredShare;
+  Minimise(group, scored, kColdSweeps, {weights.data(), models()});
   Serve(group, answering, {weights.data(), models()});
   return weights;
 }
@@ -252,6 +265,7 @@ void Blend::ResetProducts(size_t model) {
       blend += kAbsentError * weights[m] * with_blend[m];
     }
     with_blend[model] = blend;
+    own_squares_[group * count + model] = 0;
     for (size_t m = 0; m < count; ++m)
       products[m * count + model] = products[model * count + m] = with_blend[m];
   }
@@ -264,7 +278,7 @@ void Blend::Discount(double factor) {
 void Blend::Discount(size_t group, double factor) {
   for (double& product : PartOf(products_, group, models() * models())) product *= factor;
   evidence_[group] *= factor;
-  priors_evidence_[group] *= factor;
+  for (double& square : PartOf(own_squares_, group, models())) square *= factor;
 }
 
 void Blend::Transfer(Archive& archive) {
@@ -272,16 +286,21 @@ void Blend::Transfer(Archive& archive) {
   std::vector<uint8_t> present(models());
   for (size_t m = 0; m < models(); ++m) present[m] = present_[m] ? 1 : 0;
   archive(2, products_)(3, std::span(evidence_))(4, pooled_)(5, weights_)(6, specialists_)(7, present);
-  if (archive.loading()) recent_peaks_.assign(groups_.size() * axis.saved_size(), 0);
-  archive(8, age_)(9, std::span(priors_evidence_))(10, recent_peaks_);
+  if (archive.loading())
+    own_squares_ = recent_peaks_ = std::vector<double>(groups_.size() * axis.saved_size());
+  archive(8, age_)(9, own_squares_)(10, recent_peaks_);
   if (!archive.loading()) return;
 
   for (std::vector<double>* matrices : {&products_, &pooled_}) {
     axis.Reindex(*matrices, groups_.size() * axis.saved_size(), 1);
     axis.Reindex(*matrices, groups_.size(), models());
   }
-  axis.Reindex(weights_, groups_.size(), 1);
-  axis.Reindex(recent_peaks_, groups_.size(), 1);
+  for (std::vector<double>* rows : {&weights_, &own_squares_, &recent_peaks_})
+    axis.Reindex(*rows, groups_.size(), 1);
+  archive.Require(std::ranges::all_of(own_squares_, [](double square) { return square >= 0; }),
+                  "the blend's record is invalid");
+  for (size_t i = 0; i < own_squares_.size() && !archive.Has(9); ++i)
+    own_squares_[i] = products_[i * models() + i % models()];
   axis.Reindex(present, 1, 1);
   archive.Require(std::ranges::all_of(weights_, [](double weight) { return weight >= 0 && weight <= 1; }),
                   "the blend's weights are invalid");
@@ -293,7 +312,15 @@ void Blend::Transfer(Archive& archive) {
       Minimise(group, present_, kColdSweeps, weights);
   }
   for (size_t m = 0; m < models(); ++m) {
-    if (axis.IsNew(m)) ResetProducts(m);
+    if (!axis.IsNew(m)) continue;
+    ResetProducts(m);
+    Pool();
+  }
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    // Where no peak was saved, one lucky outcome must not outdate the record.
+    for (size_t m = 0; m < models(); ++m) {
+      if (!archive.Has(10) || axis.IsNew(m)) recent_peaks_[group * models() + m] = RecordedError(group);
+    }
   }
   UpdateServed();
 }

@@ -49,10 +49,13 @@ class Blend {
 
  private:
   size_t models() const { return kinds_.size(); }
+  // The group's lead over the stream's age: about 1 over the number of outcomes that do not overlap.
   double Youth(size_t group) const;
-  // The share of the evidence in which the prior answered.
-  double PriorsPart(size_t group) const;
-  bool Outdated(size_t group) const;
+  // The share of a model's record that comes from its own answers.
+  double OwnShare(size_t group, size_t model) const;
+  // w' C w, over C's trace.
+  double RecordedError(size_t group) const;
+  void Pool();
   void Discount(size_t group, double factor);
   void ResetProducts(size_t model);
   void Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const;
@@ -66,11 +69,11 @@ class Blend {
   bool squared_error_;
   LeadGroups groups_;
   // Each has a part for each group.
-  std::vector<double> products_;  // C.
-  std::vector<double> evidence_;  // The discounted number of origins behind it.
-  std::vector<double> priors_evidence_;
-  std::vector<double>
-      recent_peaks_;            // The largest of each model's latest squared errors, over all the models'.
+  std::vector<double> products_;     // C.
+  std::vector<double> evidence_;     // The discounted number of origins behind it.
+  std::vector<double> own_squares_;  // The part of C's diagonal that each model's answers added.
+  // The largest of each model's latest squared errors, over the sum of all the models'.
+  std::vector<double> recent_peaks_;
   std::vector<double> pooled_;  // C, normalised, and leaning on the group before.
   std::vector<double> weights_;
   SpecialistSelector specialists_;

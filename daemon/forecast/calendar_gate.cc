@@ -12,7 +12,7 @@ namespace {
 // All tuned.
 constexpr double kLeastDisagreement = 2.5;  // In the calendar's spreads. Its weight grows from here,
 constexpr double kFullDisagreement = 5;     // and is full here.
-constexpr double kUnscoredMargin = 4;       // Both are so many times larger until any has been scored.
+constexpr double kGrossMargin = 4;          // Both are so many times larger for a gross one.
 constexpr double kGateMemoryDays = 5;
 constexpr double kDaysPresumedWorse = 0.25;
 constexpr double kShareToOpen = 0.5;  // In which the calendar was nearer.
@@ -46,11 +46,13 @@ double CalendarGate::WeightAt(size_t lead, const CalendarForecast& calendar, dou
   if (calendar.silent[lead] != 0) return 1;  // No outcome ever tests the other models then.
   const double degree = DisagreementOf(difference, calendar.spreads[lead]);
   if (degree == 0 || calendar.holiday[lead] != 0) return degree;
-  if (scored_ || total_today_ > 0) return degree * Opening();
-  // Nothing has been scored, as after a backfill, so only a gross disagreement counts.
-  if (!calendar.verified || lead >= calendar.informed_leads) return 0;
-  return DisagreementOf(difference,
-                        kUnscoredMargin * calendar.spreads[lead] / std::min(calendar.scales[lead], 1.0));
+  const double earned = degree * Opening();
+  if (!calendar.verified || lead >= calendar.informed_leads) return earned;
+  // A gross disagreement counts with little or no record, as after a backfill, unless that is against it.
+  const double days_worse = days_ - nearer_ + degree_today_ * (1 - nearer_today_ / (total_today_ + kTiny));
+  const double gross = DisagreementOf(
+      difference, kGrossMargin * calendar.spreads[lead] / std::min(calendar.scales[lead], 1.0));
+  return std::max(earned, gross * Ramp(days_worse, kDaysPresumedWorse, 0));
 }
 
 void CalendarGate::Apply(const CalendarForecast& calendar, EnsembleForecast& forecast) const {
@@ -82,7 +84,6 @@ void CalendarGate::Learn(const Table& table) {
     days_ = kept * (days_ + WeightOfToday());
     if (OddToday()) odd_day_end_ = day_end_;
     nearer_today_ = total_today_ = degree_today_ = 0;
-    scored_ = true;
   }
   if (odd_day_end_ &&
       static_cast<double>(table.end - *odd_day_end_) * table.time_base->step_ns > kGateMemoryDays * kDayNs)
@@ -104,7 +105,7 @@ void CalendarGate::Disagreement::Transfer(Archive& archive) {
 
 void CalendarGate::Transfer(Archive& archive) {
   archive(1, pending_)(2, nearer_)(3, days_)(4, day_end_)(5, nearer_today_)(6, total_today_)(7, odd_day_end_)(
-      8, degree_today_)(9, scored_);
+      8, degree_today_);
   archive.Require(std::min({nearer_, days_, nearer_today_, total_today_, degree_today_}) >= 0 &&
                       degree_today_ <= 1 && std::isfinite(nearer_ + days_ + nearer_today_ + total_today_),
                   "the calendar's scores are invalid");

@@ -54,7 +54,6 @@ class CalendarGate {
   double nearer_today_ = 0;
   double total_today_ = 0;
   double degree_today_ = 0;  // The largest. The day counts for so much, since noise may decide slight ones.
-  bool scored_ = false;      // Any earlier day was.
   std::optional<uint64_t> odd_day_end_;  // Of the latest odd day, while that is recent.
 };
 

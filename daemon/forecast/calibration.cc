@@ -99,7 +99,7 @@ void Calibration::Learn(const EnsembleForecast& forecast, const Factors& issued,
         for (size_t i = 0; i < levels_.size(); ++i) ++hits_[i];
         continue;
       }
-      const double ratio = error / (forecast.SpreadToward(lead, error) + kTiny);
+      const double ratio = error / (forecast.spread[lead] * forecast.SideFactor(lead, error) + kTiny);
       const double score = ratio / (before + LeadGroups::Share(index, lead) * (factors[0] - before));
       const double bin = kBins / 2.0 + kBinsPerRoot * std::copysign(std::sqrt(std::abs(score)), score);
       group.counts[bin > 0 ? static_cast<int>(std::min(bin, kBins - 1.0)) : 0] += static_cast<float>(share);
@@ -136,7 +136,7 @@ double Calibration::Quantile(const Histogram& counts, double total, double proba
 }
 
 void Calibration::Refresh(const std::function<double(size_t group)>& reliance) {
-  // Before any outcome, errors are taken to be Laplace, and somewhat larger than the models expect.
+  // Before any outcome, errors are taken to be Laplace, and as large as the models expect.
   static const Histogram kLaplace = [] {
     Histogram counts;
     for (size_t i = 0; i < kBins / 2; ++i) {

@@ -106,8 +106,14 @@ void Ensemble::Expect(const Table& table) {
   }
 }
 
+uint64_t Ensemble::Age(const Table& table) const {
+  return std::min(table.end - std::min(regime_start_, table.end), std::max(origins_.steps(), values_reread_));
+}
+
 void Ensemble::Reread(const Table& table) {
   cache_.Clear();
+  values_reread_ = std::max<uint64_t>(values_reread_,
+                                      table.slots.size() - std::ranges::count(table.slots, Slot::kMissing));
   const auto latest = std::find_if_not(table.target.rbegin(), table.target.rend(),
                                        [](double value) { return std::isnan(value); });
   if (latest != table.target.rend()) {
@@ -215,6 +221,7 @@ uint32_t Ensemble::Ask(const Member& member, const Table& table, ForecastSpan ou
 void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out) const {
   table.cache = &cache_;
   table.regime_start = regime_start_;
+  table.age = Age(table);
   thread_local std::vector<double> spreads;
   out.leads = leads;
   out.answered.assign(members_.size(), 0);
@@ -275,7 +282,7 @@ void Ensemble::WriteErrorPaths(const Table& table, std::vector<double>& paths) c
   scales.resize(horizon_);
   const Calibration& calibration = verification_.calibration();
   calibration.WriteScales(Latest(table), calibration.factors(), scales);
-  verification_.paths().Write(scales, paths);
+  verification_.paths().Write(scales, Latest(table).skew, paths);
 }
 
 Accuracy Ensemble::accuracy() const {
@@ -302,7 +309,7 @@ void Ensemble::Transfer(Archive& archive) {
     members_[fallback_].outdated = true;  // Its refit brings a new one.
   }
   archive(3, regime_start_)(4, verification_)(5, origins_)(6, volatility_);
-  archive(7, lowest_)(8, highest_)(9, expected_);
+  archive(7, lowest_)(8, highest_)(9, expected_)(11, values_reread_);
   if (calendar_ && (!archive.loading() || archive.Has(14))) archive(14, *calendar_);
   archive.Require(-kLargestValue <= lowest_ && lowest_ <= highest_ && highest_ <= kLargestValue &&
                       std::abs(expected_) <= kLargestValue,

@@ -65,7 +65,8 @@ class Ensemble {
   ModelSet Present() const;
   // The result refers to `room`, if the calendar has a forecast.
   Table WithCalendarForecast(Table table, size_t leads, CalendarForecast& room) const;
-  uint64_t Age(const Table& table) const { return table.end - std::min(regime_start_, table.end); }
+  // The steps that the present dynamics have lasted. An outage does not make a stream older.
+  uint64_t Age(const Table& table) const;
   double MeanWeight(size_t model) const;
 
   // Unless `everyone` is asked, models without weight are only when one with weight falls short.
@@ -80,6 +81,7 @@ class Ensemble {
   std::vector<Member> members_;
   Autoregression one_step_;
   uint64_t regime_start_ = 0;
+  uint64_t values_reread_ = 0;  // The most that the history has held at a refit or a backfill.
   Verification verification_;
   OriginSchedule origins_;
   Volatility volatility_;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "archive/archive.h"
@@ -20,14 +22,16 @@ struct EnsembleForecast {
   std::vector<double> spread;  // The absolute error to expect of the blend, before calibration.
   std::vector<double> skew;    // As in ForecastSpan.
 
-  // Of errors on the side of this one.
-  double SpreadToward(size_t lead, double error) const {
-    return spread[lead] * (error > 0 ? 1 + skew[lead] : 1 - skew[lead]);
-  }
+  // What the skew multiplies the spread by, for errors on the side of this one.
+  double SideFactor(size_t lead, double error) const { return error > 0 ? 1 + skew[lead] : 1 - skew[lead]; }
   const double* row(size_t model) const { return &values[model * leads]; }
   void Transfer(Archive& archive) {
     archive(1, leads)(2, answered)(3, values)(4, blended)(5, spread)(6, skew);
-    skew.resize(spread.size());
+    if (!archive.loading()) return;
+    if (!archive.Has(6)) skew.assign(spread.size(), 0);
+    archive.Require(skew.size() == spread.size() &&
+                        std::ranges::all_of(skew, [](double each) { return std::abs(each) <= 1; }),
+                    "a pending forecast's skew is invalid");
   }
 };
 

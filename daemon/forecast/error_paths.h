@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -39,11 +38,14 @@ class ErrorPaths {
     }
   }
 
-  // Every path, times the error that is now expected at each lead.
-  void Write(std::span<const double> scales, std::vector<double>& out) const {
+  // Every path, times the error that is now expected at each lead and on that side (as in ForecastSpan).
+  void Write(std::span<const double> scales, std::span<const double> skews, std::vector<double>& out) const {
     out.resize(paths_.size());
     for (size_t first = 0; first < paths_.size(); first += horizon_) {
-      std::transform(scales.begin(), scales.end(), &paths_[first], &out[first], std::multiplies());
+      for (size_t lead = 0; lead < horizon_; ++lead) {
+        const double error = paths_[first + lead];
+        out[first + lead] = scales[lead] * (error + skews[lead] * std::abs(error));
+      }
     }
   }
 

@@ -42,11 +42,11 @@ std::optional<size_t> SpecialistSelector::Leader(size_t group, ModelSet answerin
       leader = s;
   }
   if (!leader) return std::nullopt;
-  // One that beats the leader needs no margin of its own over the other models.
+  // One that beats the leader must beat the ordinary models too, but by no margin.
   for (size_t s = 0; s < specialists_.size(); ++s) {
     const size_t row = Row(s, group);
     if (leads_[row] == 0 && evidence_[row] >= kFewestOrigins && answering[specialists_[s]] &&
-        Beats(s, *leader, group))
+        Error(row, specialists_[s]) < Error(row, BestOrdinary(row)) && Beats(s, *leader, group))
       leader = s;
   }
   return specialists_[*leader];

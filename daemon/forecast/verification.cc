@@ -96,7 +96,8 @@ void Verification::KeepPath(const Pending& pending, const Table& table) {
   calibration_.WriteScales(pending.forecast, pending.factors, errors);
   const Outcomes outcomes{table, pending.origin, 0, horizon_};
   for (size_t lead = 0; lead < horizon_; ++lead) {
-    errors[lead] = (outcomes.at(lead) - pending.forecast.blended[lead]) / (errors[lead] + kTiny);
+    const double error = outcomes.at(lead) - pending.forecast.blended[lead];
+    errors[lead] = error / (errors[lead] * pending.forecast.SideFactor(lead, error) + kTiny);
   }
   paths_.Add(pending.origin, errors);
 }

@@ -41,7 +41,8 @@ struct ForecastCache {
   // The prior's (prior/prior.h).
   struct Outlook {
     ContextSpan span;
-    bool varies = false;  // There is none if its values are all equal, or too few.
+    bool varies = false;     // There is none if its values are all equal, or too few.
+    size_t leads_asked = 0;  // The most so far. The next outlook is made as long.
     numerics::prior::Outlook outlook;
   };
 

@@ -35,6 +35,7 @@ struct Table {
   const TimeBase* time_base = nullptr;  // Null for a stream without times.
   std::span<const InputColumn> inputs;
   uint64_t regime_start = 0;  // The slots before this one follow other dynamics.
+  uint64_t age = end;         // The steps since then, less those of outages.
   ForecastCache* cache = nullptr;
   const CivilCalendar* civil = nullptr;                 // Not null if there is a time base.
   const CalendarForecast* calendar_forecast = nullptr;  // From this origin, if the stream's calendar has one.

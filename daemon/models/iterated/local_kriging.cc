@@ -17,8 +17,8 @@ constexpr double kNuggetStep = 10, kLeastNugget = 1e-7, kMostNugget = 1;
 constexpr size_t kKrigingRuns = 48;
 // A short window gives more digits at first and is lost sooner, so digits beyond these earn nothing.
 constexpr double kLeastScoredError = 0.03;
-constexpr double kRunLengthFactor =
-    3;  // Runs end once they are lost, so they may be this much longer than usual.
+// Runs end once they are lost, so they may be this much longer than usual.
+constexpr double kRunLengthFactor = 3;
 constexpr double kMostKrigingError = 0.8;  // Over a linear model's, across most of a turn,
 constexpr double kHopelessError = 1;       // and before the settings have been searched.
 constexpr double kMostFirstError = 0.05;   // One step ahead, unless the signal is plainly nonlinear.

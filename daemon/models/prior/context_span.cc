@@ -14,14 +14,21 @@ namespace network = numerics::prior;
 
 // All tuned.
 constexpr size_t kValuesPerMissing = 8;  // A context has at most one missing slot in so many.
-// A context that a gap cuts short needs so many values, or one in so many of the span's.
+// From so many values the fitted models know more than the prior learns from fewer after a gap.
 constexpr size_t kEnoughValues = 128;
-constexpr size_t kSlotsPerValue = 4;
+
+// The first slot that is worth reading.
+uint64_t FirstUsable(const Table& table) {
+  const uint64_t first = std::clamp(table.regime_start, table.first(), table.end);
+  if (table.unbroken >= std::min<uint64_t>(table.end - first, kEnoughValues)) return first;
+  if (table.age < table.unbroken + kEnoughValues) return table.end - table.unbroken;  // It is as good as new.
+  return table.unbroken < network::kMostOrder ? table.end : first;
+}
 
 }  // namespace
 
 ContextSpan SharedContext(const Table& table) {
-  const uint64_t first = std::clamp(table.regime_start, table.first(), table.end);
+  const uint64_t first = FirstUsable(table);
   const size_t usable = table.end - first;
   // The outlook's own context is shorter, by less than those steps.
   const uint64_t steps =
@@ -46,7 +53,7 @@ std::span<const double> ReadContext(const Table& table, ContextSpan span) {
       kept = count;
     }
   }
-  if (kept < std::clamp<size_t>(slots / kSlotsPerValue, 2, kEnoughValues)) return {};
+  if (kept < std::min(slots, kEnoughValues)) return {};
 
   thread_local std::vector<double> bridged;
   bridged.assign(values.end() - static_cast<ptrdiff_t>(kept), values.end());

@@ -12,7 +12,7 @@ struct ContextSpan {
   bool operator==(const ContextSpan&) const = default;
 };
 
-// It stays the same for several steps, which then share one outlook.
+// It stays the same for several steps, which then share one outlook. Just after a gap it may be empty.
 ContextSpan SharedContext(const Table& table);
 
 // The span's latest values, with short gaps bridged by lines. The last must not be missing. Empty while a

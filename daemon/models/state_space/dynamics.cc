@@ -23,7 +23,6 @@ constexpr double kPoorError = 0.5;  // Over a linear model's. Above it the searc
 constexpr double kLeastWork = 1.2e9;
 constexpr double kWorkPerValue = 3.6e6;  // With full evidence.
 constexpr size_t kLeastWorkValues = 3600, kMostWorkValues = 12000;
-constexpr size_t kMostWorkMultiple = 4;        // A short series counts as at most this many times its length.
 constexpr double kSearchShareValues = 1500.0;  // The search's share of the work is this over the values.
 constexpr double kLeastSearchShare = 0.35, kMostSearchShare = 0.75;
 constexpr double kMostSearchWork = 8e9;
@@ -90,9 +89,7 @@ Fit Dynamics::Train(const FitRequest& request) {
                                resume ? kEvidenceRate : 1);
   if (!resume && model->evidence_ < kLeastFirstEvidence) return nullptr;
   if (ratio > kPoorError) model->search_share_ = 1;
-  const double full_work =
-      kWorkPerValue * std::min(std::clamp(values.size(), kLeastWorkValues, kMostWorkValues),
-                               kMostWorkMultiple * values.size());
+  const double full_work = kWorkPerValue * std::clamp(values.size(), kLeastWorkValues, kMostWorkValues);
   const double work = std::max(model->evidence_ * model->evidence_ * full_work, kLeastWork);
   const double share = std::clamp(kSearchShareValues / values.size(), kLeastSearchShare, kMostSearchShare);
   Budget searching{std::min(share * work, kMostSearchWork), request.proceed};

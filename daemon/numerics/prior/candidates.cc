@@ -9,8 +9,8 @@ namespace {
 
 // All tuned.
 constexpr int kLeastOverlap = 4;
-constexpr float kPeriodPenalty =
-    0.13F;  // For each e-fold of length, so that a multiple does not win by luck.
+// For each e-fold of length, so that a multiple does not win by luck.
+constexpr float kPeriodPenalty = 0.13F;
 constexpr std::array kMultiples = {1, 2, 3, 4, 5, 6, 7, 14};
 constexpr int kStepsPerReach = 48;         // A multiple is looked for this part of a period to either side.
 constexpr float kMostAperiodicity = 1.3F;  // Of a customary lag.

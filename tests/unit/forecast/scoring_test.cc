@@ -87,6 +87,16 @@ TEST(Blend, APriorThatJoinsAYoungStreamLateIsNotServedUntilItHasBeenScored) {
   EXPECT_NEAR(after.PriorReliance(0), 0, 1e-9);
 }
 
+TEST(Blend, AModelThatHasNeverAnsweredDoesNotStandInForTheBest) {
+  Blend blend(kFour, 1);
+  Teach(blend, 0, 500, {3, 1, 0.1, 1});
+  blend.ResetScores(3);
+  blend.Reweigh(0b0111);
+  const PerModel weights = blend.WeightsAmong(0, 0b1011);
+  EXPECT_EQ(weights[3], 0);
+  EXPECT_GT(weights[1], 0.7);
+}
+
 TEST(Blend, OldLargeErrorsDoNotHideWhichOfTwoNearlyExactModelsIsBetter) {
   Blend blend(kFour, 1);
   Teach(blend, 0, 1000, {10, 10, 1, 1});

@@ -79,7 +79,7 @@ TEST_P(Contract, LearnsRepeatsItselfAndSurvivesSaving) {
   }
 }
 
-TEST_P(Contract, TheCacheChangesNoForecastAsTheHistoryRollsOverAGap) {
+TEST_P(Contract, TheCacheChangesNoForecastAsTheHistoryRollsOverAGapAJumpAndANewRegime) {
   const std::vector<double> values = WithNoise(RosslerSeries(1900), 0.002);
   const Fit model = Learn(fixture_);
   ASSERT_NE(model, nullptr);
@@ -88,15 +88,18 @@ TEST_P(Contract, TheCacheChangesNoForecastAsTheHistoryRollsOverAGap) {
   std::vector<double> memory(model->memory_size());
   size_t answers = 0;
   for (size_t t = 0; t < values.size(); ++t) {
-    history.Append(values[t], t / 10 == 130 ? Slot::kMissing : Slot::kObserved);
+    history.Append(values[t] + (t / 7 == 243 ? 100 : 0), t / 10 == 130 ? Slot::kMissing : Slot::kObserved);
     model->Track(history.values().back(), memory);
+    if (t == 1800) cache.Clear();
     if (t < kLength - 100 || Noise(t) > 0.5) continue;
     Table table = history.table();
+    table.regime_start = t < 1800 ? 0 : 1750;
     const auto forecast = [&] {
-      std::vector<double> both(Noise(t, 1) > 0 ? 16 : 80);
-      const ForecastSpan out{std::span(both).first(both.size() / 2), std::span(both).last(both.size() / 2)};
-      answers += model->Forecast(table, memory, out);
-      return both;
+      const size_t leads = Noise(t, 1) > 0 ? 8 : 40;
+      std::vector<double> all(3 * leads);
+      const auto part = [&](size_t i) { return std::span(all).subspan(i * leads, leads); };
+      answers += model->Forecast(table, memory, {part(0), part(1), part(2)});
+      return all;
     };
     const std::vector<double> plain = forecast();
     table.cache = &cache;

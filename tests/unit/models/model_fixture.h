@@ -20,7 +20,8 @@ struct ModelFixture {
   // The leads that the model forecasts.
   std::vector<double> Run(const Model& model, size_t leads) const {
     const Series series(values, slots);
-    const Table table = series.Before(series.size());
+    Table table = series.Before(series.size());
+    table.age = series.observed();
     std::vector<double> run(leads);
     std::vector<double> spreads(leads);
     run.resize(model.Forecast(table, model.WarmUp(table), {run, spreads}));

@@ -42,6 +42,13 @@ TEST(PriorModel, WaitsForEnoughValuesAfterALongGap) {
     EXPECT_LT(PriorsError(WithGap(600, 1000, after), DailyLoad), 0.4) << after;
 }
 
+TEST(PriorModel, AFewValuesBeforeAGapChangeNothing) {
+  for (const size_t gap : {45, 573, 9597}) {
+    for (size_t after = 100; after < 160; ++after)
+      EXPECT_LT(PriorsError(WithGap(3, gap, after), DailyLoad), 0.4) << gap << ", " << after;
+  }
+}
+
 TEST(PriorModel, FollowsAStepBetweenTwoOutlooks) {
   for (const double noise : {0.0, 1.0}) {
     const auto stepped = [&](size_t t) { return noise * Noise(t) + (t >= 642 ? 100 : 0); };

@@ -121,7 +121,7 @@ TEST(LocalKriging, DeclinesNoiseAndANoisyCycle) {
 }
 
 TEST(Dynamics, KeepsAFruitlessSearchOnlyIfTheSignalIsKnownToBeDeterministic) {
-  const ModelFixture fixture(Sampled(400, [](size_t t) { return Noise(t); }));
+  const ModelFixture fixture(Sampled(600, [](size_t t) { return Noise(t); }));
   EXPECT_EQ(fixture.Train(&Dynamics::Train), nullptr);
   const Fit model = fixture.Train([](const FitRequest& given) {
     FitRequest request = given;

@@ -55,7 +55,7 @@ TEST(Prior, ALeadDoesNotDependOnHowManyThereAre) {
   const std::vector<double> few = Predict(values, 20, 7);
   EXPECT_EQ(Predict(values, 20, 7, 300), few);
   const std::vector<double> many = Predict(values, 300, 7);
-  EXPECT_TRUE(std::equal(few.begin(), few.begin() + 20, many.begin()));
+  for (size_t i = 0; i < few.size(); ++i) EXPECT_EQ(few[i], many[i / 20 * 300 + i % 20]) << i;
 }
 
 TEST(Prior, HasNothingToSayOfAConstant) {

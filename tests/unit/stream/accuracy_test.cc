@@ -33,6 +33,26 @@ TEST(Accuracy, AWeeklyPatternIsForecastCloseToItsNoise) {
   EXPECT_GT(trial.skilful_steps, 28);
 }
 
+TEST(Accuracy, ANewStreamHasItsDayAndHonestBandsFromItsThirdDay) {
+  const auto load = [](size_t t) { return (t % 24 >= 8 && t % 24 < 18 ? 10 : 2) + 0.5 * Noise(t); };
+  const Trial trial(Sampled(300, load), 50);
+  EXPECT_LT(trial.error, 1.35 * 0.5 * std::sqrt(2 / std::numbers::pi));
+  EXPECT_NEAR(trial.coverage[0], 0.8, 0.08);
+}
+
+TEST(Accuracy, BeyondItsValidTimeAChaoticMapIsForecastAsWellAsByItsMedian) {
+  double x = 0.3;
+  const std::vector<double> values =
+      Sampled(5000, [&](size_t /*step*/) { return x = 1.9 * std::min(x, 1 - x); });
+  const Trial trial(values, 3000, {.horizon = {128}});
+  std::vector<double> sorted = values;
+  std::ranges::sort(sorted);
+  double medians_error = 0;
+  for (const double value : values)
+    medians_error += std::abs(value - sorted[sorted.size() / 2]) / values.size();
+  EXPECT_LT(std::reduce(&trial.error_by_lead[64], &trial.error_by_lead[127]) / 63, 1.1 * medians_error);
+}
+
 TEST(Accuracy, BandsFollowTheDifficultyOfTheMoment) {
   const std::vector<double> values =
       Sampled(3000, [](size_t t) { return (t / 300 % 2 == 0 ? 1 : 8) * Noise(t); });

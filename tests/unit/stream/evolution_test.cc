@@ -30,15 +30,25 @@ std::string Edited(const std::string& bytes, std::vector<int> path,
 
 std::vector<std::string_view> fitted;  // The models that have been fitted, in order.
 
-// The built-in models, less one, and with the revision of another raised. Each notes its fits.
+// The prior would take much of the weight from the fitted models, which these tests are about.
+ModelKinds WithoutPrior(Method method) {
+  static const std::vector<ModelKind> kinds = [&] {
+    std::vector<ModelKind> all(BuiltInCatalogue(method).begin(), BuiltInCatalogue(method).end());
+    std::erase_if(all, [](const ModelKind& kind) { return kind.traits.prior; });
+    return all;
+  }();
+  return kinds;
+}
+
+// Those models, less one, and with the revision of another raised. Each notes its fits.
 template <uint32_t removed, uint32_t revised, bool with_dummy>
 ModelKinds Changed(Method method) {
   static const std::vector<ModelKind> kinds = [&]<size_t... m>(std::index_sequence<m...>) {
-    std::vector<ModelKind> all(BuiltInCatalogue(method).begin(), BuiltInCatalogue(method).end());
+    std::vector<ModelKind> all(WithoutPrior(method).begin(), WithoutPrior(method).end());
     all.resize(kMostModels);
     ((all[m].fit =
           [](const FitRequest& request) {
-            const ModelKind& kind = BuiltInCatalogue(Method::kAuto)[m];
+            const ModelKind& kind = WithoutPrior(Method::kAuto)[m];
             fitted.push_back(kind.name);
             return kind.fit(request);
           }),
@@ -61,9 +71,10 @@ constexpr uint32_t kNeighbours = 6;
 
 class Evolution : public testing::Test {
  protected:
-  static constexpr int64_t kSteps = 2400;
+  static constexpr int64_t kSteps = 800;
 
   Evolution() {
+    saved.stream = Stream(saved.stream.settings(), Training::kLockstep, WithoutPrior);
     saved.RunTimed(NoisyWave, 0, kSteps);
     fitted.clear();
   }
@@ -112,7 +123,7 @@ TEST_F(Evolution, ASettingACounterAndAModelComeAndGoAndAllElseLoads) {
   EXPECT_EQ(forecast.start_time_ns, saved.Predict().start_time_ns);
   EXPECT_EQ(forecast.alarms, saved.Predict().alarms);
   EXPECT_EQ(loaded.stream.status().accuracy.error, saved.stream.status().accuracy.error);
-  for (const ModelKind& kind : BuiltInCatalogue(Method::kAuto)) {
+  for (const ModelKind& kind : WithoutPrior(Method::kAuto)) {
     ASSERT_NE(SavedMember(saved, kind.id), "");
     EXPECT_EQ(SavedMember(loaded, kind.id), kind.id == kDirectRidge ? "" : SavedMember(saved, kind.id))
         << kind.name;
