@@ -12,7 +12,7 @@ namespace {
 
 // All tuned, unless said otherwise.
 // The memory, in origins. A young stream's models improve quickly, so it grows with the age.
-constexpr double kShortestMemory = 4;
+constexpr double kShortestMemory = 32;
 constexpr double kLongestMemory = 150;
 constexpr double kStepsPerMemory = 25;
 // A record is outdated if the blend's squared error in it is so many times a model's recent peak. It then
@@ -43,6 +43,9 @@ constexpr int kColdSweeps = 16;  // and when a model with weight is lacking.
 constexpr double kLeastKept = 0.03;
 constexpr double kLeastServed = 0.05;
 constexpr double kLeastServedIfSlow = 0.5;
+// The prior costs as much time as all the usual models, so the squared error must be this much larger without
+// it.
+constexpr double kLeastPriorsGain = 0.04;
 // Derived: each is far below any sum that it guards against 0.
 constexpr double kLeastEvidence = 1e-9;
 constexpr double kLeastTrace = 1e-250;
@@ -185,17 +188,40 @@ double Blend::PriorReliance(size_t group) const {
   return prior_ < models() ? served_[group * models() + prior_] * Youth(group) : 0;
 }
 
-void Blend::Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const {
+PerModel Blend::Inflations(size_t group, bool beside_prior) const {
   const double inflation = 1 + kLeastInflation + 1 / (evidence_[group] + kPresumedOrigins);
   PerModel inflations;
   inflations.fill(inflation);
-  if (prior_ < models() && allowed[prior_]) {
+  if (beside_prior) {
     const double youth = Youth(group);
     const double scored = OwnShare(group, prior_);
     inflations.fill(inflation + scored * kYouthInflation * youth * std::sqrt(youth));
     inflations[prior_] = std::lerp(inflation, 1.0, scored);
-    if (evidence_[0] == 0) allowed = ModelSet().set(prior_);  // There is nothing yet to inflate.
   }
+  return inflations;
+}
+
+bool Blend::PriorPays(size_t group, std::span<const double> weights) const {
+  const std::span<const double> pooled = PartOf(pooled_, group, models() * models());
+  const PerModel inflations = Inflations(group, /*beside_prior=*/true);
+  double with = 0;  // w' C w, as Minimise sees it.
+  double without = 0;
+  for (size_t m = 0; m < models(); ++m) {
+    for (size_t n = 0; n < models() && weights[m] > 0; ++n) {
+      const double term = weights[m] * weights[n] * pooled[m * models() + n] * (m == n ? inflations[m] : 1);
+      with += term;
+      without += m == prior_ || n == prior_ ? 0 : term;
+    }
+  }
+  const double rest = 1 - weights[prior_];
+  return without >= (1 + kLeastPriorsGain) * rest * rest * with;
+}
+
+void Blend::Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const {
+  const bool beside_prior = prior_ < models() && allowed[prior_];
+  const PerModel inflations = Inflations(group, beside_prior);
+  if (beside_prior && evidence_[0] == 0)
+    allowed = ModelSet().set(prior_);  // There is nothing yet to inflate.
   ImproveWeights(PartOf(pooled_, group, models() * models()), inflations, allowed, sweeps, weights);
   Prune(weights, kLeastKept, kLeastKept);
 }
@@ -214,7 +240,10 @@ void Blend::Prune(std::span<double> weights, double least, double least_if_slow)
 
 void Blend::Serve(size_t group, ModelSet answering, std::span<double> weights) const {
   const std::optional<size_t> leader = specialists_.Leader(group, answering);
-  if (!leader) return Prune(weights, kLeastServed, kLeastServedIfSlow);
+  if (!leader) {
+    if (prior_ < models() && weights[prior_] > 0 && !PriorPays(group, weights)) weights[prior_] = 0;
+    return Prune(weights, kLeastServed, kLeastServedIfSlow);
+  }
   std::ranges::fill(weights, 0);
   weights[*leader] = 1;
 }

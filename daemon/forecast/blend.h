@@ -56,6 +56,9 @@ class Blend {
   // w' C w, over C's trace.
   double RecordedError(size_t group) const;
   void Pool();
+  // What each entry of C's diagonal is multiplied by.
+  PerModel Inflations(size_t group, bool beside_prior) const;
+  bool PriorPays(size_t group, std::span<const double> weights) const;
   void Discount(size_t group, double factor);
   void ResetProducts(size_t model);
   void Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const;

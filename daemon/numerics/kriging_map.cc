@@ -71,7 +71,7 @@ KrigingMap::KrigingMap(std::vector<float> values, size_t window)
   std::vector<PointIndex::Entry> entries;
   entries.reserve(origins.size());
   for (const uint32_t origin : origins) entries.push_back({Project(&values_[origin]), origin});
-  index_ = PointIndex(entries);
+  index_ = PointIndex(std::move(entries));
 }
 
 size_t KrigingMap::stride() const {

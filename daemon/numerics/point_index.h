@@ -9,9 +9,8 @@
 
 namespace takens::numerics {
 
-// Finds exact nearest neighbours. The points are sorted by their first coordinate, and a search spreads out
-// from the query's until that alone is too far (Friedman, Baskett and Shustek, IEEE Trans. Computers C-24,
-// 1975). So the first coordinate should be the one that varies most.
+// Finds exact nearest neighbours in a packed tree of bounding boxes, nearest box first (Roussopoulos, Kelley
+// and Vincent, SIGMOD 1995). A node has as many children as a vector has lanes.
 class TAKENS_NUMERICS PointIndex {
  public:
   static constexpr size_t kDimensions = 12;  // Tuned for delay vectors.
@@ -32,7 +31,7 @@ class TAKENS_NUMERICS PointIndex {
   };
 
   PointIndex() = default;
-  explicit PointIndex(std::span<const Entry> entries);
+  explicit PointIndex(std::vector<Entry> entries);
 
   Entry at(uint32_t place) const;
 
@@ -43,7 +42,17 @@ class TAKENS_NUMERICS PointIndex {
   static constexpr size_t kLanes = 16;  // Derived: the floats in the widest vector.
   using Block = std::array<std::array<float, kLanes>, kDimensions>;
 
-  std::vector<Block> blocks_;  // The last is padded with infinities.
+  struct Node {
+    Block low;
+    Block high;
+  };
+
+  // At height 0 the node is a block of points.
+  void Search(size_t height, size_t node, const Point& query, Labels excluded,
+              std::span<Match> matches) const;
+
+  std::vector<std::vector<Node>> levels_;  // The lowest first.
+  std::vector<Block> blocks_;              // The last is padded with infinities.
   std::vector<uint32_t> labels_;
 };
 
