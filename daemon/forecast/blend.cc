@@ -12,7 +12,7 @@ namespace {
 
 // All tuned, unless said otherwise.
 // The memory, in origins. A young stream's models improve quickly, so it grows with the age.
-constexpr double kShortestMemory = 32;
+constexpr double kShortestMemory = 16;
 constexpr double kLongestMemory = 150;
 constexpr double kStepsPerMemory = 25;
 // A record is outdated if the blend's squared error in it is so many times a model's recent peak. It then
@@ -35,7 +35,7 @@ constexpr double kPresumedOrigins = 4;
 // Beside the prior it grows by this too, times ((lead + kLeastOverlap) / age)^1.5.
 constexpr double kYouthInflation = 60;
 constexpr double kLeastOverlap = 16;
-constexpr double kLeastScoredShare = 0.1;
+constexpr double kLeastScoredShare = 0.5;
 constexpr int kWarmSweeps = 3;   // From the last weights,
 constexpr int kColdSweeps = 16;  // and when a model with weight is lacking.
 // The least weights worth keeping and serving, as shares of the heaviest. A trace of a poor model would spoil

@@ -10,9 +10,9 @@ namespace takens {
 namespace {
 
 // All tuned.
-constexpr double kLeastDisagreement = 2.5;  // In the calendar's spreads. Its weight grows from here,
-constexpr double kFullDisagreement = 5;     // and is full here.
-constexpr double kGrossMargin = 4;          // Both are so many times larger for a gross one.
+constexpr double kLeastDisagreement = 2;  // In the calendar's spreads. Its weight grows from here,
+constexpr double kFullDisagreement = 4;   // and is full here.
+constexpr double kGrossMargin = 5;        // Both are so many times larger for a gross one.
 constexpr double kGateMemoryDays = 5;
 constexpr double kDaysPresumedWorse = 0.25;
 constexpr double kShareToOpen = 0.5;  // In which the calendar was nearer.

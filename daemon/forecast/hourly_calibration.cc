@@ -12,8 +12,8 @@ constexpr double kQuietestScale = 1.0 / 16;  // That of the first class.
 constexpr double kClassesPerDoubling = 2;
 constexpr size_t kLeadsOfOrigin = 8;
 constexpr double kRatioMemory = 1500;
-constexpr double kBorrowedRatios = 3;  // From all classes.
-constexpr double kMostInMeans = 2.5;   // One outcome counts up to so many times its class's mean.
+constexpr double kBorrowedRatios = 0.5;  // From all classes.
+constexpr double kMostInMeans = 5;       // One outcome counts up to so many times its class's mean.
 
 struct ScaleClass {
   size_t lower = 0;
