@@ -33,7 +33,7 @@ constexpr double kBorrowedOrigins = 6;  // From the group before.
 constexpr double kLeastInflation = 0.04;
 constexpr double kPresumedOrigins = 4;
 // Beside the prior it grows by this too, times ((lead + kLeastOverlap) / age)^1.5.
-constexpr double kYouthInflation = 60;
+constexpr double kOverlapInflation = 60;
 constexpr double kLeastOverlap = 16;
 constexpr double kLeastScoredShare = 0.5;
 constexpr int kWarmSweeps = 3;   // From the last weights,
@@ -174,7 +174,7 @@ double Blend::RecordedError(size_t group) const {
   return error / (Trace(products, models()) + kLeastTrace);
 }
 
-double Blend::Youth(size_t group) const {
+double Blend::Overlap(size_t group) const {
   return (static_cast<double>(LeadGroups::first(group)) + kLeastOverlap) / static_cast<double>(age_ + 1);
 }
 
@@ -185,7 +185,7 @@ double Blend::OwnShare(size_t group, size_t model) const {
 }
 
 double Blend::PriorReliance(size_t group) const {
-  return prior_ < models() ? served_[group * models() + prior_] * Youth(group) : 0;
+  return prior_ < models() ? served_[group * models() + prior_] * Overlap(group) : 0;
 }
 
 PerModel Blend::Inflations(size_t group, bool beside_prior) const {
@@ -193,9 +193,9 @@ PerModel Blend::Inflations(size_t group, bool beside_prior) const {
   PerModel inflations;
   inflations.fill(inflation);
   if (beside_prior) {
-    const double youth = Youth(group);
+    const double overlap = Overlap(group);
     const double scored = OwnShare(group, prior_);
-    inflations.fill(inflation + scored * kYouthInflation * youth * std::sqrt(youth));
+    inflations.fill(inflation + scored * kOverlapInflation * overlap * std::sqrt(overlap));
     inflations[prior_] = std::lerp(inflation, 1.0, scored);
   }
   return inflations;

@@ -50,7 +50,7 @@ class Blend {
  private:
   size_t models() const { return kinds_.size(); }
   // The group's lead over the stream's age: about 1 over the number of outcomes that do not overlap.
-  double Youth(size_t group) const;
+  double Overlap(size_t group) const;
   // The share of a model's record that comes from its own answers.
   double OwnShare(size_t group, size_t model) const;
   // w' C w, over C's trace.

@@ -18,6 +18,8 @@ constexpr int kUnstableDivisor = 2;  // An unstable run is trusted for the first
 constexpr double kLeastRelativeRange = 1e-9;
 constexpr double kLargestSpread = 1e6 * kLargestValue;
 constexpr double kSpreadOfRange = 0.25;  // Derived: the mean deviation of a uniform law, over its range.
+// The specialists' summed weight. Less may be only a place in a blend, which a noisy cycle can give. Tuned.
+constexpr double kDeterministicWeight = 0.6;
 
 }  // namespace
 
@@ -140,13 +142,28 @@ void Ensemble::ResetParticipation(const Table& table) {
 }
 
 ModelSet Ensemble::JoinRefit(ModelSet due) {
+  ModelSet searches;
   for (size_t m = 0; m < members_.size(); ++m) {
     Member& member = members_[m];
+    searches[m] = due[m] && member.kind->traits.searches;
     const bool optional = due[m] && member.kind->traits.costly && m != requested_;
     if (optional)
       due[m] = member.participation.JoinsRefit(member.kind->traits, member.model != nullptr, MeanWeight(m));
   }
-  return due;
+  // A search loses to the other specialists until the day that it succeeds, so it goes on while they earn.
+  return ShownDeterministic() ? due | searches : due;
+}
+
+bool Ensemble::ShownDeterministic() const {
+  double weight = 0;
+  bool earning = false;
+  for (size_t m = 0; m < members_.size(); ++m) {
+    const Member& member = members_[m];
+    if (!member.kind->traits.specialist || !member.model) continue;
+    weight += MeanWeight(m);
+    earning = earning || (!member.kind->traits.searches && member.participation.earning());
+  }
+  return earning && weight >= kDeterministicWeight;
 }
 
 FittedModels Ensemble::fits() const {

@@ -39,6 +39,8 @@ class Ensemble {
   void ResetParticipation(const Table& table);
   // Those of the `due` models that take part in a refit. Call it once for each.
   ModelSet JoinRefit(ModelSet due);
+  // Whether the specialists lead the forecast, and one that has no search is earning a part in that.
+  bool ShownDeterministic() const;
 
   FittedModels fits() const;
   // Puts the `chosen` models to work, with the scores that they earned in a hindcast, if any.

@@ -15,21 +15,6 @@ constexpr uint64_t kFirstCheapFit = 12;
 constexpr uint64_t kFirstCostlyFit = 384;
 constexpr uint64_t kFirstRequestedFit = 32;  // Of a costly model that the user named.
 constexpr uint64_t kSameChangeWithin = 256;
-// The specialists' summed weight. Less may be only a place in a blend, which a noisy cycle can give. Tuned.
-constexpr double kDeterministicWeight = 0.6;
-
-// Whether the specialists lead the forecast, and one that has no search is earning a part in that.
-bool ShownDeterministic(std::span<const Member> members) {
-  double weight = 0;
-  bool earning = false;
-  for (const Member& member : members) {
-    const ModelTraits& traits = member.kind->traits;
-    if (!traits.specialist || !member.model) continue;
-    weight += member.participation.refit_weight();
-    earning = earning || (!traits.searches && member.participation.earning());
-  }
-  return earning && weight >= kDeterministicWeight;
-}
 
 }  // namespace
 
@@ -129,10 +114,7 @@ std::unique_ptr<TrainingJob> Forecaster::TakeJob(JobCost cost) {
   if (order.hindcast && cost == JobCost::kCostly) ensemble_.ResetParticipation(history_->table());
   order.replaced = ModelsOf(cost);
   order.refitted = ensemble_.JoinRefit(order.replaced);
-  // A search loses to the other specialists until the day that it succeeds, so it goes on while they earn.
-  order.deterministic = cost == JobCost::kCostly && ShownDeterministic(ensemble_.members());
-  if (order.deterministic)
-    order.refitted |= order.replaced & ModelsWith(options_.kinds(), &ModelTraits::searches);
+  order.deterministic = cost == JobCost::kCostly && ensemble_.ShownDeterministic();
   return std::make_unique<RefitJob>(std::move(order));
 }
 

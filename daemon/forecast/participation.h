@@ -19,9 +19,6 @@ class Participation {
   // Whether a fitted model had enough weight at the latest refit.
   bool earning() const { return state_ == State::kServing && failures_ == 0 && next_suspension_ == 1; }
 
-  // What it had at the refit now under way, or 0 if it had no fit.
-  double refit_weight() const { return refit_weight_; }
-
   // At each origin.
   void NoteWeight(const ModelTraits& traits, double weight) {
     if (traits.slow && !resting())
@@ -35,7 +32,6 @@ class Participation {
 
   // At each refit: whether the model joins it.
   bool JoinsRefit(const ModelTraits& traits, bool fitted, double weight) {
-    refit_weight_ = fitted ? weight : 0;
     if (fitted && weight >= LeastWeight(traits)) {
       failures_ = refits_left_ = 0;
       next_suspension_ = 1;
@@ -84,7 +80,6 @@ class Participation {
   uint32_t failures_ = 0;
   uint32_t refits_left_ = 0;
   uint32_t next_suspension_ = 1;
-  double refit_weight_ = 0;  // Not saved, since each refit sets it afresh.
 };
 
 }  // namespace takens

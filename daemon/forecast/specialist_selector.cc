@@ -9,8 +9,9 @@ namespace {
 
 // All tuned. Errors are compared with those of the best model that is no specialist.
 constexpr double kSpecialistMemory = 48;  // In origins.
-// A duel remembers so many more for each lead, since long forecasts overlap and share their luck.
-constexpr double kDuelMemoryPerLead = 3;
+// A pair of specialists remembers so many more for each lead, since long forecasts overlap and share their
+// luck.
+constexpr double kPairMemoryPerLead = 3;
 constexpr double kFewestOrigins = 2;
 constexpr double kErrorToTakeLead = 0.5;
 constexpr double kErrorToKeepLead = 0.85;  // From the group before,
@@ -28,8 +29,8 @@ SpecialistSelector::SpecialistSelector(ModelKinds kinds, size_t horizon) : kinds
     if (kinds[m].traits.specialist) specialists_.push_back(m);
   }
   evidence_.resize(specialists_.size() * groups_.size());
-  duels_.resize(evidence_.size() * specialists_.size());
-  duel_evidence_.resize(duels_.size());
+  paired_errors_.resize(evidence_.size() * specialists_.size());
+  paired_evidence_.resize(paired_errors_.size());
   log_gains_.resize(evidence_.size());
   leads_.resize(evidence_.size());
   errors_.resize(evidence_.size() * kinds.size());
@@ -58,8 +59,8 @@ std::optional<size_t> SpecialistSelector::Leader(size_t group, ModelSet answerin
 bool SpecialistSelector::Beats(size_t specialist, size_t rival, size_t group) const {
   double edge = 0;
   for (size_t at = 0; at <= group; ++at) {
-    const double origins = duel_evidence_[Duel(specialist, rival, at)];
-    edge += (duels_[Duel(rival, specialist, at)] - duels_[Duel(specialist, rival, at)]) /
+    const double origins = paired_evidence_[Pair(specialist, rival, at)];
+    edge += (paired_errors_[Pair(rival, specialist, at)] - paired_errors_[Pair(specialist, rival, at)]) /
             (origins + kOriginsToTrust);
   }
   return edge > 0;
@@ -81,8 +82,8 @@ void SpecialistSelector::Learn(const EnsembleForecast& forecast, const Outcomes&
       const size_t row = Row(s, group);
       const double share = 1.0 / groups_.width(group);
       const double keep = 1 - share / kSpecialistMemory;
-      const double duel_keep =
-          1 - share / (kSpecialistMemory + kDuelMemoryPerLead * LeadGroups::first(group));
+      const double pair_keep =
+          1 - share / (kSpecialistMemory + kPairMemoryPerLead * LeadGroups::first(group));
       const size_t ordinary = BestOrdinary(row);
       for (size_t lead = first; lead < end; ++lead) {
         const double outcome = outcomes.at(lead);
@@ -95,9 +96,9 @@ void SpecialistSelector::Learn(const EnsembleForecast& forecast, const Outcomes&
         }
         for (size_t rival = 0; rival < specialists_.size(); ++rival) {
           if (rival == s || lead >= forecast.answered[specialists_[rival]]) continue;
-          const size_t duel = Duel(s, rival, group);
-          duels_[duel] = duel_keep * duels_[duel] + share * error(model);
-          duel_evidence_[duel] = duel_keep * duel_evidence_[duel] + share;
+          const size_t pair = Pair(s, rival, group);
+          paired_errors_[pair] = pair_keep * paired_errors_[pair] + share * error(model);
+          paired_evidence_[pair] = pair_keep * paired_evidence_[pair] + share;
         }
         const double gain =
             lead < forecast.answered[ordinary] ? (error(ordinary) + kTiny) / (error(model) + kTiny) : 1;
@@ -135,8 +136,8 @@ void SpecialistSelector::ResetScores(size_t model) {
   std::fill_n(&errors_[Row(s, 0) * kinds_.size()], groups_.size() * kinds_.size(), 0);
   for (size_t group = 0; group < groups_.size(); ++group) {
     for (size_t rival = 0; rival < specialists_.size(); ++rival) {
-      for (const size_t duel : {Duel(s, rival, group), Duel(rival, s, group)})
-        duels_[duel] = duel_evidence_[duel] = 0;
+      for (const size_t pair : {Pair(s, rival, group), Pair(rival, s, group)})
+        paired_errors_[pair] = paired_evidence_[pair] = 0;
     }
   }
   std::fill_n(&log_gains_[Row(s, 0)], groups_.size(), 0);
@@ -146,21 +147,21 @@ void SpecialistSelector::ResetScores(size_t model) {
 void SpecialistSelector::Transfer(Archive& archive) {
   const ModelAxis specialists(archive, 1, kinds_, &ModelTraits::specialist);
   const ModelAxis models(archive, 2, kinds_);
-  archive(3, errors_)(4, evidence_)(5, leads_)(6, duels_)(7, log_gains_)(8, duel_evidence_);
+  archive(3, errors_)(4, evidence_)(5, leads_)(6, paired_errors_)(7, log_gains_)(8, paired_evidence_);
   if (!archive.loading()) return;
   // Earlier versions kept neither.
   if (!archive.Has(7)) log_gains_.assign(evidence_.size(), 0);
   if (!archive.Has(8)) {
-    duel_evidence_.clear();
+    paired_evidence_.clear();
     for (const double origins : evidence_)
-      duel_evidence_.insert(duel_evidence_.end(), specialists.saved_size(), origins);
+      paired_evidence_.insert(paired_evidence_.end(), specialists.saved_size(), origins);
   }
   specialists.Reindex(log_gains_, 1, groups_.size());
   models.Reindex(errors_, specialists.saved_size() * groups_.size(), 1);
   specialists.Reindex(errors_, 1, groups_.size() * kinds_.size());
-  for (std::vector<double>* duels : {&duels_, &duel_evidence_}) {
-    specialists.Reindex(*duels, specialists.saved_size() * groups_.size(), 1);
-    specialists.Reindex(*duels, 1, groups_.size() * specialists_.size());
+  for (std::vector<double>* sums : {&paired_errors_, &paired_evidence_}) {
+    specialists.Reindex(*sums, specialists.saved_size() * groups_.size(), 1);
+    specialists.Reindex(*sums, 1, groups_.size() * specialists_.size());
   }
   specialists.Reindex(evidence_, 1, groups_.size());
   specialists.Reindex(leads_, 1, groups_.size());

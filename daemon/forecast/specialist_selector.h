@@ -28,7 +28,7 @@ class SpecialistSelector {
  private:
   size_t Row(size_t specialist, size_t group) const { return specialist * groups_.size() + group; }
   double Error(size_t row, size_t model) const { return errors_[row * kinds_.size() + model]; }
-  size_t Duel(size_t specialist, size_t rival, size_t group) const {
+  size_t Pair(size_t specialist, size_t rival, size_t group) const {
     return Row(specialist, group) * specialists_.size() + rival;
   }
 
@@ -40,9 +40,9 @@ class SpecialistSelector {
   LeadGroups groups_;
   std::vector<size_t> specialists_;  // Their places among the kinds.
   // A row for each specialist and group, of discounted sums over the outcomes that the specialist answered.
-  std::vector<double> errors_;  // Every model's.
-  std::vector<double> duels_;   // Its own, over those that each specialist answered too.
-  std::vector<double> duel_evidence_;
+  std::vector<double> errors_;         // Every model's.
+  std::vector<double> paired_errors_;  // Its own, over those that each specialist answered too.
+  std::vector<double> paired_evidence_;
   std::vector<double> log_gains_;  // The logarithm of the best ordinary model's error over its own.
   std::vector<double> evidence_;
   std::vector<uint8_t> leads_;

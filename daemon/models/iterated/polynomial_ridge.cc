@@ -16,11 +16,12 @@ constexpr numerics::Polynomial kPolynomials[] = {kScout,
 constexpr double kMostScoutError = 0.1;       // Over a linear model's, across most of a turn,
 constexpr double kMostScoutStepError = 1e-3;  // and one step ahead.
 constexpr double kDelaysPerRadian = 8;
+constexpr int kMostDelay = 1024;  // It bounds the window.
 constexpr size_t kLeastPolynomialValues = 500;
 constexpr size_t kScoutRows = 1000, kShapeRows = 2000, kMostPolynomialRows = 8192, kRowsPerTerm = 2;
 constexpr size_t kPolynomialRuns = 20;
-constexpr double kPolynomialBound = 8;  // A free run ends beyond it.
-constexpr int kMostSavedDimension = 32, kMostSavedDegree = 8, kMostSavedDelay = 1 << 20;  // Sanity bounds.
+constexpr double kPolynomialBound = 8;                         // A free run ends beyond it.
+constexpr int kMostSavedDimension = 32, kMostSavedDegree = 8;  // Sanity bounds.
 
 bool Suffices(const Series& series) {
   return !series.constant() && series.observed() >= kLeastPolynomialValues;
@@ -42,7 +43,7 @@ PolynomialRidge PolynomialRidge::Unfitted(const FitRequest& request, numerics::P
   PolynomialRidge model;
   model.standard_ = request.series.standard();
   model.polynomial_ = polynomial;
-  model.polynomial_.delay = std::max<int>(request.determinism().time / kDelaysPerRadian, 1);
+  model.polynomial_.delay = std::clamp<int>(request.determinism().time / kDelaysPerRadian, 1, kMostDelay);
   return model;
 }
 
@@ -128,10 +129,10 @@ void PolynomialRidge::Transfer(Archive& archive) {
   archive(1, standard_)(2, polynomial_.dimension)(3, polynomial_.degree)(4, polynomial_.delay)(5, alpha_)(
       6, weights_)(7, spreads_);
   const auto within = [](int value, int most) { return value >= 1 && value <= most; };
-  archive.Require(
-      within(polynomial_.dimension, kMostSavedDimension) && within(polynomial_.degree, kMostSavedDegree) &&
-          within(polynomial_.delay, kMostSavedDelay) && weights_.size() == polynomial_.terms() + 1,
-      "the weights do not match their polynomial");
+  archive.Require(within(polynomial_.dimension, kMostSavedDimension) &&
+                      within(polynomial_.degree, kMostSavedDegree) && within(polynomial_.delay, kMostDelay) &&
+                      weights_.size() == polynomial_.terms() + 1,
+                  "the weights do not match their polynomial");
 }
 
 }  // namespace takens

@@ -26,6 +26,8 @@ constexpr size_t kLeastWorkValues = 3600, kMostWorkValues = 12000;
 constexpr double kSearchShareValues = 1500.0;  // The search's share of the work is this over the values.
 constexpr double kLeastSearchShare = 0.35, kMostSearchShare = 0.75;
 constexpr double kMostSearchWork = 8e9;
+// The first search of a short series gets more, by this over its values, as it has none to build on.
+constexpr double kFirstSearchValues = 1800;
 constexpr double kIdleShare = 0.03;      // Below this, only the search's best is kept up to date.
 constexpr double kStaleScoreRise = 0.4;  // This rise on new values restores the search's share,
 constexpr double kSearchGain = 0.05;     // and so does this fall in the search.
@@ -92,7 +94,8 @@ Fit Dynamics::Train(const FitRequest& request) {
   const double full_work = kWorkPerValue * std::clamp(values.size(), kLeastWorkValues, kMostWorkValues);
   const double work = std::max(model->evidence_ * model->evidence_ * full_work, kLeastWork);
   const double share = std::clamp(kSearchShareValues / values.size(), kLeastSearchShare, kMostSearchShare);
-  Budget searching{std::min(share * work, kMostSearchWork), request.proceed};
+  const double head_start = resume ? 1 : std::max(kFirstSearchValues / series.size(), 1.0);
+  Budget searching{head_start * std::min(share * work, kMostSearchWork), request.proceed};
   model->Search(recent, time, random, searching);
   if (model->search_.best() == nullptr) return nullptr;
   const RefinedFit challenger{model->search_.DrawChallenger(random), dither};
