@@ -32,6 +32,7 @@ def test_history_has_the_latest_readings_with_their_gaps(daemon):
         "last_step": 100,
         "last_time_ms": START_NS // 10**6 + 99_000,
         "step_ms": 1000,
+        "times_ms": [],
         "values": [values[96], None, values[98], values[99]],
     }
     assert answer["status"]["forecast"]["origin"] == "100"

@@ -219,7 +219,7 @@ def test_the_example_configuration_is_valid_as_it_is_and_with_every_example_in_u
     config.write_text(re.sub(r"(?m)^#(?=\S)", "", config.read_text()))
     config.with_name("secret").write_bytes(zmq.curve_keypair()[1])
     run = run_takensd("--config", config, "--check-config")
-    assert (run.stderr, run.stdout) == ("", "The settings are valid: 4 subscriptions, 3 stream sections.\n")
+    assert (run.stderr, run.stdout) == ("", "The settings are valid: 4 subscriptions, 4 stream sections.\n")
 
 
 def test_the_installed_programs_run_and_the_unit_is_sound(start_daemon, tmp_path):
