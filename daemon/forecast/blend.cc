@@ -42,10 +42,11 @@ constexpr int kColdSweeps = 16;  // and when a model with weight is lacking.
 // an exact one, and takes time to compute.
 constexpr double kLeastKept = 0.03;
 constexpr double kLeastServed = 0.05;
-constexpr double kLeastServedIfSlow = 0.5;
-// The prior costs as much time as all the usual models, so the squared error must be this much larger without
-// it.
-constexpr double kLeastPriorsGain = 0.04;
+// A model takes time if it serves any group. So it serves none unless, on average over the groups, the
+// squared error would be this much larger without it. A slow one takes as long as all the usual ones
+// together.
+constexpr double kLeastServedGain = 0.004;
+constexpr double kLeastServedGainIfSlow = 0.05;
 // Derived: each is far below any sum that it guards against 0.
 constexpr double kLeastEvidence = 1e-9;
 constexpr double kLeastTrace = 1e-250;
@@ -201,20 +202,30 @@ PerModel Blend::Inflations(size_t group, bool beside_prior) const {
   return inflations;
 }
 
-bool Blend::PriorPays(size_t group, std::span<const double> weights) const {
+PerModel Blend::Gains(size_t group, std::span<const double> weights) const {
   const std::span<const double> pooled = PartOf(pooled_, group, models() * models());
-  const PerModel inflations = Inflations(group, /*beside_prior=*/true);
-  double with = 0;  // w' C w, as Minimise sees it.
-  double without = 0;
+  const PerModel inflations = Inflations(group, prior_ < models() && weights[prior_] > 0);
+  PerModel own = {};     // Each model's term of the diagonal of w' C w, as Minimise sees it,
+  PerModel shared = {};  // and the rest of its row.
+  double error = 0;
   for (size_t m = 0; m < models(); ++m) {
-    for (size_t n = 0; n < models() && weights[m] > 0; ++n) {
-      const double term = weights[m] * weights[n] * pooled[m * models() + n] * (m == n ? inflations[m] : 1);
-      with += term;
-      without += m == prior_ || n == prior_ ? 0 : term;
+    if (weights[m] == 0) continue;
+    const double* row = &pooled[m * models()];
+    own[m] = weights[m] * weights[m] * row[m] * inflations[m];
+    for (size_t n = 0; n < models(); ++n) shared[m] += n == m ? 0 : weights[m] * weights[n] * row[n];
+    error += own[m] + shared[m];
+  }
+  const double heaviest = std::ranges::max(weights);
+  PerModel gains = {};
+  for (size_t m = 0; m < models(); ++m) {
+    if (weights[m] == heaviest) {
+      gains[m] = INFINITY;
+    } else if (weights[m] > 0) {
+      const double rest = 1 - weights[m];
+      gains[m] = std::max((error - own[m] - 2 * shared[m]) / (rest * rest * error + kTiny) - 1, 0.0);
     }
   }
-  const double rest = 1 - weights[prior_];
-  return without >= (1 + kLeastPriorsGain) * rest * rest * with;
+  return gains;
 }
 
 void Blend::Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const {
@@ -223,14 +234,14 @@ void Blend::Minimise(size_t group, ModelSet allowed, int sweeps, std::span<doubl
   if (beside_prior && evidence_[0] == 0)
     allowed = ModelSet().set(prior_);  // There is nothing yet to inflate.
   ImproveWeights(PartOf(pooled_, group, models() * models()), inflations, allowed, sweeps, weights);
-  Prune(weights, kLeastKept, kLeastKept);
+  Prune(weights, kLeastKept);
 }
 
-void Blend::Prune(std::span<double> weights, double least, double least_if_slow) const {
+void Blend::Prune(std::span<double> weights, double least) const {
   const double heaviest = std::ranges::max(weights);
   double sum = 0;
   for (size_t m = 0; m < models(); ++m) {
-    if (!(weights[m] >= (kinds_[m].traits.slow ? least_if_slow : least) * heaviest)) weights[m] = 0;
+    if (!(weights[m] >= least * heaviest)) weights[m] = 0;
     sum += weights[m];
   }
   const bool sound = sum > 0 && std::isfinite(sum);
@@ -240,21 +251,28 @@ void Blend::Prune(std::span<double> weights, double least, double least_if_slow)
 
 void Blend::Serve(size_t group, ModelSet answering, std::span<double> weights) const {
   const std::optional<size_t> leader = specialists_.Leader(group, answering);
-  if (!leader) {
-    if (prior_ < models() && weights[prior_] > 0 && !PriorPays(group, weights)) weights[prior_] = 0;
-    return Prune(weights, kLeastServed, kLeastServedIfSlow);
-  }
+  if (!leader) return Prune(weights, kLeastServed);
   std::ranges::fill(weights, 0);
   weights[*leader] = 1;
 }
 
 void Blend::UpdateServed() {
   served_ = weights_;
-  mean_weights_ = {};
   const double share = 1.0 / groups_.size();
+  PerModel mean_gains = {};
   for (size_t group = 0; group < groups_.size(); ++group) {
     const std::span<double> served = PartOf(served_, group, models());
     Serve(group, present_, served);
+    const PerModel gains = Gains(group, served);
+    for (size_t m = 0; m < models(); ++m) mean_gains[m] += share * gains[m];
+  }
+  mean_weights_ = {};
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    const std::span<double> served = PartOf(served_, group, models());
+    for (size_t m = 0; m < models(); ++m) {
+      if (mean_gains[m] < (kinds_[m].traits.slow ? kLeastServedGainIfSlow : kLeastServedGain)) served[m] = 0;
+    }
+    Prune(served, 0);
     for (size_t m = 0; m < models(); ++m) mean_weights_[m] += share * served[m];
   }
 }

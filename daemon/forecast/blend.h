@@ -58,12 +58,13 @@ class Blend {
   void Pool();
   // What each entry of C's diagonal is multiplied by.
   PerModel Inflations(size_t group, bool beside_prior) const;
-  bool PriorPays(size_t group, std::span<const double> weights) const;
+  // The share by which w' C w would grow without each model. The heaviest's is infinite, so one always stays.
+  PerModel Gains(size_t group, std::span<const double> weights) const;
   void Discount(size_t group, double factor);
   void ResetProducts(size_t model);
   void Minimise(size_t group, ModelSet allowed, int sweeps, std::span<double> weights) const;
-  // Drops each weight that is under its least share of the heaviest, and makes the rest sum to 1.
-  void Prune(std::span<double> weights, double least, double least_if_slow) const;
+  // Drops each weight that is under this share of the heaviest, and makes the rest sum to 1.
+  void Prune(std::span<double> weights, double least) const;
   void Serve(size_t group, ModelSet answering, std::span<double> weights) const;
   void UpdateServed();
 

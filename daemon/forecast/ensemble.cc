@@ -145,10 +145,10 @@ ModelSet Ensemble::JoinRefit(ModelSet due) {
   ModelSet searches;
   for (size_t m = 0; m < members_.size(); ++m) {
     Member& member = members_[m];
-    searches[m] = due[m] && member.kind->traits.searches;
-    const bool optional = due[m] && member.kind->traits.costly && m != requested_;
-    if (optional)
-      due[m] = member.participation.JoinsRefit(member.kind->traits, member.model != nullptr, MeanWeight(m));
+    const ModelTraits& traits = member.kind->traits;
+    searches[m] = due[m] && traits.searches;
+    if (due[m] && (traits.costly || traits.slow) && m != requested_)
+      due[m] = member.participation.JoinsRefit(traits, member.model != nullptr, MeanWeight(m));
   }
   // A search loses to the other specialists until the day that it succeeds, so it goes on while they earn.
   return ShownDeterministic() ? due | searches : due;
@@ -181,16 +181,19 @@ void Ensemble::Install(const FittedModels& fits, ModelSet chosen, const Table& t
     assert(next != nullptr || !member.kind->traits.needs_no_fit);
     if (member.model && next != member.model.get() && !(next && next->Continues(*member.model)))
       verification_.ResetScores(m);
-    if (next != member.model.get()) {
-      member.participation.NoteFit(member.kind->traits,
-                                   scores ? std::optional(scores->blend().MeanWeight(m)) : std::nullopt);
-    }
+    if (next != member.model.get()) member.participation.NoteFit();
     member.model = fits.models[m];
     member.outdated = false;
   }
   // The fallback is among the models of each cheap refit.
   if (chosen[fallback_]) std::tie(one_step_, regime_start_) = std::tie(fits.one_step, fits.regime_start);
-  if (scores) verification_ = std::move(*scores);
+  if (scores) {
+    verification_ = std::move(*scores);
+    for (size_t m = 0; m < members_.size(); ++m) {
+      const ModelTraits& traits = members_[m].kind->traits;
+      if (chosen[m] || traits.needs_no_fit) members_[m].participation.NoteHindcast(traits, MeanWeight(m));
+    }
+  }
   Reread(table);
   verification_.Reweigh(Present(), Age(table));
 }
@@ -305,11 +308,15 @@ void Ensemble::WriteErrorPaths(const Table& table, std::vector<double>& paths) c
 Accuracy Ensemble::accuracy() const {
   Accuracy accuracy{.coverage = verification_.calibration().coverage()};
   verification_.skill().Report(accuracy);
+  double own_weight = 0;
   for (size_t m = 0; m < members_.size(); ++m) {
     const ModelKind& kind = *members_[m].kind;
     if (MeanWeight(m) > 0) accuracy.models.push_back({std::string(kind.name), MeanWeight(m)});
     if (kind.traits.nonlinear) accuracy.nonlinear_weight += MeanWeight(m);
+    if (!kind.traits.prior) own_weight += MeanWeight(m);
   }
+  // The prior suits linear and nonlinear signals alike, so its weight is a sign of neither.
+  if (own_weight > 0) accuracy.nonlinear_weight /= own_weight;
   std::ranges::stable_sort(accuracy.models, std::greater(), &Accuracy::Share::weight);
   return accuracy;
 }

@@ -1,16 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 
 #include "archive/archive.h"
 #include "models/model_kind.h"
 
 namespace takens {
 
-// The one policy for which costly models take part: they do for as long as they earn weight. A slow one that
-// has long had none rests until its next fit. One that could not be fitted, or has had too little at a few
-// refits, is suspended: its fit is dropped, and it sits out more refits each time.
+// The one policy for which costly or slow models take part: they do for as long as they earn weight. A slow
+// one that has long had none rests until its next fit. One that could not be fitted, or has had too little at
+// a few refits, is suspended: its fit is dropped, and it sits out more refits each time. One that needs no
+// fit cannot improve, so it has one chance, and a suspension only puts off its next trial.
 class Participation {
  public:
   // It is then neither asked for forecasts nor shown the values.
@@ -25,9 +25,12 @@ class Participation {
       usage_ += (weight - usage_) / (traits.specialist ? kSpecialistUsageMemory : kUsageMemory);
   }
 
-  // A new fit gets a trial, unless it has had one in a hindcast.
-  void NoteFit(const ModelTraits& traits, std::optional<double> hindcast_weight) {
-    usage_ = traits.slow && hindcast_weight == 0 ? 0 : kTrialUsage;
+  // A new fit gets a trial,
+  void NoteFit() { usage_ = kTrialUsage; }
+
+  // unless it has failed one in a hindcast.
+  void NoteHindcast(const ModelTraits& traits, double weight) {
+    if (traits.slow && weight == 0) usage_ = 0;
   }
 
   // At each refit: whether the model joins it.
@@ -36,7 +39,8 @@ class Participation {
       failures_ = refits_left_ = 0;
       next_suspension_ = 1;
     } else if (state_ == State::kServing &&
-               (!fitted || ++failures_ >= (next_suspension_ == 1 ? kFirstChances : kLaterChances))) {
+               (!fitted || traits.needs_no_fit ||
+                ++failures_ >= (next_suspension_ == 1 ? kFirstChances : kLaterChances))) {
       refits_left_ = next_suspension_;
       next_suspension_ = std::min(kSuspensionGrowth * next_suspension_,
                                   traits.interpolates ? kShortSuspension : kLongestSuspension);
@@ -55,7 +59,7 @@ class Participation {
   enum class State : uint8_t { kSuspended, kServing };
 
   // All tuned.
-  static constexpr double kUsageMemory = 48;  // In origins. The counts below are of refits.
+  static constexpr double kUsageMemory = 24;  // In origins. The counts below are of refits.
   // A specialist may win only at long leads, whose outcomes come late.
   static constexpr double kSpecialistUsageMemory = 128;
   static constexpr double kTrialUsage = 0.3;

@@ -34,7 +34,7 @@ struct Accuracy {
   std::vector<double> naive_error;  // The same for the best naive forecast.
   std::vector<double> coverage;     // The share of outcomes inside each band.
   std::vector<Share> models;        // Those with weight, heaviest first.
-  double nonlinear_weight = 0;      // The share of the weight that nonlinear models carry.
+  double nonlinear_weight = 0;      // Nonlinear models' share of the weight that the prior leaves.
   int skilful_steps = 0;
 };
 

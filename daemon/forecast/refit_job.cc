@@ -37,7 +37,8 @@ uint64_t SeedOf(const ModelKind& kind, uint64_t seed) {
 RefitJob::RefitJob(Order order)
     : order_(std::move(order)), kinds_(order_.options.kinds()), result_{order_.fits} {
   for (size_t m = 0; m < kinds_.size(); ++m) {
-    if (order_.replaced[m] && !order_.refitted[m]) result_.fits.models[m] = nullptr;
+    if (order_.replaced[m] && !order_.refitted[m] && !kinds_[m].traits.needs_no_fit)
+      result_.fits.models[m] = nullptr;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cmath>
 
 namespace takens::numerics {
@@ -33,6 +34,21 @@ void SortSpatially(Entries entries, size_t least) {
                            [&](const PointIndex::Entry& entry) { return entry.point[widest]; });
   SortSpatially(entries.first(half), least);
   SortSpatially(entries.subspan(half), least);
+}
+
+// The one of these lanes whose distance is least, to all but its last bits, which give way to the lane's
+// number.
+template <size_t Lanes>
+uint32_t NearestOf(const std::array<float, Lanes>& distances, uint32_t lanes) {
+  constexpr uint32_t kLaneBits = Lanes - 1;
+  std::array<uint32_t, Lanes> bits = std::bit_cast<decltype(bits)>(distances);
+  uint32_t least = UINT32_MAX;
+#pragma omp simd reduction(min : least)
+  for (uint32_t lane = 0; lane < Lanes; ++lane) {
+    const uint32_t key = (bits[lane] & ~kLaneBits) | lane | ((lanes >> lane & 1) - 1);
+    least = key < least ? key : least;
+  }
+  return least & kLaneBits;
 }
 
 }  // namespace
@@ -69,18 +85,55 @@ PointIndex::Entry PointIndex::at(uint32_t place) const {
   return entry;
 }
 
+// The nearest matches so far. Each is one integer, with the distance's bits above the place's: floats that
+// are not negative are in the order of their bits, and an insertion then needs no branch.
+class PointIndex::Ranking {
+ public:
+  explicit Ranking(size_t size) : size_(size) {
+    keys_.fill(KeyOf({INFINITY, 0}));
+    keys_[0] = 0;
+  }
+
+  Match operator[](size_t rank) const {
+    const int64_t key = keys_[rank + 1];
+    return {std::bit_cast<float>(static_cast<uint32_t>(key >> 32)), static_cast<uint32_t>(key)};
+  }
+  float bar() const { return (*this)[size_ - 1].squared_distance; }
+
+  void Insert(Match match) {
+    const int64_t key = KeyOf(match);
+    std::array<int64_t, kMostMatches> next;
+#pragma omp simd
+    for (size_t i = 0; i < kMostMatches; ++i) {
+      const int64_t before = keys_[i] > key ? keys_[i] : key;
+      next[i] = keys_[i + 1] < before ? keys_[i + 1] : before;
+    }
+    std::ranges::copy(next, keys_.begin() + 1);
+  }
+
+ private:
+  static int64_t KeyOf(Match match) {
+    return int64_t{std::bit_cast<uint32_t>(match.squared_distance)} << 32 | match.place;
+  }
+
+  size_t size_;
+  std::array<int64_t, kMostMatches + 1> keys_;  // After a sentinel.
+};
+
 bool PointIndex::FindNearest(const Point& query, Labels excluded, std::span<Match> matches) const {
-  std::ranges::fill(matches, Match{INFINITY, 0});
-  if (!blocks_.empty()) Search(levels_.size(), 0, query, excluded, matches);
-  return std::isfinite(matches.back().squared_distance);
+  assert(matches.size() <= kMostMatches);
+  Ranking ranking(matches.size());
+  if (!blocks_.empty()) Search(levels_.size(), 0, query, excluded, ranking);
+  for (size_t rank = 0; rank < matches.size(); ++rank) matches[rank] = ranking[rank];
+  return std::isfinite(ranking.bar());
 }
 
 void PointIndex::Search(size_t height, size_t node, const Point& query, Labels excluded,
-                        std::span<Match> matches) const {
+                        Ranking& ranking) const {
   // A point is a box of no size.
   const Block& low = height > 0 ? levels_[height - 1][node].low : blocks_[node];
   const Block& high = height > 0 ? levels_[height - 1][node].high : low;
-  const float bar = matches.back().squared_distance;
+  const float bar = ranking.bar();
   std::array<float, kLanes> distances;
   uint32_t nearer = 0;
 #pragma omp simd reduction(| : nearer)
@@ -97,24 +150,16 @@ void PointIndex::Search(size_t height, size_t node, const Point& query, Labels e
     nearer |= static_cast<uint32_t>(sum < bar) << lane;
   }
 
-  if (height > 0) {
-    for (;;) {
-      const auto nearest = std::ranges::min_element(distances);
-      if (!(*nearest < matches.back().squared_distance)) return;
-      *nearest = INFINITY;
-      Search(height - 1, node * kLanes + (nearest - distances.begin()), query, excluded, matches);
+  while (nearer != 0) {
+    // The order of boxes matters, and that of points does not.
+    const uint32_t lane = height > 0 ? NearestOf(distances, nearer) : std::countr_zero(nearer);
+    nearer &= ~(1U << lane);
+    const auto child = static_cast<uint32_t>(node * kLanes + lane);
+    if (height == 0) {
+      if (labels_[child] - excluded.first >= excluded.count) ranking.Insert({distances[lane], child});
+    } else if (distances[lane] < ranking.bar()) {
+      Search(height - 1, child, query, excluded, ranking);
     }
-  }
-  for (; nearer != 0; nearer &= nearer - 1) {
-    const int lane = std::countr_zero(nearer);
-    const Match match{distances[lane], static_cast<uint32_t>(node * kLanes + lane)};
-    if (match.squared_distance >= matches.back().squared_distance ||
-        labels_[match.place] - excluded.first < excluded.count)
-      continue;
-    size_t rank = matches.size() - 1;
-    for (; rank > 0 && matches[rank - 1].squared_distance > match.squared_distance; --rank)
-      matches[rank] = matches[rank - 1];
-    matches[rank] = match;
   }
 }
 

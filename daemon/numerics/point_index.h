@@ -35,6 +35,8 @@ class TAKENS_NUMERICS PointIndex {
 
   Entry at(uint32_t place) const;
 
+  static constexpr size_t kMostMatches = 24;
+
   // Fills `matches`, nearest first. Returns false if there are too few points at a finite distance.
   bool FindNearest(const Point& query, Labels excluded, std::span<Match> matches) const;
 
@@ -47,9 +49,10 @@ class TAKENS_NUMERICS PointIndex {
     Block high;
   };
 
+  class Ranking;
+
   // At height 0 the node is a block of points.
-  void Search(size_t height, size_t node, const Point& query, Labels excluded,
-              std::span<Match> matches) const;
+  void Search(size_t height, size_t node, const Point& query, Labels excluded, Ranking& ranking) const;
 
   std::vector<std::vector<Node>> levels_;  // The lowest first.
   std::vector<Block> blocks_;              // The last is padded with infinities.

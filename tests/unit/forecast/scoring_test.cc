@@ -104,6 +104,19 @@ TEST(Blend, OldLargeErrorsDoNotHideWhichOfTwoNearlyExactModelsIsBetter) {
   EXPECT_GT(blend.MeanWeight(3), 0.95);
 }
 
+TEST(Blend, ASlowModelMustCutTheErrorByMoreThanAnotherToBeServed) {
+  const auto weight = [](bool slow, double error) {
+    const ModelKind kinds[] = {kFallback, Stub(2), Stub(3, {.slow = slow})};
+    Blend blend(kinds, 1);
+    Teach(blend, 0, 3000, {1, 1, error});
+    return blend.MeanWeight(2);
+  };
+  // Beside two models that err by 1, it cuts the squared error by 1 / (2 error^2), which is 4%.
+  EXPECT_GT(weight(false, 3.4), 0);
+  EXPECT_EQ(weight(true, 3.4), 0);
+  EXPECT_GT(weight(true, 1.3), 0.1);
+}
+
 class Specialists : public testing::Test {
  protected:
   // The errors of the first specialist, the plain model and the second specialist, at each of two leads.
@@ -157,7 +170,7 @@ TEST_F(Specialists, OneKeepsTheLeadWhileManyOfItsRunsStayClose) {
   EXPECT_EQ(Leader(1), 0);
 }
 
-TEST(SpecialistSelector, ANewFitOfOneLeavesTheDuelOfTheOthers) {
+TEST(SpecialistSelector, ANewFitOfOneLeavesTheComparisonOfTheOthers) {
   constexpr ModelKind kKinds[] = {Stub(7, {.specialist = true}), Stub(8, {.specialist = true}),
                                   Stub(9, {.specialist = true}), kFallback};
   SpecialistSelector selector(kKinds, 1);
@@ -234,9 +247,10 @@ TEST(Participation, OnlyASlowModelRestsAndOnlyUntilItsNextFit) {
     EXPECT_FALSE(participation.resting());
     for (int origin = 0; origin < 100; ++origin) participation.NoteWeight({.slow = slow}, 0);
     EXPECT_EQ(participation.resting(), slow);
-    participation.NoteFit({.slow = slow}, std::nullopt);
+    participation.NoteFit();
+    participation.NoteHindcast({.slow = slow}, 0.1);
     EXPECT_FALSE(participation.resting());
-    participation.NoteFit({.slow = slow}, 0);
+    participation.NoteHindcast({.slow = slow}, 0);
     EXPECT_EQ(participation.resting(), slow);
   }
 }
@@ -253,6 +267,14 @@ TEST(Participation, AModelWithoutWeightSitsOutEverLongerAndOneWithWeightNever) {
   EXPECT_EQ(refits(22, 0), "xxx.xx...xx.........xx");
   EXPECT_EQ(refits(4, 0.2), "xxxx");
   EXPECT_EQ(refits(4, 0), "xx.x");
+}
+
+TEST(Participation, AModelThatNeedsNoFitHasOneChanceBetweenSuspensions) {
+  Participation participation;
+  std::string joined;
+  for (int i = 0; i < 17; ++i)
+    joined += participation.JoinsRefit({.needs_no_fit = true}, true, 0) ? 'x' : '.';
+  EXPECT_EQ(joined, "x.x...x.........x");
 }
 
 }  // namespace
