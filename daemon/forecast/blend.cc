@@ -205,7 +205,7 @@ PerModel Blend::Inflations(size_t group, bool beside_prior) const {
 PerModel Blend::Gains(size_t group, std::span<const double> weights) const {
   const std::span<const double> pooled = PartOf(pooled_, group, models() * models());
   const PerModel inflations = Inflations(group, prior_ < models() && weights[prior_] > 0);
-  PerModel own = {};     // Each model's term of the diagonal of w' C w, as Minimise sees it,
+  PerModel own = {};     // Each model's term of the diagonal of w' C w, inflated,
   PerModel shared = {};  // and the rest of its row.
   double error = 0;
   for (size_t m = 0; m < models(); ++m) {
@@ -256,24 +256,41 @@ void Blend::Serve(size_t group, ModelSet answering, std::span<double> weights) c
   weights[*leader] = 1;
 }
 
+std::optional<size_t> Blend::LeastWorthServing() const {
+  PerModel gains = {};
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    const PerModel own = Gains(group, PartOf(served_, group, models()));
+    for (size_t m = 0; m < models(); ++m) gains[m] += own[m] / groups_.size();
+  }
+  std::optional<size_t> model;
+  double least = 1;
+  for (size_t m = 0; m < models(); ++m) {
+    const double worth = gains[m] / (kinds_[m].traits.slow ? kLeastServedGainIfSlow : kLeastServedGain);
+    if (mean_weights_[m] == 0 || !(worth < least)) continue;
+    least = worth;
+    model = m;
+  }
+  return model;
+}
+
 void Blend::UpdateServed() {
   served_ = weights_;
-  const double share = 1.0 / groups_.size();
-  PerModel mean_gains = {};
-  for (size_t group = 0; group < groups_.size(); ++group) {
-    const std::span<double> served = PartOf(served_, group, models());
-    Serve(group, present_, served);
-    const PerModel gains = Gains(group, served);
-    for (size_t m = 0; m < models(); ++m) mean_gains[m] += share * gains[m];
-  }
-  mean_weights_ = {};
-  for (size_t group = 0; group < groups_.size(); ++group) {
-    const std::span<double> served = PartOf(served_, group, models());
-    for (size_t m = 0; m < models(); ++m) {
-      if (mean_gains[m] < (kinds_[m].traits.slow ? kLeastServedGainIfSlow : kLeastServedGain)) served[m] = 0;
+  for (size_t group = 0; group < groups_.size(); ++group)
+    Serve(group, present_, PartOf(served_, group, models()));
+  // One goes at a time, since two that are alike each add little to the other.
+  for (;;) {
+    mean_weights_ = {};
+    for (size_t group = 0; group < groups_.size(); ++group) {
+      for (size_t m = 0; m < models(); ++m)
+        mean_weights_[m] += served_[group * models() + m] / groups_.size();
     }
-    Prune(served, 0);
-    for (size_t m = 0; m < models(); ++m) mean_weights_[m] += share * served[m];
+    const std::optional<size_t> dropped = LeastWorthServing();
+    if (!dropped) return;
+    for (size_t group = 0; group < groups_.size(); ++group) {
+      const std::span<double> served = PartOf(served_, group, models());
+      served[*dropped] = 0;
+      Prune(served, 0);
+    }
   }
 }
 
@@ -320,6 +337,7 @@ void Blend::ResetProducts(size_t model) {
 
 void Blend::Discount(double factor) {
   for (size_t group = 0; group < groups_.size(); ++group) Discount(group, factor);
+  UpdateServed();
 }
 
 void Blend::Discount(size_t group, double factor) {

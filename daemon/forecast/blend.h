@@ -66,6 +66,8 @@ class Blend {
   // Drops each weight that is under this share of the heaviest, and makes the rest sum to 1.
   void Prune(std::span<double> weights, double least) const;
   void Serve(size_t group, ModelSet answering, std::span<double> weights) const;
+  // The served model that falls furthest short of the gain asked of it, if any does.
+  std::optional<size_t> LeastWorthServing() const;
   void UpdateServed();
 
   ModelKinds kinds_;

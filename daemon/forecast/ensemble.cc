@@ -131,6 +131,12 @@ void Ensemble::Adapt() {
   if (origins_.Intensify()) verification_.NoteBreak();
 }
 
+void Ensemble::WakePrior() {
+  for (Member& member : members_) {
+    if (member.kind->traits.prior) member.participation = {};
+  }
+}
+
 void Ensemble::RestartScores(const Table& table) {
   verification_.Restart();
   ResetParticipation(table);

@@ -33,6 +33,8 @@ class Ensemble {
 
   // Something unusual has happened, so the weights must follow quickly.
   void Adapt();
+  // The dynamics have changed, so the prior gets a new trial at once.
+  void WakePrior();
   // The dynamics have changed, and the models have been fitted to the new ones alone.
   void RestartScores(const Table& table);
   // Every model gets a new trial.

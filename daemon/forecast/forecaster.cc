@@ -67,6 +67,7 @@ void Forecaster::NoteChange() {
   if (changed_step_ > 0 && steps_ < changed_step_ + kSameChangeWithin) return;
   changed_step_ = std::max<uint64_t>(steps_, 1);
   truncated_ = false;
+  ensemble_.WakePrior();
   if (options_.learning.retrain_every) return;
   for (RefitSchedule& each : schedules_) each.NoteChange(steps_);
 }

@@ -44,7 +44,6 @@ void Verification::AddPending(uint64_t origin, const EnsembleForecast& forecast,
 bool Verification::Score(const Table& table, ModelSet present, uint64_t age, double spacing) {
   const bool was_changing = detector_.active();
   bool weighed = false;
-  blend_.set_age(age);
   for (auto pending = pending_.begin(); pending != pending_.end();) {
     const EnsembleForecast& forecast = pending->forecast;
     const bool for_bands = pending->purpose != Purpose::kWeights;
@@ -52,6 +51,7 @@ bool Verification::Score(const Table& table, ModelSet present, uint64_t age, dou
     if (arrived > pending->scored) {
       const Outcomes outcomes{table, pending->origin, pending->scored, arrived};
       if (pending->purpose != Purpose::kBands) {
+        blend_.set_age(age);
         blend_.Learn(forecast, outcomes);
         weighed = true;
       }

@@ -72,7 +72,7 @@ Placement PlacementOn(int64_t step_ns, const Cadence& cadence, bool hold) {
 GridPlan ChooseStep(const Cadence& cadence, const GridRules& rules) {
   if (rules.step_ns) return {*rules.step_ns, PlacementOn(*rules.step_ns, cadence, rules.hold)};
 
-  const GridPlan natural = NaturalPlan(cadence, rules.hold);
+  GridPlan natural = NaturalPlan(cadence, rules.hold);
   const double least_ns = static_cast<double>(rules.horizon_ns) / kMaxChosenLeads;
   const auto natural_ns = static_cast<double>(natural.step_ns);
   if (natural_ns >= least_ns) return natural;

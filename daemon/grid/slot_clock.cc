@@ -14,7 +14,7 @@ constexpr double kMostDrift = 0.12;  // Beyond this the rate has changed, and th
 
 }  // namespace
 
-SlotClock::SlotClock(GridPlan plan, const Cadence& cadence, int64_t time_ns)
+SlotClock::SlotClock(const GridPlan& plan, const Cadence& cadence, int64_t time_ns)
     : plan_(plan), step_ns_(static_cast<double>(plan.step_ns)) {
   const int64_t into_slot_ns =
       plan.placement == Placement::kLocked ? 0 : (time_ns % plan.step_ns + plan.step_ns) % plan.step_ns;

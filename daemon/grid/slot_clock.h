@@ -22,7 +22,7 @@ class SlotClock {
  public:
   SlotClock() = default;
   // `time_ns` falls in slot 1.
-  SlotClock(GridPlan plan, const Cadence& cadence, int64_t time_ns);
+  SlotClock(const GridPlan& plan, const Cadence& cadence, int64_t time_ns);
 
   int64_t SlotOf(int64_t time_ns) const;
   // The same on an even grid of step_ns(), for times far from the present.

@@ -17,7 +17,7 @@ struct ModelTraits {
   bool requested = false;     // The user named it, so it takes all the weight wherever it answers.
   bool nonlinear = false;     // Weight on it is a sign that costly fits will pay.
   bool costly = false;        // A fit takes seconds, so it is refitted only while it earns weight.
-  bool slow = false;          // Its forecasts are costly too, so it serves only where it gains much.
+  bool slow = false;          // Its forecasts take long, so it serves only where it gains much.
   bool specialist = false;    // For deterministic signals, which it may forecast alone.
   bool searches = false;  // Its fit carries a search on from one refit to the next, which may yet succeed.
   bool interpolates = false;    // Between the examples that it keeps, so it gains most as the history grows.

@@ -19,6 +19,7 @@ constexpr double kKernelWidth = 1.5;  // Over the distance of the furthest neigh
 // Derived: floats cannot resolve a smaller squared distance between standardised windows.
 constexpr double kLeastSquaredDistance = 1e-12;
 constexpr int kDimensions = PointIndex::kDimensions;
+static_assert(kNeighbours <= PointIndex::kMostMatches);
 
 using Weights = Eigen::Matrix<double, kNeighbours, 1>;
 using Covariance = Eigen::Matrix<double, kNeighbours, kNeighbours>;

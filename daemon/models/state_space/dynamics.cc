@@ -26,7 +26,7 @@ constexpr size_t kLeastWorkValues = 3600, kMostWorkValues = 12000;
 constexpr double kSearchShareValues = 1500.0;  // The search's share of the work is this over the values.
 constexpr double kLeastSearchShare = 0.35, kMostSearchShare = 0.75;
 constexpr double kMostSearchWork = 8e9;
-// The first search of a short series gets more, by this over its values, as it has none to build on.
+// A short series' search with nothing to build on gets more than that, by this over its values.
 constexpr double kFirstSearchValues = 1800;
 constexpr double kIdleShare = 0.03;      // Below this, only the search's best is kept up to date.
 constexpr double kStaleScoreRise = 0.4;  // This rise on new values restores the search's share,

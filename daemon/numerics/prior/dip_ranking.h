@@ -37,7 +37,8 @@ class DipRanking {
   std::optional<int> Next() {
     Key best = kNoKey;
 #pragma omp simd reduction(min : best)
-    for (int lane = 0; lane < kLanes; ++lane) best = winners_[lane] < best ? winners_[lane] : best;
+    for (int lane = 0; lane < kLanes; ++lane)  // NOLINT(modernize-loop-convert): OpenMP needs an index.
+      best = winners_[lane] < best ? winners_[lane] : best;
     if (best == kNoKey) return std::nullopt;
     const int lag = best & kLagBits;
     keys_[lag] = best = kNoKey;

@@ -117,6 +117,33 @@ TEST(Blend, ASlowModelMustCutTheErrorByMoreThanAnotherToBeServed) {
   EXPECT_GT(weight(true, 1.3), 0.1);
 }
 
+TEST(Blend, OfTwoSlowModelsThatErrAlikeOneIsServed) {
+  constexpr ModelKind kKinds[] = {kFallback, Stub(2, {.slow = true}), Stub(3, {.slow = true})};
+  const std::vector<double> sizes = {1, 1.1, 1.1};
+  Blend blend(kKinds, 1);
+  for (int64_t origin = 0; origin < 3000; ++origin) {
+    EnsembleForecast forecast = Erring(origin, sizes);
+    forecast.values[2] = forecast.values[1];
+    Combine(blend, sizes, std::nullopt, forecast);
+    blend.set_age(origin);
+    blend.Learn(forecast, {kArrived, 0, 0, 1});
+    blend.Reweigh(ModelSet().set());
+  }
+  EXPECT_GT(blend.MeanWeight(1) + blend.MeanWeight(2), 0.1);
+}
+
+TEST(Blend, ServesAsItsSavedCopyDoesJustAfterADiscount) {
+  constexpr ModelKind kKinds[] = {kFallback, Stub(2), Stub(3, {.slow = true})};
+  for (int tenths = 20; tenths < 45; ++tenths) {
+    Blend blend(kKinds, 1);
+    Teach(blend, 0, 200, {1, 1, tenths / 10.0});
+    blend.Discount(0.01);
+    Blend loaded(kKinds, 1);
+    Archive::Load(Archive::Save(blend), loaded);
+    EXPECT_EQ(loaded.MeanWeight(2), blend.MeanWeight(2)) << tenths;
+  }
+}
+
 class Specialists : public testing::Test {
  protected:
   // The errors of the first specialist, the plain model and the second specialist, at each of two leads.

@@ -54,8 +54,8 @@ TEST_F(ConfigTest, OneZoneServesTheInputsAndTheCalendars) {
 TEST_F(ConfigTest, HolidaysAreReadOnceAndAsPeopleSaveThem) {
   for (const char* text :
        {"2024-12-25\n2025-01-01\n",
-        "\xEF\xBB\xBF# Closed\r\ndate,name\r\n2025-01-01,New Year\r\n\r\n2024-12-25,\"Christmas, 1st\" # "
-        "paid\r\n,\r\n",
+        ("\xEF\xBB\xBF# Closed\r\ndate,name\r\n2025-01-01,New Year\r\n\r\n"
+         "2024-12-25,\"Christmas, 1st\" # paid\r\n,\r\n"),
         "Holidays 2024\nChristmas;25.12.2024\nNew Year;01.01.2025", "12/25/2024\r1/1/2025\r1/1/2025\r",
         "Dec 25, 2024\n1 January 2025\tNew Year\n", "2024-12-25T00:00:00+01:00\n2025-01-01 00:00:00\n"}) {
     Write("days.txt", text);

@@ -51,7 +51,7 @@ TEST(NightlySilence, OutagesAreNoHabit) {
 }
 
 // It counts about 0.5 an hour, and starts again whenever `period_of` changes.
-Timetable Meter(std::function<int64_t(int64_t)> period_of, int64_t step_ns) {
+Timetable Meter(const std::function<int64_t(int64_t)>& period_of, int64_t step_ns) {
   return [=, total = 0.0, period = int64_t{0}](int64_t time_ns) mutable {
     if (std::exchange(period, period_of(time_ns)) != period_of(time_ns)) total = 0;
     return total += static_cast<double>(step_ns) / kHourNs * (0.5 + 0.05 * Noise(time_ns / step_ns));
