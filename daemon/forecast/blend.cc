@@ -215,10 +215,9 @@ PerModel Blend::Gains(size_t group, std::span<const double> weights) const {
     for (size_t n = 0; n < models(); ++n) shared[m] += n == m ? 0 : weights[m] * weights[n] * row[n];
     error += own[m] + shared[m];
   }
-  const double heaviest = std::ranges::max(weights);
   PerModel gains = {};
   for (size_t m = 0; m < models(); ++m) {
-    if (weights[m] == heaviest) {
+    if (weights[m] == 1) {
       gains[m] = INFINITY;
     } else if (weights[m] > 0) {
       const double rest = 1 - weights[m];

@@ -58,7 +58,7 @@ class Blend {
   void Pool();
   // What each entry of C's diagonal is multiplied by.
   PerModel Inflations(size_t group, bool beside_prior) const;
-  // The share by which w' C w would grow without each model. The heaviest's is infinite, so one always stays.
+  // The share by which w' C w would grow without each model. It is infinite for one that serves alone.
   PerModel Gains(size_t group, std::span<const double> weights) const;
   void Discount(size_t group, double factor);
   void ResetProducts(size_t model);

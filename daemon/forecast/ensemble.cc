@@ -235,13 +235,10 @@ uint32_t Ensemble::Ask(const Member& member, const Table& table, ForecastSpan ou
   if (member.kind->traits.needs_calendar) return answered;  // It remembers values that the history has lost.
   const double range = highest_ - lowest_ + kLeastRelativeRange * std::abs(highest_);
   const double pace = kFastestTrend * range / table.target.size();
-  for (int lead = 0; lead < static_cast<int>(answered); ++lead) {
-    const double margin = range + pace * lead;
-    const bool plausible = out.values[lead] >= lowest_ - margin && out.values[lead] <= highest_ + margin &&
-                           out.spreads[lead] >= 0 && out.spreads[lead] <= kLargestSpread;
-    if (!plausible) return lead / kUnstableDivisor;
-  }
-  return answered;
+  const size_t plausible =
+      std::min(numerics::CountWithin(out.values.first(answered), lowest_ - range, highest_ + range, pace),
+               numerics::CountWithin(out.spreads.first(answered), 0, kLargestSpread));
+  return plausible < answered ? plausible / kUnstableDivisor : answered;
 }
 
 void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForecast& out) const {

@@ -30,6 +30,18 @@ std::pair<double, double> Extremes(std::span<const double> values) {
   return {least, greatest};
 }
 
+size_t CountWithin(std::span<const double> values, double low, double high, double pace) {
+  const auto size = static_cast<int>(values.size());
+  int count = size;
+#pragma omp simd simdlen(8) reduction(min : count)
+  for (int i = 0; i < size; ++i) {
+    const int above = values[i] <= high + pace * i ? size : i;
+    const int outside = values[i] >= low - pace * i ? above : i;
+    count = outside < count ? outside : count;
+  }
+  return count;
+}
+
 void Project(std::span<const double> input, const double* matrix, std::span<double> out) {
   kernel::MultiplyRows<double, 1, 8>({input.data(), 0, 1}, matrix, out.data(), input.size(), out.size());
 }

@@ -13,6 +13,9 @@ TAKENS_NUMERICS double Dot(std::span<const double> a, const double* b, double of
 // The least and the greatest value that is not NaN.
 TAKENS_NUMERICS std::pair<double, double> Extremes(std::span<const double> values);
 
+// How many values in a row, from the first, lie in [low, high] as both bounds widen by `pace` at each.
+TAKENS_NUMERICS size_t CountWithin(std::span<const double> values, double low, double high, double pace = 0);
+
 // out = input^T matrix, for a row-major matrix of input.size() x out.size().
 TAKENS_NUMERICS void Project(std::span<const double> input, const double* matrix, std::span<double> out);
 TAKENS_NUMERICS void Project(std::span<const float> input, const float* matrix, std::span<float> out);

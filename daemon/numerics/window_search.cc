@@ -76,13 +76,13 @@ void FindDips(const float* distances, size_t count, size_t wanted, std::vector<D
       lowest[i] = dip < lowest[i] ? dip : lowest[i];
     }
   }
-  float bar = std::numeric_limits<float>::max();
-  for (const float candidate : lowest) {
-    uint32_t rank = 0;
-#pragma omp simd reduction(+ : rank)
-    for (const float other : lowest) rank += other <= candidate ? 1 : 0;
-    bar = std::min(bar, rank >= wanted ? candidate : bar);
+  uint32_t ranks[kLanes] = {};
+  for (const float other : lowest) {
+#pragma omp simd
+    for (size_t i = 0; i < kLanes; ++i) ranks[i] += other <= lowest[i] ? 1 : 0;
   }
+  float bar = std::numeric_limits<float>::max();
+  for (size_t i = 0; i < kLanes; ++i) bar = std::min(bar, ranks[i] >= wanted ? lowest[i] : bar);
 
   dips.clear();
   for (size_t lane = 0; lane < kLanes; ++lane) {
