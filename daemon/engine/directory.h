@@ -42,7 +42,8 @@ class Directory {
 
  private:
   size_t shards_;
-  size_t next_shard_ = 0;
+  size_t added_ = 0;
+  size_t first_shard_ = 0;  // Of the present round.
   std::unordered_map<std::string_view, std::shared_ptr<StreamEntry>> entries_;
   EntrySet candidates_{&StreamEntry::candidate_index};  // Awake, and not found to be warm and live.
   EntrySet may_sleep_{&StreamEntry::may_sleep_index};   // Of those awake.

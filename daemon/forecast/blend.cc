@@ -43,9 +43,10 @@ constexpr int kColdSweeps = 16;  // and when a model with weight is lacking.
 constexpr double kLeastKept = 0.03;
 constexpr double kLeastServed = 0.05;
 // A model takes time if it serves any group. So it serves none unless, on average over the groups, the
-// squared error would be this much larger without it. A slow one takes as long as all the usual ones
-// together.
+// squared error would be this much larger without it. One that scans takes as long as two usual ones, and a
+// slow one as long as all of them together.
 constexpr double kLeastServedGain = 0.004;
+constexpr double kLeastServedGainIfScans = 0.015;
 constexpr double kLeastServedGainIfSlow = 0.05;
 // Derived: each is far below any sum that it guards against 0.
 constexpr double kLeastEvidence = 1e-9;
@@ -55,6 +56,11 @@ constexpr double kLeastTrace = 1e-250;
 template <class Vector>
 auto PartOf(Vector& all, size_t group, size_t size) {
   return std::span(all).subspan(group * size, size);
+}
+
+double LeastServedGain(const ModelTraits& traits) {
+  if (traits.slow) return kLeastServedGainIfSlow;
+  return traits.scans ? kLeastServedGainIfScans : kLeastServedGain;
 }
 
 double Trace(std::span<const double> matrix, size_t size) {
@@ -264,7 +270,7 @@ std::optional<size_t> Blend::LeastWorthServing() const {
   std::optional<size_t> model;
   double least = 1;
   for (size_t m = 0; m < models(); ++m) {
-    const double worth = gains[m] / (kinds_[m].traits.slow ? kLeastServedGainIfSlow : kLeastServedGain);
+    const double worth = gains[m] / LeastServedGain(kinds_[m].traits);
     if (mean_weights_[m] == 0 || !(worth < least)) continue;
     least = worth;
     model = m;

@@ -44,7 +44,7 @@ ModelKinds BuiltInCatalogue(Method method) {
       KindOf<Prior>(13, 1, "prior", {.needs_no_fit = true, .prior = true, .slow = true}),
       KindOf<Autoregression>(11, Autoregression::kRevision, "autoregression", {}),
       KindOf<DirectRidge>(5, 1, "direct-ridge", {}),
-      KindOf<Neighbours>(6, 1, "neighbours", {.nonlinear = true}),
+      KindOf<Neighbours>(6, 1, "neighbours", {.nonlinear = true, .scans = true}),
       KindOf<DirectMlp>(7, 1, "direct-mlp", {.nonlinear = true, .costly = true}),
       KindOf<IteratedMlp>(8, 1, "mlp", {.nonlinear = true, .costly = true, .slow = true},
                           &IteratedMlp::TrainIfNonlinear),

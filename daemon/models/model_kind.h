@@ -17,6 +17,7 @@ struct ModelTraits {
   bool requested = false;     // The user named it, so it takes all the weight wherever it answers.
   bool nonlinear = false;     // Weight on it is a sign that costly fits will pay.
   bool costly = false;        // A fit takes seconds, so it is refitted only while it earns weight.
+  bool scans = false;         // Its forecasts search the history, so it must gain more than others to serve.
   bool slow = false;          // Its forecasts take long, so it serves only where it gains much.
   bool specialist = false;    // For deterministic signals, which it may forecast alone.
   bool searches = false;  // Its fit carries a search on from one refit to the next, which may yet succeed.

@@ -32,6 +32,20 @@ TEST_F(DirectoryTest, AStreamHeardOnceIsIdleAsSoonAsNothingIsLeftToDoForIt) {
   EXPECT_EQ(directory.FindIdle(At(0)), entry);
 }
 
+TEST(Directory, SharesOutEachKindOfSensorWhenDevicesAnnounceThemInOrder) {
+  constexpr size_t kShards = 4, kKinds = 8, kDevices = 400;
+  Directory directory(kShards);
+  size_t counts[kKinds][kShards] = {};
+  size_t totals[kShards] = {};
+  for (size_t i = 0; i < kKinds * kDevices; ++i) {
+    const size_t shard = directory.Add(std::to_string(i))->shard;
+    ++counts[i % kKinds][shard];
+    ++totals[shard];
+  }
+  for (const size_t total : totals) EXPECT_EQ(total, kKinds * kDevices / kShards);
+  for (const auto& of_kind : counts) EXPECT_LT(std::ranges::max(of_kind), kDevices / 3);
+}
+
 TEST_F(DirectoryTest, SilenceIsJudgedByTheStreamsOwnPace) {
   for (const int seconds : {0, 60, 120}) Hear("slow", seconds);
   EXPECT_FALSE(directory.FindIdle(At(359)));
