@@ -40,10 +40,10 @@ Usage UsageOf(const StreamEntry& entry) {
   const size_t full_steps = known_steps > 0 ? known_steps : footprint.full_steps;
   const size_t steps = entry.history_steps.load(std::memory_order_relaxed);
   const size_t reserved_steps = std::min(full_steps, std::max(steps, footprint.most_steps_ahead));
-  const size_t provisional_bytes = entry.provisional_bytes.load(std::memory_order_relaxed);
+  const size_t unforeseen_bytes = entry.unforeseen_bytes.load(std::memory_order_relaxed);
   return {.awake = 1,
-          .held_bytes = footprint.AwakeBytes(steps) + provisional_bytes,
-          .reserved_bytes = footprint.AwakeBytes(reserved_steps) + provisional_bytes,
+          .held_bytes = footprint.AwakeBytes(steps) + unforeseen_bytes,
+          .reserved_bytes = footprint.AwakeBytes(reserved_steps) + unforeseen_bytes,
           .training_bytes = footprint.TrainingBytes(reserved_steps)};
 }
 

@@ -23,8 +23,8 @@ std::shared_ptr<StreamEntry> Directory::Find(std::string_view name) const {
 }
 
 std::shared_ptr<StreamEntry> Directory::Add(std::string_view name) {
-  // Each round deals one stream to each shard, from a random one on. Devices announce their sensors in a fixed
-  // order, so a fixed start would give one shard all those of a costly kind.
+  // Each round deals one stream to each shard, from a random one on. Devices announce their sensors in a
+  // fixed order, so a fixed start would give one shard all those of a costly kind.
   if (added_ % shards_ == 0) first_shard_ = random_();
   auto entry = std::make_shared<StreamEntry>(name, (first_shard_ + added_++) % shards_);
   entries_.emplace(entry->name, entry);

@@ -339,7 +339,7 @@ void Shard::SharePhase(StreamEntry& entry) {
   entry.training.store(entry.jobs > 0, std::memory_order_relaxed);
   entry.sequence.store(entry.stream->sequence(), std::memory_order_relaxed);
   entry.history_steps.store(history.size(), std::memory_order_relaxed);
-  entry.provisional_bytes.store(entry.stream->provisional_bytes(), std::memory_order_relaxed);
+  entry.unforeseen_bytes.store(entry.stream->unforeseen_bytes(), std::memory_order_relaxed);
   entry.history_capacity.store(history.capacity(), std::memory_order_relaxed);
   const int64_t next_tick_ns = entry.stream->next_tick_ns().value_or(kNeverNs);
   entry.next_tick_ns = next_tick_ns;

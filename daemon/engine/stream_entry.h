@@ -88,7 +88,7 @@ struct StreamEntry {
   std::atomic<bool> training = false;
   std::atomic<uint64_t> sequence = 0;
   std::atomic<size_t> history_steps = 0;
-  std::atomic<size_t> provisional_bytes = 0;
+  std::atomic<size_t> unforeseen_bytes = 0;
   std::atomic<size_t> history_capacity = 0;  // 0 until it is known.
   std::atomic<size_t> snapshot_bytes = 0;
   std::atomic<int64_t> next_tick_ns = kNeverNs;

@@ -133,12 +133,16 @@ void Forecaster::Adopt(TrainingJob& job) {
   }
   // The other job may have been adopted meanwhile, so only this one's models are taken.
   ensemble_.Install(result.fits, refit.order().replaced, history_->table(), std::move(result.scores));
-  FindOutdated();
+  NoteFits();
   schedule(job.cost()).Finish(result.helped);
 }
 
-void Forecaster::FindOutdated() {
-  for (size_t m = 0; const Member& member : ensemble_.members()) outdated_[m++] = member.outdated;
+void Forecaster::NoteFits() {
+  index_bytes_ = 0;
+  for (size_t m = 0; const Member& member : ensemble_.members()) {
+    outdated_[m++] = member.outdated;
+    if (member.model) index_bytes_ += member.model->index_bytes();
+  }
 }
 
 void Forecaster::Transfer(Archive& archive) {
@@ -146,7 +150,7 @@ void Forecaster::Transfer(Archive& archive) {
   archive(1, origin);
   archive.Require(origin == history_->end() && archive.Has(1), "the models were saved at another step");
   archive(2, trained_)(3, ensemble_)(4, steps_)(5, changed_step_)(6, truncated_)(7, schedules_);
-  if (archive.loading()) FindOutdated();
+  if (archive.loading()) NoteFits();
 }
 
 }  // namespace takens

@@ -61,6 +61,8 @@ class Forecaster {
   bool trained() const { return trained_; }
   void AwaitRefit() { trained_ = false; }
   const ForecastOptions& options() const { return options_; }
+  // As in Model, for all its fits.
+  size_t index_bytes() const { return index_bytes_; }
 
   // Everything learned. Load into a new forecaster with the same options and history. A job that was out when
   // saved falls due again, and so does a fit of each model that is new or has another revision.
@@ -73,12 +75,13 @@ class Forecaster {
   // Whether a new or revised model has missed a refit that the others have had.
   bool LacksFits(JobCost cost) const { return (outdated_ & ModelsOf(cost)).any() && schedule(cost).begun(); }
   void NoteSlots(uint64_t count);
-  void FindOutdated();
+  void NoteFits();
 
   ForecastOptions options_;
   const History* history_;
   ModelSet costly_;
   ModelSet outdated_;
+  size_t index_bytes_ = 0;
   Ensemble ensemble_;
   std::array<RefitSchedule, 2> schedules_;  // By JobCost.
   uint64_t steps_;                          // Slots so far, leaving out long gaps.

@@ -39,6 +39,9 @@ class Model {
   // Whether this fit continues `earlier`, a model of the same kind, so that its record still applies.
   virtual bool Continues(const Model& /*earlier*/) const { return true; }
 
+  // The size of its index of past examples, if it has one. Other fits are small, and all much alike.
+  virtual size_t index_bytes() const { return 0; }
+
   virtual void Transfer(Archive& archive) = 0;
 
   // Builds the memory afresh from the latest slots.

@@ -22,6 +22,7 @@ class TAKENS_NUMERICS KrigingMap {
   size_t window() const { return window_; }
   // How many values one step of the map makes.
   size_t stride() const;
+  size_t bytes() const { return values().size_bytes() + std::span(axes_).size_bytes() + index_.bytes(); }
 
   // Writes the values, at most stride() of them, that follow the window which ends at `next`. `nugget` is the
   // variance of the noise, over that of the signal among the neighbours. Examples whose next value has an

@@ -85,6 +85,12 @@ PointIndex::Entry PointIndex::at(uint32_t place) const {
   return entry;
 }
 
+size_t PointIndex::bytes() const {
+  size_t bytes = std::span(blocks_).size_bytes() + std::span(labels_).size_bytes();
+  for (const std::vector<Node>& nodes : levels_) bytes += std::span(nodes).size_bytes();
+  return bytes;
+}
+
 // The nearest matches so far. Each is one integer, with the distance's bits above the place's: floats that
 // are not negative are in the order of their bits, and an insertion then needs no branch.
 class PointIndex::Ranking {

@@ -34,6 +34,7 @@ class TAKENS_NUMERICS PointIndex {
   explicit PointIndex(std::vector<Entry> entries);
 
   Entry at(uint32_t place) const;
+  size_t bytes() const;
 
   static constexpr size_t kMostMatches = 24;
 

@@ -76,8 +76,9 @@ BackfillReport Stream::Backfill(const Samples& samples) {
   return takens::Backfill(*parts_, samples);
 }
 
-size_t Stream::provisional_bytes() const {
-  return parts_->grid.undo_log().bytes() + (standbys_ ? standbys_->bytes() : 0);
+size_t Stream::unforeseen_bytes() const {
+  return parts_->grid.undo_log().bytes() + (standbys_ ? standbys_->bytes() : 0) +
+         parts_->forecaster.index_bytes();
 }
 
 bool Stream::MakeFinal() {

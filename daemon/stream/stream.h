@@ -57,8 +57,8 @@ class Stream {
   // Makes its guesses about time and its changes of settings final, to free memory. Returns whether it had
   // any.
   bool MakeFinal();
-  // Roughly what that would free.
-  size_t provisional_bytes() const;
+  // Roughly what that would free, and its models' indexes: the memory that its settings do not foretell.
+  size_t unforeseen_bytes() const;
   // Keeps the history, resampled if the step changes, and the models if they still apply. What it cannot keep
   // is set aside for a while, and comes back with the old settings.
   void Configure(const StreamSettings& settings, std::vector<Event>& events);

@@ -14,6 +14,7 @@ class LocalKriging final : public Model {
   static Fit Train(const FitRequest& request);
 
   size_t Forecast(const Table& table, std::span<const double> memory, ForecastSpan out) const override;
+  size_t index_bytes() const override { return map_.bytes(); }
   void Transfer(Archive& archive) override;
 
  private:

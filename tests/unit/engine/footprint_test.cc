@@ -4,6 +4,7 @@
 
 #include "forecast/fitted_steps.h"
 #include "unit/engine/support.h"
+#include "unit/signals.h"
 
 namespace takens {
 namespace {
@@ -13,12 +14,12 @@ size_t HeapBytes() {
   return heap.uordblks + heap.hblkhd;
 }
 
-size_t TrainedBytes(const StreamSettings& settings) {
-  const std::vector<double> values = NoisySine(settings.history.steps + 300);
+// Less what the stream itself reports.
+size_t TrainedBytes(const StreamSettings& settings, std::span<const double> values) {
   std::vector<Event> events;
   Forecast forecast;
   std::optional<Stream> stream(settings);
-  stream->Add({std::span(values).first(settings.history.steps)}, events);
+  stream->Add({values.first(settings.history.steps)}, events);
   for (const JobCost cost : {JobCost::kCheap, JobCost::kCostly}) {
     if (!stream->JobDue(cost)) continue;
     const std::unique_ptr<TrainingJob> job = stream->TakeJob(cost);
@@ -29,7 +30,7 @@ size_t TrainedBytes(const StreamSettings& settings) {
     stream->Add({{&values[i], 1}}, events);
     stream->Predict(forecast);
   }
-  const size_t with_stream = HeapBytes();
+  const size_t with_stream = HeapBytes() - stream->unforeseen_bytes();
   stream.reset();
   return with_stream - HeapBytes();
 }
@@ -49,10 +50,19 @@ TEST(Footprint, CoversATrainedStreamWithoutWaste) {
   for (const StreamSettings& settings : cases) {
     SCOPED_TRACE(&settings - cases);
     const Footprint footprint(settings);
-    const size_t actual = TrainedBytes(settings);
+    const size_t actual = TrainedBytes(settings, NoisySine(settings.history.steps + 300));
     EXPECT_GE(footprint.AwakeBytes(footprint.full_steps), actual);
     EXPECT_LE(footprint.AwakeBytes(footprint.full_steps), 2 * actual);
   }
+}
+
+TEST(Footprint, AChaoticStreamReportsWhatItsModelsTakeBeyondIt) {
+  if (HeapBytes() == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator";
+  const StreamSettings settings;
+  const Footprint footprint(settings);
+  const size_t rest = TrainedBytes(settings, WithNoise(LorenzSeries(settings.history.steps + 300), 0.001));
+  EXPECT_GE(footprint.AwakeBytes(footprint.full_steps), rest);
+  EXPECT_LE(footprint.AwakeBytes(footprint.full_steps), 2 * rest);
 }
 
 TEST(Footprint, TrainingTakesNoMoreForAHistoryBeyondWhatAFitReads) {

@@ -24,6 +24,22 @@ TEST(Vectors, SortColumnsSortsAnyNumberOfRows) {
   }
 }
 
+TEST(Vectors, CountWithinStopsAtTheFirstValueOutsideItsWideningBounds) {
+  for (size_t size = 0; size <= 20; ++size) {
+    const std::vector<double> edge =
+        Sampled(size, [](size_t i) { return i % 2 == 0 ? 1 + 0.5 * i : -0.5 * i; });
+    EXPECT_EQ(CountWithin(edge, 0, 1, 0.5), size);
+    EXPECT_EQ(CountWithin(edge, 0, 1), std::min<size_t>(size, 1));
+    for (size_t place = 0; place < size; ++place) {
+      for (const double outside : {1.1 + 0.5 * place, -0.1 - 0.5 * place, double{NAN}}) {
+        std::vector<double> values = edge;
+        values[place] = values.back() = outside;
+        EXPECT_EQ(CountWithin(values, 0, 1, 0.5), place);
+      }
+    }
+  }
+}
+
 TEST(WindowSearch, FindsAPlantedShapeAtAnotherLevelAndNoneAcrossAGap) {
   for (const size_t length : {8, 32, 128}) {
     std::vector<double> values(3000);
