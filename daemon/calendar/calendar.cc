@@ -99,13 +99,15 @@ void Calendar::Learn(const Table& table, uint64_t slot) {
 
   latest_ns_ = time_ns;
   latest_ = table.target[slot - table.first()];
+  latest_scale_ = 1;
   const auto bin = static_cast<int>(place.bins);
   if (ready()) {
     const WeekProfile::Course course = profile_.On(place.date, *table.civil);
     const std::optional<double> to_middle = ToMiddle(record_.bins() / SlotsPerDay(table));
     const double usual =
         course.means[bin] + (to_middle ? (place.bins - bin + *to_middle) * SlopeIn(course.means, bin) : 0);
-    departures_.Note(slot, latest_ - record_.pivot() - usual, course.scales[bin], SlotsPerDay(table));
+    latest_scale_ = course.scales[bin];
+    departures_.Note(slot, latest_ - record_.pivot() - usual, latest_scale_, SlotsPerDay(table));
   }
   const bool new_bin = std::isnan(record_.days().back().means[bin]);
   if (place.date == record_.days().back().date) record_.Add(bin, latest_);
@@ -159,6 +161,7 @@ bool Calendar::WriteForecast(const Table& table, size_t leads, CalendarForecast&
   out.values.resize(leads);
   out.spreads.resize(leads);
   out.scales.resize(leads);
+  out.hours.resize(leads);
   out.silent.resize(leads);
   out.holiday.resize(leads);
   out.informed_leads = leads;
@@ -179,10 +182,12 @@ bool Calendar::WriteForecast(const Table& table, size_t leads, CalendarForecast&
     const double slope = to_middle ? SlopeIn(course.means, bin) : 0;
     const double start = record_.pivot() + course.means[bin] + slope * to_middle.value_or(0);
     const double scale = course.scales[bin];
+    const auto hour = static_cast<uint8_t>(bin * (kDayNs / kHourNs) / record_.bins());
     for (double within = place.bins - bin; within < 1 && lead < leads; within += bins_per_slot, ++lead) {
       out.values[lead] = start + slope * within + scale * out.values[lead];
       out.spreads[lead] *= scale;
       out.scales[lead] = scale;
+      out.hours[lead] = hour;
       out.silent[lead] = awake ? 0 : course.silent[bin];
       out.holiday[lead] = course.holiday ? 1 : 0;
     }

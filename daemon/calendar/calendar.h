@@ -28,6 +28,8 @@ class Calendar {
   bool ready() const { return !profile_.empty(); }
   // False unless it is ready.
   bool WriteForecast(const Table& table, size_t leads, CalendarForecast& out) const;
+  // How much the latest reading's hour varies, where the average hour is 1.
+  double latest_scale() const { return latest_scale_; }
   bool has_silence() const { return profile_.has_silence(); }
   // How long the sensor usually stays silent after its latest reading, with a margin. 0 if it usually goes
   // on.
@@ -63,6 +65,7 @@ class Calendar {
   std::optional<uint64_t> rebuild_slot_;  // Of the profile, once a day has closed.
   int64_t latest_ns_ = 0;
   double latest_ = 0;  // The latest reading.
+  double latest_scale_ = 1;
 };
 
 }  // namespace takens

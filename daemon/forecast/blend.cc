@@ -191,8 +191,8 @@ double Blend::OwnShare(size_t group, size_t model) const {
   return all > own ? own / all : 1;
 }
 
-double Blend::PriorReliance(size_t group) const {
-  return prior_ < models() ? served_[group * models() + prior_] * Overlap(group) : 0;
+PriorReliance Blend::RelianceOnPrior(size_t group) const {
+  return {.weight = prior_ < models() ? served_[group * models() + prior_] : 0, .overlap = Overlap(group)};
 }
 
 PerModel Blend::Inflations(size_t group, bool beside_prior) const {

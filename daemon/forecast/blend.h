@@ -1,5 +1,6 @@
 #pragma once
 
+#include "forecast/prior_reliance.h"
 #include "forecast/specialist_selector.h"
 
 namespace takens {
@@ -32,8 +33,7 @@ class Blend {
   // The model's weight in use, averaged over the groups.
   double MeanWeight(size_t model) const { return mean_weights_[model]; }
 
-  // How far the forecast of this group rests on the prior, times how little its outcomes can have shown.
-  double PriorReliance(size_t group) const;
+  PriorReliance RelianceOnPrior(size_t group) const;
 
   // The steps that the present dynamics have lasted.
   void set_age(uint64_t age) { age_ = age; }

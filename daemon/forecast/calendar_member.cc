@@ -16,14 +16,14 @@ void CalendarMember::Reread(const Table& table) {
 
 void CalendarMember::Amend(const Table& table, EnsembleForecast& forecast) const {
   gate_.Apply(*table.calendar_forecast, forecast);
-  calibration_.Apply(table.calendar_forecast->scales, forecast);
+  calibration_.Apply(*table.calendar_forecast, forecast);
 }
 
 void CalendarMember::AmendAndAwait(const Table& table, EnsembleForecast& forecast) {
   gate_.AddPending(table.end, *table.calendar_forecast, forecast);
   gate_.Apply(*table.calendar_forecast, forecast);
-  calibration_.AddPending(table.end, table.calendar_forecast->scales, forecast);
-  calibration_.Apply(table.calendar_forecast->scales, forecast);
+  calibration_.AddPending(table.end, *table.calendar_forecast, forecast);
+  calibration_.Apply(*table.calendar_forecast, forecast);
 }
 
 void CalendarMember::Transfer(Archive& archive) { archive(1, calendar_)(2, gate_)(3, calibration_); }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace takens {
 namespace {
@@ -22,6 +23,7 @@ constexpr double kBorrowedForHistogram = 40;
 // For each unit of reliance on the prior, the spreads are taken to have been right so many times.
 constexpr double kPriorForGain = 10000;
 constexpr double kPriorForHistogram = 12000;
+constexpr double kHandoverDiscount = 10;
 constexpr double kIntegratorRate = 0.008;
 constexpr double kLeastLogStretch = -1;
 constexpr double kMostLogStretch = 1.5;
@@ -37,7 +39,7 @@ Calibration::Calibration(std::span<const double> levels, size_t horizon)
       stretches_(groups_.size() * levels.size()),
       hits_(levels.size() + 1),
       factors_(groups_.size() * stride()) {
-  Refresh([](size_t /*group*/) { return 0.0; });
+  Refresh([](size_t /*group*/) { return PriorReliance(); });
 }
 
 void Calibration::WriteScales(const EnsembleForecast& forecast, const Factors& factors,
@@ -89,6 +91,9 @@ void Calibration::Learn(const EnsembleForecast& forecast, const Factors& issued,
     const double present_gain = factors_[index * stride()];
     const double share = 1.0 / lead_groups_.width(index);
     const double most_ratio = std::min(kMostRatioInGains * present_gain, kMostRatio);
+    // While the prior holds the gain, the histogram and the integrator would each learn its error again.
+    const auto count = static_cast<float>(group.own_share * share);
+    const double rate = group.own_share * kIntegratorRate;
     size_t moved = 0;
     for (size_t lead = first; lead < end; ++lead) {
       const double error = outcomes.at(lead) - forecast.blended[lead];
@@ -102,7 +107,7 @@ void Calibration::Learn(const EnsembleForecast& forecast, const Factors& issued,
       const double ratio = error / (forecast.spread[lead] * forecast.SideFactor(lead, error) + kTiny);
       const double score = ratio / (before + LeadGroups::Share(index, lead) * (factors[0] - before));
       const double bin = kBins / 2.0 + kBinsPerRoot * std::copysign(std::sqrt(std::abs(score)), score);
-      group.counts[bin > 0 ? static_cast<int>(std::min(bin, kBins - 1.0)) : 0] += static_cast<float>(share);
+      group.counts[bin > 0 ? static_cast<int>(std::min(bin, kBins - 1.0)) : 0] += count;
       group.ratio_sum += share * std::min(std::abs(ratio), most_ratio);
       scores[moved++] = score;
     }
@@ -115,9 +120,8 @@ void Calibration::Learn(const EnsembleForecast& forecast, const Factors& issued,
         hits += (score >= lower ? 1 : 0) & (score <= upper ? 1 : 0);
       hits_[i] += hits;
       double& stretch = stretches_[index * levels_.size() + i];
-      stretch = std::clamp(
-          stretch + kIntegratorRate * (levels_[i] * arrived - share * hits) / std::sqrt(1 - levels_[i]),
-          kLeastLogStretch, kMostLogStretch);
+      stretch = std::clamp(stretch + rate * (levels_[i] * arrived - share * hits) / std::sqrt(1 - levels_[i]),
+                           kLeastLogStretch, kMostLogStretch);
     }
     const double keep = 1 - arrived / kGainMemory;
     group.ratio_sum *= keep;
@@ -135,7 +139,7 @@ double Calibration::Quantile(const Histogram& counts, double total, double proba
   return root * std::abs(root);
 }
 
-void Calibration::Refresh(const std::function<double(size_t group)>& reliance) {
+void Calibration::Refresh(const std::function<PriorReliance(size_t group)>& reliance) {
   // Before any outcome, errors are taken to be Laplace, and as large as the models expect.
   static const Histogram kLaplace = [] {
     Histogram counts;
@@ -149,25 +153,30 @@ void Calibration::Refresh(const std::function<double(size_t group)>& reliance) {
   double total = 1;
   double gain = 1;
   for (size_t index = 0; index < groups_.size(); ++index) {
-    const Group& group = groups_[index];
+    const auto [weight, overlap] = reliance(index);
+    NotePriorsShare(index, PriorsShareOfSpread(weight));
+    Group& group = groups_[index];
+    const double sum = group.ratio_sum + kBorrowedForGain * std::sqrt(gain);
+    const double count = group.ratio_count + kBorrowedForGain;
+    // By chance alone, the logarithm of the mean ratio has a variance of about the overlap.
+    const double likelihood = weight > 0 ? std::exp(-std::pow(std::log(sum / count), 2) / overlap) : 0;
+    const double relied = weight * overlap * likelihood;
+    const double right = kPriorForGain * relied;
+    group.own_share = kGainMemory / (kGainMemory + right);
+    gain = std::clamp((sum + right) / (count + right), kLeastGain, kMostGain);
+
     const auto borrowed = static_cast<float>(kBorrowedForHistogram / total);
-    const double relied = reliance(index);
     const auto assumed = static_cast<float>(kPriorForHistogram * relied);
     for (size_t bin = 0; bin < kBins; ++bin)
       pooled[bin] = borrowed * pooled[bin] + group.counts[bin] + assumed * kLaplace[bin];
     total = std::reduce(pooled.begin(), pooled.end());
-    const double right = kPriorForGain * relied;
-    const double own_share = kGainMemory / (kGainMemory + right);
-    gain = std::clamp((group.ratio_sum + kBorrowedForGain * std::sqrt(gain) + right) /
-                          (group.ratio_count + kBorrowedForGain + right),
-                      kLeastGain, kMostGain);
 
     double* factors = &factors_[index * stride()];
     factors[0] = gain;
     double lower = 0;
     double upper = 0;
     for (size_t i = 0; i < levels_.size(); ++i) {
-      const double stretch = std::exp(own_share * stretches_[index * levels_.size() + i]);
+      const double stretch = std::exp(group.own_share * stretches_[index * levels_.size() + i]);
       factors[1 + 2 * i] = lower = std::min(lower, stretch * Quantile(pooled, total, (1 - levels_[i]) / 2));
       factors[2 + 2 * i] = upper = std::max(upper, stretch * Quantile(pooled, total, (1 + levels_[i]) / 2));
     }
@@ -178,13 +187,23 @@ void Calibration::Refresh(const std::function<double(size_t group)>& reliance) {
   }
 }
 
+// A gain far from 1 was learned to correct the prior's spreads. It does not hold for those that replace them.
+void Calibration::NotePriorsShare(size_t index, double share) {
+  const double lost = std::exchange(groups_[index].priors_share, share) - share;
+  if (lost > 0)
+    Discount(index, std::exp(-kHandoverDiscount * lost * std::pow(std::log(factors_[index * stride()]), 2)));
+}
+
 void Calibration::Discount(double factor) {
-  for (Group& group : groups_) {
-    for (float& count : group.counts) count *= factor;
-    group.ratio_sum *= factor;
-    group.ratio_count *= factor;
-  }
-  for (double& stretch : stretches_) stretch *= factor;
+  for (size_t index = 0; index < groups_.size(); ++index) Discount(index, factor);
+}
+
+void Calibration::Discount(size_t index, double factor) {
+  Group& group = groups_[index];
+  for (float& count : group.counts) count *= factor;
+  group.ratio_sum *= factor;
+  group.ratio_count *= factor;
+  for (size_t i = 0; i < levels_.size(); ++i) stretches_[index * levels_.size() + i] *= factor;
 }
 
 std::vector<double> Calibration::coverage() const {

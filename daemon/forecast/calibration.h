@@ -7,6 +7,7 @@
 #include "forecast/lead_groups.h"
 #include "forecast/outcomes.h"
 #include "forecast/prediction.h"
+#include "forecast/prior_reliance.h"
 
 namespace takens {
 
@@ -18,7 +19,7 @@ namespace takens {
 //     Candes and Tibshirani, arXiv 2307.16895). It is bounded, so bands stay finite.
 //
 // A group with few outcomes leans on the one before it, and as far as it rests on the prior, on the prior's
-// own bands.
+// own bands, unless those have plainly been wrong.
 class Calibration {
  public:
   // What was in force when a forecast was made. For each group: the gain, then each band's two edges, in
@@ -34,8 +35,7 @@ class Calibration {
 
   void Learn(const EnsembleForecast& forecast, const Factors& issued, const Outcomes& outcomes);
   // Brings the factors up to date with what has been learned.
-  // `reliance` gives each group's, as in Blend.
-  void Refresh(const std::function<double(size_t group)>& reliance);
+  void Refresh(const std::function<PriorReliance(size_t group)>& reliance);
   void Discount(double factor);
   // The share of recent outcomes inside each band; empty before any.
   std::vector<double> coverage() const;
@@ -50,10 +50,17 @@ class Calibration {
     Histogram counts = {};
     double ratio_sum = 0;
     double ratio_count = 0;
-    void Transfer(Archive& archive) { archive(1, counts)(2, ratio_sum)(3, ratio_count); }
+    double priors_share = 0;  // Of the spread, at the last refresh.
+    double own_share = 1;     // How far the gain then followed outcomes, and not the prior.
+
+    void Transfer(Archive& archive) {
+      archive(1, counts)(2, ratio_sum)(3, ratio_count)(4, priors_share)(5, own_share);
+    }
   };
 
   size_t stride() const { return 1 + 2 * levels_.size(); }
+  void Discount(size_t index, double factor);
+  void NotePriorsShare(size_t index, double share);
   static double Quantile(const Histogram& counts, double total, double probability);
 
   std::vector<double> levels_;

@@ -34,8 +34,7 @@ void CombineGroup(size_t group, size_t first, size_t end, const PerModel& before
       spread += weight(used[i]) * spreads[at];
       disagreement += weight(used[i]) * std::abs(forecast.values[at] - value);
     }
-    // The prior knows the moment's difficulty best, so it counts for more here than in the value. Tuned.
-    const double priors_share = has_prior ? std::sqrt(weight(prior)) : 0;
+    const double priors_share = has_prior ? PriorsShareOfSpread(weight(prior)) : 0;
     if (has_prior) spread += priors_share * (spreads[prior * forecast.leads + lead] - spread);
     forecast.blended[lead] = value;
     forecast.spread[lead] = spread + kDisagreementWeight * disagreement;

@@ -54,7 +54,10 @@ bool Ensemble::OnAppend(const Table& table, uint64_t ahead) {
   }
   if (calendar_) calendar_->OnAppend(table);
   const auto origin = origins_.Advance(table.target.size(), horizon_, verification_.mature() ? ahead : 0);
-  if (observed) volatility_.Note(std::abs(value - expected_), origins_.steps());
+  // Errors that are usual for the hour are no surprise.
+  const double scale = calendar_ ? calendar_->calendar().latest_scale() : 1;
+  if (observed)
+    volatility_.Note(std::min(std::abs(value - expected_) / scale, kLargestValue), origins_.steps());
   Expect(table);
   return origin && (origin->regular || !requested_) && Verify(table, *origin);
 }

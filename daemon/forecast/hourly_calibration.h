@@ -1,9 +1,8 @@
 #pragma once
 
-#include <array>
-#include <span>
-
+#include "calendar/calendar_forecast.h"
 #include "forecast/ensemble_forecast.h"
+#include "forecast/error_ratios.h"
 #include "forecast/pending_slots.h"
 
 namespace takens {
@@ -11,42 +10,41 @@ namespace takens {
 // Makes the bands cover as much at quiet hours as at busy ones.
 //
 // Some models' spreads know the hour and others do not, so how much the blend's lacks has to be learned.
-// Hours are classed by the calendar's scale, which is how much days differ at that hour. Each class has a
-// factor: its mean ratio of error to spread, over that of all classes. The overall width is left to
-// Calibration.
+// Forecasts are first classed by the calendar's scale, which is how much days differ at that hour. Like hours
+// then share their outcomes, so a few days are enough. What is left is learned for each hour, over weeks.
+// The overall width is left to Calibration.
 class HourlyCalibration {
  public:
-  // `scales` has the calendar's scale for each lead.
-  void Apply(std::span<const double> scales, EnsembleForecast& forecast) const;
+  void Apply(const CalendarForecast& calendar, EnsembleForecast& forecast) const;
 
   // At each internal origin, before Apply.
-  void AddPending(uint64_t origin, std::span<const double> scales, const EnsembleForecast& forecast);
+  void AddPending(uint64_t origin, const CalendarForecast& calendar, const EnsembleForecast& forecast);
   // After each slot.
   void Learn(const Table& table);
   void DropPending() { pending_.Clear(); }
 
-  void Transfer(Archive& archive);
+  void Transfer(Archive& archive) { archive(1, pending_)(2, by_scale_)(3, by_hour_); }
 
  private:
-  // They are even in the logarithm of the scale, and a scale between two is shared by both.
-  static constexpr size_t kClasses = 13;
-  using PerClass = std::array<double, kClasses>;
+  static constexpr size_t kScaleClasses = 13;  // Tuned. They are even in the logarithm of the scale.
+  static constexpr size_t kHours = 24;
+  using ByScale = ErrorRatios<kScaleClasses>;
 
   struct Issued {
     uint64_t slot = 0;
     double value = 0;
     double spread = 0;
-    double scale = 1;
+    float scale_class = 0;
+    uint32_t hour = 0;
 
     void Transfer(Archive& archive);
   };
 
-  PerClass MeanRatios(double overall) const;
-  double OverallRatio() const;
+  static float ClassOf(double scale);
 
   PendingSlots<Issued> pending_;
-  PerClass ratio_sums_ = {};  // Both fade.
-  PerClass counts_ = {};
+  ByScale by_scale_;
+  ErrorRatios<kHours> by_hour_;
 };
 
 }  // namespace takens

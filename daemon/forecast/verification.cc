@@ -72,7 +72,7 @@ bool Verification::Score(const Table& table, ModelSet present, uint64_t age, dou
   }
   if (weighed) blend_.Reweigh(present);
   if (!mature() || origins_ % kOriginsPerCalibration == 0)
-    calibration_.Refresh([this](size_t group) { return blend_.PriorReliance(group); });
+    calibration_.Refresh([this](size_t group) { return blend_.RelianceOnPrior(group); });
   if (!mature() || origins_ % kOriginsPerSkill == 1) skill_.Refresh(spacing);
   return detector_.active() && !was_changing;
 }

@@ -84,7 +84,7 @@ TEST(Blend, APriorThatJoinsAYoungStreamLateIsNotServedUntilItHasBeenScored) {
   Archive::Load(Archive::Save(before), after);
   after.Reweigh(ModelSet().set());
   EXPECT_EQ(after.MeanWeight(2), 0);
-  EXPECT_NEAR(after.PriorReliance(0), 0, 1e-9);
+  EXPECT_NEAR(after.RelianceOnPrior(0).weight, 0, 1e-9);
 }
 
 TEST(Blend, AModelThatHasNeverAnsweredDoesNotStandInForTheBest) {
@@ -223,7 +223,7 @@ TEST(Calibration, BandsCoverAsTheyClaimThoughTheSpreadIsWrongAndErrorsAreSkewed)
       for (size_t i = 0; i < bands.size() && origin >= 0; ++i)
         covered[i] += (bands[i].lower[0] <= 0 && 0 <= bands[i].upper[0]) / 4000.0;
       calibration.Learn(forecast, calibration.factors(), {kArrived, 0, 0, 1});
-      calibration.Refresh([](size_t /*group*/) { return 0.0; });
+      calibration.Refresh([](size_t /*group*/) { return PriorReliance(); });
     }
     EXPECT_THAT(covered, testing::Pointwise(testing::DoubleNear(0.02), levels));
     EXPECT_THAT(calibration.coverage(), testing::Pointwise(testing::DoubleNear(0.05), levels));
@@ -232,22 +232,26 @@ TEST(Calibration, BandsCoverAsTheyClaimThoughTheSpreadIsWrongAndErrorsAreSkewed)
   }
 }
 
-TEST(Calibration, KeepsToThePriorsBandsAndTheirSkewAsFarAsItReliesOnIt) {
-  const auto band = [](double reliance) {
-    const std::vector<double> levels = {0.8};
-    Calibration calibration(levels, 1);
-    const EnsembleForecast forecast{.leads = 1, .blended = {0.01}, .spread = {1}, .skew = {0.5}};
-    for (int origin = 0; origin < 30; ++origin) {
-      calibration.Learn(forecast, calibration.factors(), {kArrived, 0, 0, 1});
-      calibration.Refresh([&](size_t /*group*/) { return reliance; });
-    }
-    std::vector<Band> bands;
-    calibration.WriteBands(forecast, bands);
-    return std::pair(bands[0].lower[0], bands[0].upper[0]);
-  };
+// The 80% band of a spread of 1, after 30 errors of 0.01.
+std::pair<double, double> BandAfterSmallErrors(const PriorReliance& reliance) {
+  const std::vector<double> levels = {0.8};
+  Calibration calibration(levels, 1);
+  const EnsembleForecast forecast{.leads = 1, .blended = {0.01}, .spread = {1}, .skew = {0.5}};
+  for (int origin = 0; origin < 30; ++origin) {
+    calibration.Learn(forecast, calibration.factors(), {kArrived, 0, 0, 1});
+    calibration.Refresh([&](size_t /*group*/) { return reliance; });
+  }
+  std::vector<Band> bands;
+  calibration.WriteBands(forecast, bands);
+  return {bands[0].lower[0], bands[0].upper[0]};
+}
+
+TEST(Calibration, KeepsToThePriorsBandsAndTheirSkewUntilTheyArePlainlyWrong) {
   // Laplace's deciles are 1.61 mean errors from its median.
-  EXPECT_THAT(band(1), testing::Pair(testing::DoubleNear(-0.8, 0.05), testing::DoubleNear(2.41, 0.1)));
-  EXPECT_LT(band(0).second, 0.5);
+  EXPECT_THAT(BandAfterSmallErrors({.weight = 1, .overlap = 2}),
+              testing::Pair(testing::DoubleNear(-0.8, 0.05), testing::DoubleNear(2.41, 0.1)));
+  EXPECT_LT(BandAfterSmallErrors({.weight = 1, .overlap = 0.1}).second, 0.5);
+  EXPECT_LT(BandAfterSmallErrors({.weight = 0}).second, 0.5);
 }
 
 TEST(SkillScore, CountsTheLeadsInARowThatBeatEveryNaiveModel) {

@@ -40,6 +40,18 @@ TEST(Accuracy, ANewStreamHasItsDayAndHonestBandsFromItsThirdDay) {
   EXPECT_NEAR(trial.coverage[0], 0.8, 0.08);
 }
 
+// The prior expects far more noise than these have, and the models that take over from it do not.
+TEST(Accuracy, BandsStayHonestAsTheFittedModelsTakeOverFromThePrior) {
+  for (const double noise : {0.01, 0.1}) {
+    double coverage = 0;
+    for (const uint64_t seed : {0, 1, 2, 3}) {
+      const Trial trial(Sampled(1232, [&](size_t t) { return 0.1 * t + noise * Noise(t, seed); }), 576);
+      coverage += trial.coverage[0] / 4;
+    }
+    EXPECT_NEAR(coverage, 0.8, 0.07) << noise;
+  }
+}
+
 TEST(Accuracy, BeyondItsValidTimeAChaoticMapIsForecastAsWellAsByItsMedian) {
   double x = 0.3;
   const std::vector<double> values =

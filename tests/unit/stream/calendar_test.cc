@@ -212,7 +212,7 @@ TEST(Calendar, BandsCoverAsMuchAtNoonAsAtNightWhenOnlyTheNoiseKnowsTheHour) {
       covered[(5 * origin + lead) % 24] += band.lower[lead] <= outcome && outcome <= band.upper[lead] ? 1 : 0;
     }
   }
-  for (const int hour : {1, 11})
+  for (const int hour : {1, 4, 11, 18})
     EXPECT_NEAR((covered[hour] + covered[hour + 1] + covered[hour + 2]) / (3 * kOrigins), 0.8, 0.08) << hour;
 }
 
