@@ -161,7 +161,6 @@ bool Calendar::WriteForecast(const Table& table, size_t leads, CalendarForecast&
   out.values.resize(leads);
   out.spreads.resize(leads);
   out.scales.resize(leads);
-  out.hours.resize(leads);
   out.silent.resize(leads);
   out.holiday.resize(leads);
   out.informed_leads = leads;
@@ -182,12 +181,10 @@ bool Calendar::WriteForecast(const Table& table, size_t leads, CalendarForecast&
     const double slope = to_middle ? SlopeIn(course.means, bin) : 0;
     const double start = record_.pivot() + course.means[bin] + slope * to_middle.value_or(0);
     const double scale = course.scales[bin];
-    const auto hour = static_cast<uint8_t>(bin * (kDayNs / kHourNs) / record_.bins());
     for (double within = place.bins - bin; within < 1 && lead < leads; within += bins_per_slot, ++lead) {
       out.values[lead] = start + slope * within + scale * out.values[lead];
       out.spreads[lead] *= scale;
       out.scales[lead] = scale;
-      out.hours[lead] = hour;
       out.silent[lead] = awake ? 0 : course.silent[bin];
       out.holiday[lead] = course.holiday ? 1 : 0;
     }

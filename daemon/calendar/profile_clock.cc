@@ -64,9 +64,8 @@ TimeZone::Offset ProfileClock::OffsetAt(int64_t time_ns) const {
 }
 
 void ProfileClock::Compare(int32_t date, std::span<const float> means, std::span<const float> expected) {
-  constexpr int kHours = 24;
-  if (means.size() % kHours != 0 || !IsSeasonOfChanges(date)) return;
-  const int hour = static_cast<int>(means.size()) / kHours;
+  if (means.size() % kHoursOfDay != 0 || !IsSeasonOfChanges(date)) return;
+  const int hour = static_cast<int>(means.size()) / kHoursOfDay;
   const auto error = [&](int hours, double gain = 1) {
     return ErrorAtShift(means, expected, hour, hours * hour, gain);
   };

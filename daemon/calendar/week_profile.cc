@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "archive/archive.h"
+#include "text/duration.h"
 
 namespace takens {
 namespace {
@@ -13,15 +14,16 @@ constexpr int kSaturday = 5;
 constexpr int kSunday = 6;
 constexpr int kHoliday = 7;
 constexpr int kKindsOfDay = 8;
-constexpr size_t kHoursOfDay = 24;
 
 // All tuned.
 constexpr double kWeightOfDayBefore = 0.96;
 constexpr double kNoiseShare = 0.5;   // Much of a day's noise is its level, which the departures take up.
-constexpr double kFlatScaleDays = 1;  // The scales start as if so many days had strayed alike at all hours.
-constexpr double kLeastWeekend =
-    0.1;                             // Root mean square difference from a working day, over that day's swing.
-constexpr double kFarthestVote = 2;  // From the median, in mean deviations.
+constexpr double kFlatScaleDays = 1;  // The scales start as if so many days had strayed alike at all hours,
+constexpr double kCommonScaleDays =
+    2;  // and those of working days or days off as if so many were like all days.
+// Root mean square difference from a working day, over that day's swing.
+constexpr double kLeastWeekend = 0.1;
+constexpr double kFarthestVote = 2;   // From the median, in mean deviations.
 constexpr double kLeastSwitch = 0.5;  // Of the swing, within an hour.
 constexpr int kFewestForHabit = 2;    // One day may be an odd one.
 constexpr size_t kDaysToChange = 3;   // Two may be holidays, as at Christmas.
@@ -197,19 +199,21 @@ Curve LevelOf(std::optional<Curve> change, size_t bins) {
   return level;
 }
 
-// The mean distance of the days from their curves, without the farthest day. Its weight is the number of
-// days.
-std::vector<Vote> Deviations(std::span<const WeightedDay> days, std::span<const Curve> curves) {
+// The mean distance of the days from their curves, before or after the latest change, whichever is nearer.
+// Its weight is the number of days.
+std::vector<Vote> Deviations(std::span<const WeightedDay> days, std::span<const Curve> curves,
+                             std::span<const Curve> changes) {
   std::vector<Vote> deviations(curves[0].size());
   std::vector<Vote> votes;
   for (size_t bin = 0; bin < deviations.size(); ++bin) {
     votes.clear();
     for (const WeightedDay& day : days) {
-      if (!std::isnan(day.means[bin]))
-        votes.push_back({std::abs(day.means[bin] - curves[day.kind][bin]), day.weight});
+      const double before = day.means[bin] - curves[day.kind][bin];
+      const double after = before - changes[IsDayOff(day.kind) ? 1 : 0][bin];
+      if (!std::isnan(before)) votes.push_back({std::min(std::abs(before), std::abs(after)), day.weight});
     }
-    if (votes.size() < kFewestToDropOne) continue;
-    votes.erase(std::ranges::max_element(votes, {}, &Vote::value));
+    if (std::ssize(votes) < kFewestForHabit) continue;
+    if (votes.size() >= kFewestToDropOne) votes.erase(std::ranges::max_element(votes, {}, &Vote::value));
     double total = 0;
     for (const Vote& vote : votes) {
       deviations[bin].value += vote.weight * vote.value;
@@ -220,31 +224,32 @@ std::vector<Vote> Deviations(std::span<const WeightedDay> days, std::span<const 
   return deviations;
 }
 
-// Pools each bin with its two neighbours, and with the average bin.
-std::vector<float> ScalesOf(std::span<const std::vector<Vote>> deviations) {
-  double sum = 0;
-  double total = 0;
-  for (const std::vector<Vote>& course : deviations) {
-    for (const Vote& vote : course) {
-      sum += vote.weight * vote.value;
-      total += vote.weight;
+// Pools each bin with its two neighbours, and with `presumed`. Deviations count in units of `average`.
+Curve ScalesOf(std::span<const Vote> deviations, double average, const Curve& presumed,
+               double presumed_days) {
+  const size_t bins = deviations.size();
+  Curve scales = presumed;
+  for (size_t bin = 0; bin < bins && average > 0; ++bin) {
+    double near = 0;
+    double days = 0;
+    for (const size_t other : {bin + bins - 1, bin, bin, bin + 1}) {
+      const Vote& vote = deviations[other % bins];
+      near += vote.weight * vote.value / 4;
+      days += vote.weight / 4;
     }
-  }
-  std::vector<float> scales;
-  for (const std::vector<Vote>& course : deviations) {
-    for (size_t bin = 0; bin < course.size(); ++bin) {
-      double near = 0;
-      double days = 0;
-      for (const size_t other : {bin + course.size() - 1, bin, bin, bin + 1}) {
-        const Vote& vote = course[other % course.size()];
-        near += vote.weight * vote.value / 4;
-        days += vote.weight / 4;
-      }
-      scales.push_back(
-          sum > 0 ? static_cast<float>((near * total / sum + kFlatScaleDays) / (days + kFlatScaleDays)) : 1);
-    }
+    scales[bin] = (near / average + presumed_days * presumed[bin]) / (days + presumed_days);
   }
   return scales;
+}
+
+double Average(std::span<const Vote> votes) {
+  double sum = 0;
+  double total = 0;
+  for (const Vote& vote : votes) {
+    sum += vote.weight * vote.value;
+    total += vote.weight;
+  }
+  return total > 0 ? sum / total : 0;
 }
 
 bool IsUsuallySilent(std::span<const WeightedDay> days, size_t bin) {
@@ -337,9 +342,13 @@ WeekProfile::WeekProfile(const DayRecord& record, const CivilCalendar& civil)
     for (size_t bin = 0; bin < common.size(); ++bin)
       means_.push_back(static_cast<float>(curves[kind][bin] + changes[IsDayOff(kind) ? 1 : 0][bin]));
   }
-  const std::vector<Vote> deviations[] = {Deviations(by_class[0], curves), Deviations(by_class[1], curves)};
-  scales_ = ScalesOf(deviations);
+  const std::vector<Vote> deviations = Deviations(all, curves, changes);
+  const double average = Average(deviations);
+  const Curve common_scales = ScalesOf(deviations, average, Curve(common.size(), 1), kFlatScaleDays);
   for (const std::vector<WeightedDay>& days : by_class) {
+    const Curve scales =
+        ScalesOf(Deviations(days, curves, changes), average, common_scales, kCommonScaleDays);
+    scales_.insert(scales_.end(), scales.begin(), scales.end());
     for (int bin = 0; bin < record.bins(); ++bin)
       silent_.push_back(IsUsuallySilent(std::ssize(days) > kFewestForHabit ? days : all, bin) ? 1 : 0);
     DropShortSilences(std::span(silent_).last(record.bins()));

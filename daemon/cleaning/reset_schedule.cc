@@ -56,7 +56,7 @@ void ResetSchedule::NoteReset(const History& history, double reading) {
 
   // A reset out of turn, as at a reboot, leaves the schedule alone.
   const bool due = period_ && std::abs(Between(next_ns_, reset_ns)) <= GraceNs(history);
-  if (due || !period_) restart_ = reading;
+  if (due || !period_) restarts_ = {restarts_[1], {reading, Between(reset_ns, now_ns)}};
   if (due) next_ns_ = Later(reset_ns, *period_, history.civil.zone);
   if (!due) Learn(history);
   if (period_) AdvancePast(now_ns, history);
@@ -99,7 +99,7 @@ void ResetSchedule::NoteReading(const History& history, double reading) {
   if (period_ && now_ns < latest_ns_) period_.reset();  // The clock was set back.
   if (period_ && now_ns >= next_ns_) {
     // It had nothing to lose, or a gap hid its fall. Otherwise the reset is late, and then missed.
-    if (latest_ <= kRestartsOfIdle * restart_ ||
+    if (latest_ <= kRestartsOfIdle * restart() ||
         Between(latest_ns_.value_or(now_ns), now_ns) > GraceNs(history)) {
       AdvancePast(now_ns, history);
     } else if (Between(next_ns_, now_ns) > GraceNs(history)) {
@@ -115,17 +115,23 @@ void ResetSchedule::WriteLeads(const History& history, size_t horizon, std::vect
   if (!period_ || !history.time_base || next_ns_ > EndOf(history, history.end() + horizon - 1)) return;
   int64_t next_ns = next_ns_;
   for (size_t lead = 0; lead < horizon; ++lead) {
-    if (next_ns > EndOf(history, history.end() + lead)) continue;
+    const int64_t end_ns = EndOf(history, history.end() + lead);
+    if (next_ns > end_ns) continue;
     leads.push_back(lead);
-    next_ns = Later(next_ns, *period_, history.civil.zone);
+    if (Between(next_ns, end_ns) + history.time_base->step_ns / 2.0 >= Usual().delay_ns)
+      next_ns = Later(next_ns, *period_, history.civil.zone);
   }
 }
 
+void ResetSchedule::Restart::Transfer(Archive& archive) {
+  archive(1, reading)(2, delay_ns);
+  archive.Require(std::abs(reading) <= kLargestValue, "a counter's restart is out of range");
+}
+
 void ResetSchedule::Transfer(Archive& archive) {
-  archive(1, resets_ns_)(2, period_)(3, next_ns_)(4, restart_)(5, latest_ns_)(6, latest_);
-  archive.Require(
-      resets_ns_.size() <= kResetsToLearn && period_ <= Period::kMonth && std::abs(restart_) <= kLargestValue,
-      "a counter's schedule is out of range");
+  archive(1, resets_ns_)(2, period_)(3, next_ns_)(4, restarts_)(5, latest_ns_)(6, latest_);
+  archive.Require(resets_ns_.size() <= kResetsToLearn && period_ <= Period::kMonth,
+                  "a counter's schedule is out of range");
 }
 
 }  // namespace takens

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 namespace takens {
 namespace {
@@ -23,6 +22,8 @@ constexpr double kBorrowedForHistogram = 40;
 // For each unit of reliance on the prior, the spreads are taken to have been right so many times.
 constexpr double kPriorForGain = 10000;
 constexpr double kPriorForHistogram = 12000;
+// As the prior's share of the spread falls, the logarithm of the record falls by this times as much, times
+// the gain's squared logarithm.
 constexpr double kHandoverDiscount = 10;
 constexpr double kIntegratorRate = 0.008;
 constexpr double kLeastLogStretch = -1;
@@ -176,7 +177,7 @@ void Calibration::Refresh(const std::function<PriorReliance(size_t group)>& reli
     double lower = 0;
     double upper = 0;
     for (size_t i = 0; i < levels_.size(); ++i) {
-      const double stretch = std::exp(group.own_share * stretches_[index * levels_.size() + i]);
+      const double stretch = std::exp(stretches_[index * levels_.size() + i]);
       factors[1 + 2 * i] = lower = std::min(lower, stretch * Quantile(pooled, total, (1 - levels_[i]) / 2));
       factors[2 + 2 * i] = upper = std::max(upper, stretch * Quantile(pooled, total, (1 + levels_[i]) / 2));
     }
@@ -189,7 +190,9 @@ void Calibration::Refresh(const std::function<PriorReliance(size_t group)>& reli
 
 // A gain far from 1 was learned to correct the prior's spreads. It does not hold for those that replace them.
 void Calibration::NotePriorsShare(size_t index, double share) {
-  const double lost = std::exchange(groups_[index].priors_share, share) - share;
+  Group& group = groups_[index];
+  const double lost = group.priors_share - share;
+  group.priors_share -= lost > 0 ? lost : lost / (group.ratio_count + 1);
   if (lost > 0)
     Discount(index, std::exp(-kHandoverDiscount * lost * std::pow(std::log(factors_[index * stride()]), 2)));
 }

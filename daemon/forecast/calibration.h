@@ -50,8 +50,8 @@ class Calibration {
     Histogram counts = {};
     double ratio_sum = 0;
     double ratio_count = 0;
-    double priors_share = 0;  // Of the spread, at the last refresh.
-    double own_share = 1;     // How far the gain then followed outcomes, and not the prior.
+    double priors_share = 0;  // Of the spreads in this record.
+    double own_share = 1;     // How far the gain follows outcomes, and not the prior.
 
     void Transfer(Archive& archive) {
       archive(1, counts)(2, ratio_sum)(3, ratio_count)(4, priors_share)(5, own_share);

@@ -3,31 +3,29 @@
 #include <algorithm>
 #include <cmath>
 
+#include "text/duration.h"
+
 namespace takens {
 namespace {
 
-// All tuned.
-constexpr double kQuietestScale = 1.0 / 16;  // That of the first class.
-constexpr double kClassesPerDoubling = 2;
+// Both tuned.
 constexpr size_t kLeadsOfOrigin = 8;
-constexpr double kBorrowedForScale = 0.5;  // In sampled outcomes.
-constexpr double kBorrowedForHour = 30;    // In days.
+// Errors within so long rise and fall together, so they count as one. A fast stream then remembers whole
+// days.
+constexpr double kOutcomeSpanNs = 15 * kMinuteNs;
+
+double ContrastAt(size_t lead, const CalendarForecast& calendar, const EnsembleForecast& forecast) {
+  return std::min(calendar.spreads[lead] / (forecast.spread[lead] + kTiny), kLargestValue);
+}
 
 }  // namespace
 
-float HourlyCalibration::ClassOf(double scale) {
-  return static_cast<float>(
-      std::clamp<double>(kClassesPerDoubling * std::log2(scale / kQuietestScale), 0, kScaleClasses - 1));
-}
-
 void HourlyCalibration::Apply(const CalendarForecast& calendar, EnsembleForecast& forecast) const {
-  const auto of_scales = by_scale_.Relative(kBorrowedForScale);
-  const auto of_hours = by_hour_.Relative(kBorrowedForHour);
   double of_scale = 1;
   for (size_t lead = 0; lead < forecast.leads; ++lead) {
     if (lead == 0 || calendar.scales[lead] != calendar.scales[lead - 1])
-      of_scale = ByScale::At(of_scales, ClassOf(calendar.scales[lead]));
-    forecast.spread[lead] *= of_scale * of_hours[calendar.hours[lead]];
+      of_scale = by_scale_.Factor(calendar.scales[lead]);
+    forecast.spread[lead] *= of_scale * by_contrast_.Factor(ContrastAt(lead, calendar, forecast));
   }
 }
 
@@ -36,7 +34,7 @@ void HourlyCalibration::AddPending(uint64_t origin, const CalendarForecast& cale
   const size_t stride = (forecast.leads + kLeadsOfOrigin - 1) / kLeadsOfOrigin;
   for (size_t lead = stride / 2; lead < forecast.leads; lead += stride) {
     pending_.Add({origin + lead, forecast.blended[lead], forecast.spread[lead],
-                  ClassOf(calendar.scales[lead]), calendar.hours[lead]});
+                  ContrastAt(lead, calendar, forecast), calendar.scales[lead]});
   }
 }
 
@@ -45,19 +43,17 @@ void HourlyCalibration::Learn(const Table& table) {
     // A signal at rest says nothing about its errors once it moves.
     if (outcome == issued.value || table.time_base == nullptr) return;
     const double ratio = std::abs(outcome - issued.value) / (issued.spread + kTiny);
-    const double of_scale = ByScale::At(by_scale_.Relative(kBorrowedForScale), issued.scale_class);
-    by_scale_.Learn(issued.scale_class, of_scale, ratio, /*weight=*/1);
-    // The errors of one hour on one day rise and fall together, so they count as one.
-    const double weight = std::min(static_cast<double>(table.time_base->step_ns) / kHourNs, 1.0);
-    by_hour_.Learn(issued.hour, by_hour_.Relative(kBorrowedForHour)[issued.hour], ratio / of_scale, weight);
+    const double weight = std::min(table.time_base->step_ns / kOutcomeSpanNs, 1.0);
+    by_scale_.Learn(issued.scale, ratio / by_contrast_.Factor(issued.contrast), weight);
+    by_contrast_.Learn(issued.contrast, ratio, weight);
   });
 }
 
 void HourlyCalibration::Issued::Transfer(Archive& archive) {
-  archive(1, slot)(2, value)(3, spread)(4, scale_class)(5, hour);
-  archive.Require(std::isfinite(value + spread) && spread >= 0 && scale_class >= 0 &&
-                      scale_class <= kScaleClasses - 1 && hour < kHours,
-                  "a pending forecast is out of range");
+  archive(1, slot)(2, value)(3, spread)(4, contrast)(5, scale);
+  archive.Require(
+      std::isfinite(value + spread + contrast + scale) && std::min({spread, contrast, scale}) >= 0,
+      "a pending forecast is out of range");
 }
 
 }  // namespace takens

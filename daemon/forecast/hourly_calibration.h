@@ -9,10 +9,10 @@ namespace takens {
 
 // Makes the bands cover as much at quiet hours as at busy ones.
 //
-// Some models' spreads know the hour and others do not, so how much the blend's lacks has to be learned.
-// Forecasts are first classed by the calendar's scale, which is how much days differ at that hour. Like hours
-// then share their outcomes, so a few days are enough. What is left is learned for each hour, over weeks.
-// The overall width is left to Calibration.
+// Some models' spreads know the hour and others do not, so how much the blend's lacks has to be learned. It
+// is learned from the contrast, which is the calendar's spread over the blend's. What is left is learned from
+// the calendar's scale, which tells the hour even where the calendar forecasts poorly. The overall width is
+// left to Calibration.
 class HourlyCalibration {
  public:
   void Apply(const CalendarForecast& calendar, EnsembleForecast& forecast) const;
@@ -23,28 +23,22 @@ class HourlyCalibration {
   void Learn(const Table& table);
   void DropPending() { pending_.Clear(); }
 
-  void Transfer(Archive& archive) { archive(1, pending_)(2, by_scale_)(3, by_hour_); }
+  void Transfer(Archive& archive) { archive(1, pending_)(2, by_contrast_)(3, by_scale_); }
 
  private:
-  static constexpr size_t kScaleClasses = 13;  // Tuned. They are even in the logarithm of the scale.
-  static constexpr size_t kHours = 24;
-  using ByScale = ErrorRatios<kScaleClasses>;
-
   struct Issued {
     uint64_t slot = 0;
     double value = 0;
     double spread = 0;
-    float scale_class = 0;
-    uint32_t hour = 0;
+    double contrast = 1;
+    double scale = 1;
 
     void Transfer(Archive& archive);
   };
 
-  static float ClassOf(double scale);
-
   PendingSlots<Issued> pending_;
-  ByScale by_scale_;
-  ErrorRatios<kHours> by_hour_;
+  ErrorRatios by_contrast_;
+  ErrorRatios by_scale_;
 };
 
 }  // namespace takens

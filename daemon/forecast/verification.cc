@@ -97,7 +97,9 @@ void Verification::KeepPath(const Pending& pending, const Table& table) {
   const Outcomes outcomes{table, pending.origin, 0, horizon_};
   for (size_t lead = 0; lead < horizon_; ++lead) {
     const double error = outcomes.at(lead) - pending.forecast.blended[lead];
-    errors[lead] = error / (errors[lead] * pending.forecast.SideFactor(lead, error) + kTiny);
+    // Until the signal has moved, no error is expected, so there is no unit to measure one in.
+    const double scale = errors[lead] * pending.forecast.SideFactor(lead, error);
+    errors[lead] = scale > kTiny ? error / scale : NAN;
   }
   paths_.Add(pending.origin, errors);
 }

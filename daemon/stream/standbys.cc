@@ -43,7 +43,8 @@ uint64_t Readings(const StreamParts& parts) { return parts.series.history().Coun
 size_t Standbys::bytes() const {
   size_t bytes = 0;
   for (const Standby& standby : standbys_) {
-    bytes += sizeof(StreamParts) + standby.model_bytes + standby.parts->grid.undo_log().bytes() +
+    bytes += sizeof(StreamParts) + standby.model_bytes + standby.parts->forecaster.index_bytes() +
+             standby.parts->grid.undo_log().bytes() +
              standby.parts->series.history().size() * (sizeof(double) + sizeof(Slot));
   }
   return bytes;

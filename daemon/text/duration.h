@@ -12,7 +12,8 @@ inline constexpr int64_t kMillisecondNs = 1000 * kMicrosecondNs;
 inline constexpr int64_t kSecondNs = 1000 * kMillisecondNs;
 inline constexpr int64_t kMinuteNs = 60 * kSecondNs;
 inline constexpr int64_t kHourNs = 60 * kMinuteNs;
-inline constexpr int64_t kDayNs = 24 * kHourNs;
+inline constexpr int kHoursOfDay = 24;
+inline constexpr int64_t kDayNs = kHoursOfDay * kHourNs;
 inline constexpr int64_t kMeanMonthNs = 2'629'746 * kSecondNs;  // Of the Gregorian calendar.
 
 // Nanoseconds from "250ms", "1.5h", "1h30m" or "10 min". The units are ns, us, ms, s, m, h, d, w and mo, or

@@ -216,6 +216,28 @@ TEST(Calendar, BandsCoverAsMuchAtNoonAsAtNightWhenOnlyTheNoiseKnowsTheHour) {
     EXPECT_NEAR((covered[hour] + covered[hour + 1] + covered[hour + 2]) / (3 * kOrigins), 0.8, 0.08) << hour;
 }
 
+TEST(Calendar, BandsKnowTheHourOnTheFirstWeekend) {
+  const auto is_busy = [](int64_t time_ns) { return HourOf(time_ns) >= 8 && HourOf(time_ns) < 18; };
+  constexpr int64_t kStepNs = 15 * kMinuteNs;
+  const Timetable noise = [&](int64_t time_ns) {
+    return (is_busy(time_ns) ? 1 : 0.1) * Noise(time_ns / kStepNs);
+  };
+  TimedRig rig({}, Day(0), kStepNs);
+  std::array<double, 2> covered = {};
+  std::array<double, 2> outcomes = {};
+  for (int64_t origin_ns = Day(5); origin_ns < Day(6.7); origin_ns += 3 * kStepNs) {
+    rig.RunUntil(origin_ns, noise);
+    const Band band = rig.Predict().prediction.bands[0];
+    for (size_t lead = 0; lead < band.lower.size(); ++lead) {
+      const int64_t time_ns = rig.next_ns + static_cast<int64_t>(lead) * kStepNs;
+      const size_t busy = is_busy(time_ns) ? 1 : 0;
+      ++outcomes[busy];
+      covered[busy] += band.lower[lead] <= noise(time_ns) && noise(time_ns) <= band.upper[lead] ? 1 : 0;
+    }
+  }
+  for (const size_t busy : {0, 1}) EXPECT_NEAR(covered[busy] / outcomes[busy], 0.8, 0.12) << busy;
+}
+
 TEST(Calendar, ARestoreContinuesExactly) {
   const TimeZone berlin = Zone("Europe/Berlin");
   TimedRig rig({.horizon = {24}, .history = {96}, .civil = {berlin, {LocalTime({}, At("2024-04-01")).date}}},

@@ -112,6 +112,31 @@ TEST(ScheduledReset, IsLearnedThroughASilentNightAndFromABackfill) {
   EXPECT_EQ(FirstFall(rig), 6);
 }
 
+// An inverter's yield since midnight.
+Timetable DailyYield() {
+  return [](int64_t time_ns) {
+    double yield = 0;
+    for (int64_t at_ns = time_ns / kDayNs * kDayNs; at_ns <= time_ns; at_ns += kQuarterNs)
+      yield += Sunlight(at_ns) / 4000 * (1 + 0.1 * Noise(at_ns / kQuarterNs));
+    return yield;
+  };
+}
+
+TEST(ScheduledReset, CountsNothingBetweenItAndTheFirstReadingOfTheMorning) {
+  TimedRig rig({.horizon = {96}, .counter = true}, Day(0), kQuarterNs);
+  rig.RunUntil(Day(6.5), [](int64_t time_ns) { return Sunlight(time_ns) > 0 ? DailyYield()(time_ns) : NAN; });
+  const std::vector<double> values = rig.Predict().prediction.values;
+  const size_t morning = 18 * 4 + 1;
+  EXPECT_NEAR(values[morning], DailyYield()(Day(7.25) + kQuarterNs), 0.03);
+  EXPECT_GT(values[morning + 2], values[morning]);
+}
+
+TEST(Counter, ThatStartsAtRestHasBandsOfItsOwnSize) {
+  TimedRig rig({.counter = true}, Day(0), kQuarterNs);
+  rig.RunUntil(Day(3.3), DailyYield());
+  EXPECT_LT(rig.Predict().prediction.bands[0].upper.back(), 1.3 * DailyYield()(Day(3.9)));
+}
+
 TEST(ScheduledReset, OutlastsARebootAndEndsWhenMissed) {
   TimedRig rig({.horizon = {12}, .counter = true}, Day(0), kHourNs, Training::kByJobs);
   const Timetable meter = Meter(
