@@ -18,9 +18,9 @@ constexpr int kKindsOfDay = 8;
 // All tuned.
 constexpr double kWeightOfDayBefore = 0.96;
 constexpr double kNoiseShare = 0.5;   // Much of a day's noise is its level, which the departures take up.
-constexpr double kFlatScaleDays = 1;  // The scales start as if so many days had strayed alike at all hours,
-constexpr double kCommonScaleDays =
-    2;  // and those of working days or days off as if so many were like all days.
+constexpr double kFlatScaleDays = 1;  // The scales start as if so many days had strayed alike at all hours.
+// Those of working days, and of days off, start as if so many had strayed as all days do.
+constexpr double kCommonScaleDays = 2;
 // Root mean square difference from a working day, over that day's swing.
 constexpr double kLeastWeekend = 0.1;
 constexpr double kFarthestVote = 2;   // From the median, in mean deviations.

@@ -38,7 +38,7 @@ class PendingSlots {
   }
 
  private:
-  static constexpr size_t kMostEntries = 64;  // A bound on memory: 2 KiB.
+  static constexpr size_t kMostEntries = 64;  // A bound on memory: under 3 KiB.
 
   std::vector<Entry> entries_;  // The earliest last.
 };

@@ -21,8 +21,8 @@ constexpr size_t kThoroughSize = 60;  // for a model up to this size.
 constexpr double kExactDitherFall = 30, kInexactDitherFall = 5.0, kLeastDither = 1e-8;
 constexpr int kAddedUnits = 8, kMostGrownUnits = 32;
 constexpr size_t kValuesPerWeight = 8;
-constexpr double kResolvedNoiseRatio =
-    0.3;  // Over the number of values: more process noise than this is real.
+// Over the number of values: more process noise than this is real.
+constexpr double kResolvedNoiseRatio = 0.3;
 // How far a free-run loss may exceed the one that it is compared with. A negative margin demands a gain.
 constexpr double kUpdateMargin = 0.25;                          // The incumbent, refitted on new values.
 constexpr double kUnfittedMargin = -0.3;                        // The challenger as it comes,
