@@ -38,7 +38,7 @@ constexpr double kServedBound = 4.0;     // In standard deviations. A free run e
 constexpr double kSpreadPerDeviation = 0.65;
 // The filter takes the weights for certain. Their errors widen the spread by this times the weights per
 // value.
-constexpr double kWeightUncertainty = 18;
+constexpr double kWeightUncertainty = 50;
 constexpr double kSameModelLoss = 0.5;  // A refit within this free-run loss keeps the model's record.
 constexpr uint32_t kMostSavedStride = 1U << 20;  // A sanity bound.
 
