@@ -120,6 +120,7 @@ bool KrigingMap::Step(std::span<double> next, double nugget, PointIndex::Labels 
     for (int axis = 0; axis < kDimensions; ++axis)
       offsets(j, axis) = unit * (entry.point[axis] - query[axis]);
     futures[j] = &values_[entry.label];
+    __builtin_prefetch(futures[j]);  // It arrives while the weights are solved for.
   }
   const Weights weights = KrigingWeights(offsets, nugget);
   if (!weights.allFinite()) return false;

@@ -156,16 +156,35 @@ void PointIndex::Search(size_t height, size_t node, const Point& query, Labels e
     nearer |= static_cast<uint32_t>(sum < bar) << lane;
   }
 
-  while (nearer != 0) {
-    // The order of boxes matters, and that of points does not.
-    const uint32_t lane = height > 0 ? NearestOf(distances, nearer) : std::countr_zero(nearer);
-    nearer &= ~(1U << lane);
-    const auto child = static_cast<uint32_t>(node * kLanes + lane);
-    if (height == 0) {
-      if (labels_[child] - excluded.first >= excluded.count) ranking.Insert({distances[lane], child});
-    } else if (distances[lane] < ranking.bar()) {
-      Search(height - 1, child, query, excluded, ranking);
+  if (height == 0) {
+    for (; nearer != 0; nearer &= nearer - 1) {
+      const uint32_t lane = std::countr_zero(nearer);
+      const auto place = static_cast<uint32_t>(node * kLanes + lane);
+      if (labels_[place] - excluded.first >= excluded.count) ranking.Insert({distances[lane], place});
     }
+    return;
+  }
+  // In a fleet the index is seldom in the cache, so each child is fetched while the one before is searched.
+  for (uint32_t next = NearestOf(distances, nearer); nearer != 0;) {
+    const uint32_t lane = next;
+    nearer &= ~(1U << lane);
+    next = NearestOf(distances, nearer);
+    if (distances[lane] >= ranking.bar()) continue;
+    if (nearer != 0) Prefetch(height - 1, node * kLanes + next);
+    Search(height - 1, node * kLanes + lane, query, excluded, ranking);
+  }
+}
+
+void PointIndex::Prefetch(size_t height, size_t node) const {
+  const auto fetch = [](const Block& block) {
+    for (const auto& row : block) __builtin_prefetch(&row);
+  };
+  if (height == 0) {
+    fetch(blocks_[node]);
+    __builtin_prefetch(&labels_[node * kLanes]);
+  } else {
+    fetch(levels_[height - 1][node].low);
+    fetch(levels_[height - 1][node].high);
   }
 }
 

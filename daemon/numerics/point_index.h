@@ -54,6 +54,7 @@ class TAKENS_NUMERICS PointIndex {
 
   // At height 0 the node is a block of points.
   void Search(size_t height, size_t node, const Point& query, Labels excluded, Ranking& ranking) const;
+  void Prefetch(size_t height, size_t node) const;
 
   std::vector<std::vector<Node>> levels_;  // The lowest first.
   std::vector<Block> blocks_;              // The last is padded with infinities.
