@@ -11,7 +11,8 @@ constexpr double kDisagreementWeight = 0.6;  // Of a model's distance from the b
 
 // The leads [first, end) of one group, whose weights slide from `before` to `own`.
 void CombineGroup(size_t group, size_t first, size_t end, const PerModel& before, const PerModel& own,
-                  std::span<const double> spreads, size_t prior, EnsembleForecast& forecast) {
+                  std::span<const double> spreads, double volatility, size_t prior,
+                  EnsembleForecast& forecast) {
   std::array<size_t, kMostModels> used = {};
   size_t count = 0;
   for (size_t m = 0; m < forecast.answered.size(); ++m) {
@@ -37,15 +38,17 @@ void CombineGroup(size_t group, size_t first, size_t end, const PerModel& before
     const double priors_share = has_prior ? PriorsShareOfSpread(weight(prior)) : 0;
     if (has_prior) spread += priors_share * (spreads[prior * forecast.leads + lead] - spread);
     forecast.blended[lead] = value;
-    forecast.spread[lead] = spread + kDisagreementWeight * disagreement;
+    // The prior's own spread already answers to the latest surprises.
+    const double factor = volatility + priors_share * (1 - volatility);
+    forecast.spread[lead] = factor * (spread + kDisagreementWeight * disagreement);
     forecast.skew[lead] *= priors_share;
   }
 }
 
 }  // namespace
 
-void Combine(const Blend& blend, std::span<const double> spreads, std::optional<size_t> requested,
-             EnsembleForecast& forecast) {
+void Combine(const Blend& blend, std::span<const double> spreads, double volatility,
+             std::optional<size_t> requested, EnsembleForecast& forecast) {
   forecast.blended.resize(forecast.leads);
   forecast.spread.resize(forecast.leads);
   for (size_t from = 0, to = 0; from < forecast.leads; from = to) {
@@ -59,13 +62,14 @@ void Combine(const Blend& blend, std::span<const double> spreads, std::optional<
     }
     if (requested && answering[*requested]) {
       std::copy_n(forecast.row(*requested) + from, to - from, &forecast.blended[from]);
-      std::copy_n(&spreads[*requested * forecast.leads + from], to - from, &forecast.spread[from]);
+      for (size_t lead = from; lead < to; ++lead)
+        forecast.spread[lead] = volatility * spreads[*requested * forecast.leads + lead];
       continue;
     }
     PerModel before = blend.WeightsAmong(LeadGroups::Before(LeadGroups::Of(from)), answering);
     blend.groups().Split(from, to, [&](size_t group, size_t first, size_t end) {
       const PerModel own = blend.WeightsAmong(group, answering);
-      CombineGroup(group, first, end, before, own, spreads, blend.prior(), forecast);
+      CombineGroup(group, first, end, before, own, spreads, volatility, blend.prior(), forecast);
       before = own;
     });
   }

@@ -275,8 +275,7 @@ void Ensemble::Forecast(Table table, size_t leads, bool everyone, EnsembleForeca
     std::ranges::fill(row(fallback_).spreads, kSpreadOfRange * (highest_ - lowest_));
     out.answered[fallback_] = leads;
   }
-  Combine(verification_.blend(), spreads, requested_, out);
-  for (const double factor = volatility_.factor(); double& spread : out.spread) spread *= factor;
+  Combine(verification_.blend(), spreads, volatility_.factor(), requested_, out);
 }
 
 const EnsembleForecast& Ensemble::Latest(const Table& table) const {

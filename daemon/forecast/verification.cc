@@ -2,6 +2,7 @@
 
 #include <cassert>
 #include <cmath>
+#include <numeric>
 
 #include "forecast/model_axis.h"
 
@@ -94,6 +95,7 @@ void Verification::KeepPath(const Pending& pending, const Table& table) {
   thread_local std::vector<double> errors;
   errors.resize(horizon_);
   calibration_.WriteScales(pending.forecast, pending.factors, errors);
+  const double expected = std::reduce(errors.begin(), errors.end());
   const Outcomes outcomes{table, pending.origin, 0, horizon_};
   for (size_t lead = 0; lead < horizon_; ++lead) {
     const double error = outcomes.at(lead) - pending.forecast.blended[lead];
@@ -101,7 +103,7 @@ void Verification::KeepPath(const Pending& pending, const Table& table) {
     const double scale = errors[lead] * pending.forecast.SideFactor(lead, error);
     errors[lead] = scale > kTiny ? error / scale : NAN;
   }
-  paths_.Add(pending.origin, errors);
+  paths_.Add(pending.origin, errors, expected);
 }
 
 void Verification::ResetScores(size_t model) {

@@ -34,11 +34,27 @@ void Teach(Blend& blend, int64_t first, int64_t end, const std::vector<double>& 
   constexpr int64_t kStepsPerOrigin = 3;
   for (int64_t origin = first; origin < end; ++origin) {
     EnsembleForecast forecast = Erring(origin, sizes);
-    Combine(blend, sizes, std::nullopt, forecast);
+    Combine(blend, sizes, /*volatility=*/1, std::nullopt, forecast);
     blend.set_age(kStepsPerOrigin * origin);
     blend.Learn(forecast, {kArrived, 0, 0, 1});
     blend.Reweigh(ModelSet().set());
   }
+}
+
+TEST(Combine, VolatilityWidensEverySpreadButThePriors) {
+  const auto widening = [](bool prior) {
+    const ModelKind kinds[] = {kFallback, Stub(2, {.prior = prior})};
+    const std::vector<double> sizes = {1000, 1};
+    Blend blend(kinds, 1);
+    Teach(blend, 0, 200, sizes);
+    EnsembleForecast calm = Erring(200, sizes);
+    EnsembleForecast surprised = calm;
+    Combine(blend, sizes, /*volatility=*/1, std::nullopt, calm);
+    Combine(blend, sizes, /*volatility=*/3, std::nullopt, surprised);
+    return surprised.spread[0] / calm.spread[0];
+  };
+  EXPECT_NEAR(widening(false), 3, 1e-9);
+  EXPECT_NEAR(widening(true), 1, 1e-9);
 }
 
 TEST(Blend, DropsAFailingModelWithinAFewForecasts) {
@@ -124,7 +140,7 @@ TEST(Blend, OfTwoSlowModelsThatErrAlikeOneIsServed) {
   for (int64_t origin = 0; origin < 3000; ++origin) {
     EnsembleForecast forecast = Erring(origin, sizes);
     forecast.values[2] = forecast.values[1];
-    Combine(blend, sizes, std::nullopt, forecast);
+    Combine(blend, sizes, /*volatility=*/1, std::nullopt, forecast);
     blend.set_age(origin);
     blend.Learn(forecast, {kArrived, 0, 0, 1});
     blend.Reweigh(ModelSet().set());

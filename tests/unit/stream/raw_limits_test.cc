@@ -144,6 +144,23 @@ TEST(RawLimits, IrregularSpikesOfOneValueStaySuspectsAndEachIsAnAnomaly) {
   }
 }
 
+TEST(RawLimits, AStepThatStopsShortOfTheLimitFiresNothing) {
+  constexpr double kStep = 8;
+  for (const double sign : {1, -1}) {
+    for (const int64_t at : {300, 900, 1900}) {
+      const auto signal = [&](int64_t step) {
+        return std::sin(step / 229.0) + 0.04 * Noise(step) + (step >= at ? sign * kStep : 0);
+      };
+      StreamSettings settings{.horizon = {32}};
+      (sign > 0 ? settings.alarm_above : settings.alarm_below) = signal(at) + sign * 1.25;
+      Rig rig(settings);
+      rig.Run(signal, 0, at + 60);
+      EXPECT_EQ(rig.Starts(EventKind::kThreshold), 0) << sign << " at " << at;
+      EXPECT_EQ(rig.alarm().state, AlarmState::kClear);
+    }
+  }
+}
+
 TEST(RawLimits, EvenlySpacedSpikesOfOneValueArePartOfTheSignal) {
   Rig rig({}, Training::kByJobs);
   rig.Run([](int64_t step) { return step % 300 == 299 ? 60 : Quiet(step); }, 0, 2400);
