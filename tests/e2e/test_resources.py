@@ -40,6 +40,8 @@ def test_memory_stays_within_its_limit_while_the_admitted_streams_grow(start_dae
     for i in range(600):
         daemon.send(f"s{i}", sine(100))
     wait_until(lambda: daemon.counter("samples") + daemon.counter("refused_samples") == 60_000)
+    # Samples are counted as they are queued, before their streams exist.
+    wait_until(lambda: 100 * len(daemon.streams()) == daemon.counter("samples"))
     admitted = daemon.streams()
     assert 30 < len(admitted) < 600
     assert "--max-memory" in daemon.daemon_status().problems[0]
